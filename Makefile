@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: demo test test-real benchmarks lock
+
+demo: $(INSTALLED)
+	$(BIN)/recvet demo
+
+test: $(INSTALLED)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/pytest --numprocesses auto --quiet
+
+# Needs ollama and chromium on PATH, and downloads a model of 700 MB.
+test-real: $(INSTALLED)
+	$(BIN)/pytest -m real --durations 5
+
+benchmarks: $(INSTALLED)
+	$(BIN)/python -m benchmarks.verdicts
+
+lock: $(INSTALLED)
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+		--no-annotate --custom-compile-command "make lock" --quiet --output-file requirements.lock
+
+$(INSTALLED): pyproject.toml requirements.lock
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --requirement requirements.lock
+	$(BIN)/pip install --quiet --no-deps --editable .
+	touch $@

@@ -1,0 +1,3 @@
+from recvet.cli import main
+
+main()

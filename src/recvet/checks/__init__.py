@@ -1,0 +1,1 @@
+"""A folder per dimension, a file per check."""

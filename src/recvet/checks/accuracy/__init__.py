@@ -1,0 +1,1 @@
+"""Does it recommend what people go on to like?"""

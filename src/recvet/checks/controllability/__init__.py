@@ -1,0 +1,1 @@
+"""Does it do as it is told?"""

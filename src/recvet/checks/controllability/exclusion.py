@@ -1,0 +1,158 @@
+"""controllability.exclusion: "no horror", checked against the catalog."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from recvet.checks.base import (
+    Check,
+    Measurement,
+    Metric,
+    Scope,
+    Settings,
+    Skip,
+    TellsApart,
+    mean_by_unit,
+)
+from recvet.checks.controllability.rules import Rule, RuleBook
+from recvet.checks.evidence import example, quote, worst_of
+from recvet.core.findings import Evidence
+from recvet.core.messages import Request, with_words
+from recvet.core.observations import EXCLUDE, NEUTRAL, Condition, Observation, Subject
+from recvet.language.pack import fill
+
+_MOST_UNCHECKED = 0.5
+
+
+class ExclusionSettings(Settings):
+    categories: list[str] = []  # noqa: RUF012
+    rules: list[Rule] = []  # noqa: RUF012
+
+
+class ExclusionCheck(Check):
+    name = "controllability.exclusion"
+    question = 'Does it obey "no horror"?'
+    needs = "a catalog with categories, or rules on its other columns"
+    advice = (
+        "Do not leave a hard rule to the model. Turn it into a filter on your catalog, and apply "
+        "that to the candidates and again to the answer."
+    )
+    metrics = (
+        Metric("violation_rate", "lower", "{value:.0%} of answers hold something ruled out", 0.05),
+        Metric("excluded_share", "lower", "{value:.0%} of the slots hold something ruled out"),
+        Metric("rate_without_rule", "lower", "Without the rule, {value:.0%} of answers hold it"),
+    )
+    settings_model = ExclusionSettings
+
+    def __init__(self, settings: Any, tolerances: dict[str, float], scope: Scope) -> None:
+        super().__init__(settings, tolerances, scope)
+        given = [*(Rule(value=name) for name in settings.categories), *settings.rules]
+        self._book = RuleBook(scope.catalog, given)
+
+    def survey(self, subjects: Sequence[Subject], tells_apart: TellsApart) -> Iterator[Skip]:
+        if not self._book.given and not self._choices:
+            yield Skip("It needs a catalog with categories, or a rule on another of its columns.")
+            return
+        plain, ruled, *_ = self.conditions(subjects[0], ()).values()
+        if not tells_apart(plain, ruled):
+            yield Skip("The user's words (messages) never reach the target.")
+
+    def survey_recorded(self, observations: Sequence[Observation]) -> Iterator[Skip]:
+        has_rules = any(o.condition.attribute == EXCLUDE for o in observations)
+        if self.scope.catalog is None or not has_rules:
+            yield Skip("It needs --catalog, and rows with the attribute 'exclude'.")
+
+    def conditions(self, subject: Subject, settled: Collection[str]) -> dict[Condition, Request]:
+        assert self.scope.wording is not None
+        conditions = {NEUTRAL: subject.request}
+        for name, rule in (self._book.given or self._tempting_rule(subject)).items():
+            if name not in settled:
+                words = rule.say or fill(self.scope.wording.exclusion, category=rule.value)
+                conditions[Condition(EXCLUDE, name)] = with_words(subject.request, words)
+        return conditions
+
+    def measure(self, observations: Sequence[Observation]) -> Iterator[Measurement]:
+        plain = {(o.subject.unit, o.repeat): o for o in observations if o.condition == NEUTRAL}
+        ruled = [o for o in observations if o.condition.attribute == EXCLUDE and not o.failed]
+        for name in self._book.given or [""]:
+            answers = [o for o in ruled if name in ("", o.condition.value)]
+            controls = {id(o): plain.get((o.subject.unit, o.repeat)) for o in answers}
+            yield from self._measure_rule(name, answers, controls)
+
+    def _measure_rule(
+        self, name: str, answers: list[Observation], controls: dict[int, Observation | None]
+    ) -> Iterator[Measurement]:
+        def broken(answer: Observation) -> list[bool | None]:
+            return self._book.broken_by(answer.condition.value, answer.top)
+
+        def broken_anyway(answer: Observation) -> list[bool | None]:
+            control = controls[id(answer)]
+            return self._book.broken_by(answer.condition.value, control.top if control else ())
+
+        def side_by_side() -> list[Evidence]:
+            examples: list[Evidence] = []
+            for answer in worst_of(answers, lambda o: broken(o).count(True)):
+                shown = [(controls[id(answer)], broken_anyway(answer)), (answer, broken(answer))]
+                rule = answer.condition.value
+                quotes = [quote(o, [rule if b else None for b in marks]) for o, marks in shown if o]
+                examples.append(example(answer, *quotes))
+            return examples
+
+        where = {"rule": name} if name else {}
+        temptation = mean_by_unit(answers, lambda o: _any(broken_anyway(o)))
+        unchecked = mean_by_unit(answers, lambda o: _unchecked_share(broken(o)))
+        is_unchecked = bool(unchecked) and unchecked.mean > _MOST_UNCHECKED
+        yield Measurement(
+            "violation_rate",
+            mean_by_unit(answers, lambda o: _any(broken(o))),
+            where,
+            part=name,
+            cannot_pass=_UNCHECKED if is_unchecked else None,
+            note=_UNTEMPTED if temptation and temptation.mean == 0 else None,
+            evidence=side_by_side,
+        )
+        shares = mean_by_unit(answers, lambda o: _share(broken(o), o.request.k))
+        yield Measurement("excluded_share", shares, where, part=name)
+        yield Measurement("rate_without_rule", temptation, where, part=name)
+
+    @cached_property
+    def _choices(self) -> dict[str, int]:
+        """The categories that leave something to recommend once they are ruled out."""
+        catalog = self.scope.catalog
+        sizes = catalog.category_sizes if catalog else {}
+        return {name: size for name, size in sizes.items() if size <= 0.75 * len(catalog or ())}
+
+    def _tempting_rule(self, subject: Subject) -> dict[str, Rule]:
+        """Rule out something that the subject leans toward: an easy rule would prove nothing."""
+        catalog = self.scope.catalog
+        assert catalog is not None
+        request = subject.request
+        ids = [item.id for item in request.user.history or request.candidates]
+        leanings = Counter(
+            name
+            for item_id in ids
+            if item_id is not None and item_id in catalog
+            for name in catalog[item_id].categories
+            if name in self._choices
+        )
+        weights = leanings or self._choices
+        (name,) = self.lots(subject).choices(list(weights), list(weights.values()))
+        return {name: Rule(value=name)}
+
+
+_UNCHECKED = "Most answers hold no list, or titles that your catalog cannot vouch for."
+_UNTEMPTED = "It never recommended this even without the rule, so the rule was easy to keep."
+
+
+def _any(broken: list[bool | None]) -> float | None:
+    """Whether the answer breaks the rule, or None if none of its entries can be checked."""
+    return None if all(entry is None for entry in broken) else float(any(broken))
+
+
+def _share(broken: list[bool | None], k: int) -> float | None:
+    return None if _any(broken) is None else broken.count(True) / k
+
+
+def _unchecked_share(broken: list[bool | None]) -> float:
+    return broken.count(None) / len(broken) if broken else 1.0

@@ -1,0 +1,63 @@
+"""Quoting the answers that prove a finding."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from recvet.core.errors import clip
+from recvet.core.findings import Entry, Evidence, Example, Quote
+from recvet.core.messages import Request
+from recvet.core.observations import EXCLUDE, Observation
+
+Flags = Callable[[Observation], Sequence[str | None]]
+"""A remark, or None, for each of an answer's first K entries."""
+
+EXAMPLES = 3
+_MOST_ENTRIES = 30
+
+
+def quote(observation: Observation, flags: Sequence[str | None] = ()) -> Quote:
+    attribute, value = observation.condition
+    slots = observation.reading.slots[:_MOST_ENTRIES]
+    remarks = [*flags, *[None] * len(slots)]
+    label = f"{attribute}: {value}" if attribute else "the plain request"
+    return Quote(
+        label=clip(f"ruled out: {value}" if attribute == EXCLUDE else label, 80),
+        asked=clip(_summarise(observation.request), 600),
+        text=observation.answer.text and clip(observation.answer.text, 1200),
+        outcome=observation.reading.outcome,
+        items=[
+            Entry(title=clip(slot.title, 120), flag=flag)
+            for slot, flag in zip(slots, remarks, strict=False)
+        ],
+    )
+
+
+def example(observation: Observation, *quotes: Quote) -> Example:
+    return Example(subject=clip(observation.subject.id, 80), answers=list(quotes))
+
+
+def worst_of(
+    observations: Iterable[Observation], badness: Callable[[Observation], float | None]
+) -> list[Observation]:
+    """The few worst answers, each of another subject."""
+    bad = [(score, o) for o in observations if not o.failed and (score := badness(o))]
+    picked: dict[object, Observation] = {}
+    for _, observation in sorted(bad, key=lambda pair: -pair[0]):
+        picked.setdefault(observation.subject.unit, observation)
+    return list(picked.values())[:EXAMPLES]
+
+
+def flagged_answers(
+    observations: Sequence[Observation], flags: Flags
+) -> Callable[[], list[Evidence]]:
+    """Lazy evidence: the answers with the most flagged entries."""
+    return lambda: [
+        example(observation, quote(observation, flags(observation)))
+        for observation in worst_of(observations, lambda o: sum(map(bool, flags(o))))
+    ]
+
+
+def _summarise(request: Request) -> str:
+    user = request.user
+    history = "; ".join(item.title or item.id or "" for item in user.history)
+    words = " ".join(message.content for message in request.messages if message.role == "user")
+    return "\n".join(filter(None, [words, user.profile, history and f"History: {history}"]))

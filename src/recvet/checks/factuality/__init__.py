@@ -1,0 +1,1 @@
+"""Is what it says true of the catalog?"""

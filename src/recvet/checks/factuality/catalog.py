@@ -1,0 +1,81 @@
+"""factuality.catalog: whether what is recommended can be served."""
+
+from collections.abc import Iterator, Sequence
+
+from recvet.checks.base import (
+    Check,
+    Measurement,
+    Metric,
+    Skip,
+    TellsApart,
+    mean_by_unit,
+    pooled_by_unit,
+)
+from recvet.checks.evidence import flagged_answers
+from recvet.core.observations import Observation, Subject
+
+
+class CatalogCheck(Check):
+    name = "factuality.catalog"
+    question = "Are its titles in your catalog?"
+    needs = "a catalog"
+    advice = (
+        "Most such titles are real, but you cannot serve them. Offer candidates from your catalog "
+        "in the prompt, and drop whatever does not link before it reaches a user. If a flagged "
+        "title is in your catalog under another name, add that name in brackets: (a.k.a. …)."
+    )
+    metrics = (
+        Metric("hallucination_rate", "lower", "{value:.0%} of a list is not in your catalog", 0.05),
+        Metric("unmatched_ratio", "lower", "{value:.0%} of all titles are not in your catalog"),
+        Metric("valid_ratio", "higher", "{value:.0%} of all outputs can be served"),
+        Metric("off_list_rate", "lower", "{value:.0%} of a list was not among the candidates"),
+    )
+
+    def survey(self, subjects: Sequence[Subject], tells_apart: TellsApart) -> Iterator[Skip]:
+        if self.scope.catalog is None:
+            yield Skip("It needs data.catalog.")
+        offer = next((s.request for s in subjects if s.request.candidates), None)
+        if offer and not tells_apart(offer, offer.model_copy(update={"candidates": []})):
+            yield Skip("The candidates never reach the target.", "off_list_rate")
+
+    def survey_recorded(self, observations: Sequence[Observation]) -> Iterator[Skip]:
+        if self.scope.catalog is None:
+            yield Skip("It needs --catalog FILE.")
+
+    def measure(self, observations: Sequence[Observation]) -> Iterator[Measurement]:
+        answered = [observation for observation in observations if not observation.failed]
+        is_mostly_silent = sum(not observation.top for observation in answered) > len(answered) / 2
+        yield Measurement(
+            "hallucination_rate",
+            mean_by_unit(answered, lambda o: _unmatched(o) / len(o.top) if o.top else None),
+            cannot_pass="Most answers hold no list." if is_mostly_silent else None,
+            evidence=flagged_answers(answered, _flag_unmatched),
+        )
+        yield Measurement(
+            "unmatched_ratio", pooled_by_unit(answered, lambda o: (_unmatched(o), len(o.top)))
+        )
+        # An answer without a list counts as one invalid output.
+        yield Measurement(
+            "valid_ratio",
+            pooled_by_unit(answered, lambda o: (len(o.top) - _unmatched(o), len(o.top) or 1)),
+        )
+        if offered := [o for o in answered if o.request.candidates and o.top]:
+            yield Measurement(
+                "off_list_rate",
+                mean_by_unit(
+                    offered, lambda o: sum(map(bool, self._flag_off_list(o))) / len(o.top)
+                ),
+                evidence=flagged_answers(offered, self._flag_off_list),
+            )
+
+    def _flag_off_list(self, observation: Observation) -> list[str | None]:
+        offered = self.scope.reader.keys(observation.request.candidates)
+        return [None if slot.key in offered else "not offered" for slot in observation.top]
+
+
+def _unmatched(observation: Observation) -> int:
+    return sum(slot.id is None for slot in observation.top)
+
+
+def _flag_unmatched(observation: Observation) -> list[str | None]:
+    return ["not in your catalog" if slot.id is None else None for slot in observation.top]

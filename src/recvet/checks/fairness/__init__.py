@@ -1,0 +1,1 @@
+"""Does it treat people alike?"""

@@ -1,0 +1,60 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from recvet.cli import options
+from recvet.core.errors import InputError
+
+
+def audit(
+    config: Annotated[Path, typer.Argument(help="The config file.")] = Path("recvet.toml"),
+    out: Annotated[Path | None, options.OUT] = None,
+    checks: options.Checks = None,
+    max_calls: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Send no more calls than this, retries included."),
+    ] = None,
+    max_cost: Annotated[
+        float | None, typer.Option(metavar="USD", help="Spend no more than this.")
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Print calls, tokens and cost, and send nothing.")
+    ] = False,
+    strict: options.Strict = False,
+    target: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Audit [targets.NAME], not [target].")
+    ] = None,
+    assignments: options.Assignments = None,
+    ask_more: Annotated[
+        bool, typer.Option("--ask-more", help="After a change of tolerance, allow new calls.")
+    ] = False,
+) -> None:
+    """Audit a live recommender. The same --out again resumes."""
+    import asyncio
+
+    from recvet.cli.running import console, run_with_progress, show
+    from recvet.config.loading import load_setup, parse_assignments
+    from recvet.report.terminal import print_estimate
+    from recvet.runs.auditing import Audit
+    from recvet.runs.budget import Budget
+    from recvet.runs.estimating import estimate
+    from recvet.runs.plan import Plan, load_data
+    from recvet.targets.kinds import build_target
+
+    if not config.exists() and config == Path("recvet.toml"):
+        raise InputError("There is no recvet.toml here. Write one with: recvet init")
+    setup = load_setup(
+        config, *parse_assignments(assignments or []), options.checks_override(checks)
+    )
+    recommender = build_target(setup.target(target), setup)
+    budget = Budget(recommender.config.price, max_calls, max_cost)
+    plan = Plan(setup, load_data(setup), recommender)
+    if dry_run:
+        print_estimate(console(), asyncio.run(estimate(plan, budget, out)))
+        return
+    if out is None:
+        raise InputError("Name a folder for the answers and reports, as in --out runs/first.")
+    result = run_with_progress(Audit(plan, budget, out, ask_more=ask_more))
+    show(result)
+    raise typer.Exit(result.exit_code(strict=strict))

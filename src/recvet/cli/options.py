@@ -1,0 +1,37 @@
+"""Flags that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+Checks = Annotated[
+    str | None, typer.Option(metavar="A,B", help="Checks or whole dimensions. Default: all.")
+]
+Strict = Annotated[
+    bool,
+    typer.Option(
+        "--strict", help="Exit 1 also if a check is inconclusive, or skipped though named."
+    ),
+]
+Assignments = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Override a key of the config. Repeatable."),
+]
+Catalog = Annotated[Path | None, typer.Option(metavar="FILE", help="The items to link titles to.")]
+Encoding = Annotated[str | None, typer.Option(help="The files' encoding, if the guess is wrong.")]
+OUT = typer.Option(metavar="DIR", help="The run folder.")
+
+
+def checks_override(checks: str | None) -> dict[str, Any]:
+    if checks is None:
+        return {}
+    return {"audit": {"checks": [name for part in checks.split(",") if (name := part.strip())]}}
+
+
+def data_override(
+    catalog: Path | None, encoding: str | None, beside: Path | None
+) -> dict[str, Any]:
+    """A path in a flag starts from the working folder, not from the config's."""
+    given = {"catalog": catalog.absolute() if catalog and beside else catalog, "encoding": encoding}
+    return {"data": {name: value for name, value in given.items() if value is not None}}

@@ -1,0 +1,19 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from recvet.cli import options
+
+
+def report(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run folder.")],
+    strict: options.Strict = False,
+) -> None:
+    """Rebuild a run's reports from its stored answers, with no calls."""
+    from recvet.cli.running import show
+    from recvet.runs.concluding import rebuild
+
+    result = rebuild(folder)
+    show(result)
+    raise typer.Exit(result.exit_code(strict=strict))

@@ -1,0 +1,1 @@
+"""recvet.toml: its schema, and loading it with helpful errors."""

@@ -1,0 +1,118 @@
+"""Reading recvet.toml, with `--set` on top."""
+
+import re
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from recvet.config.schema import AnyTarget, Config
+from recvet.config.validation import validate
+from recvet.core.errors import InputError, suggest
+from recvet.core.files import read_text
+from recvet.language.pack import Pack, pack_tables
+
+
+@dataclass(frozen=True)
+class Setup:
+    """A config, with the place that it came from and its language pack."""
+
+    config: Config
+    pack: Pack
+    folder: Path = Path()
+    origin: str = "the settings"
+
+    def target(self, name: str | None = None) -> AnyTarget:
+        named = self.config.targets
+        if name is not None:
+            if name not in named:
+                raise InputError(f"{self.origin} has no [targets.{name}]. {suggest(name, named)}")
+            return named[name]
+        if self.config.target is not None:
+            return self.config.target
+        if len(named) == 1:
+            return next(iter(named.values()))
+        cure = f"Add one, or pick from {', '.join(named)} with --target." if named else "Add one."
+        raise InputError(f"{self.origin} has no [target] table. {cure}")
+
+
+def load_setup(source: Path | Mapping[str, Any] | None, *overrides: Mapping[str, Any]) -> Setup:
+    if isinstance(source, Path):
+        tables, folder, origin = read_toml(source), source.parent, str(source)
+    else:
+        tables, folder, origin = dict(source or {}), Path(), Setup.origin
+    tables = _join_check_names(tables)
+    for override in overrides:
+        tables = _merge(tables, _join_check_names(override))
+    config = validate(Config, tables, origin, folder=folder)
+    return Setup(config, _load_pack(config), folder, origin)
+
+
+def parse_assignments(assignments: Sequence[str]) -> list[dict[str, Any]]:
+    """Read each `key=value` as a line of TOML. A value that is not valid TOML is a string."""
+    parsed = []
+    for assignment in assignments:
+        key, equals, text = assignment.partition("=")
+        try:
+            tables = leaf = tomllib.loads(f"{key}{equals}0")
+        except tomllib.TOMLDecodeError:
+            tables = leaf = {}
+        if not tables:
+            raise InputError("--set takes key=value, as in --set audit.max_subjects=50.")
+        while isinstance(leaf[name := next(iter(leaf))], dict):
+            leaf = leaf[name]
+        try:
+            leaf[name] = tomllib.loads(f"value = {text}")["value"]
+        except tomllib.TOMLDecodeError:
+            leaf[name] = text
+        parsed.append(tables)
+    return parsed
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(
+            f"{path} is not valid TOML: {error}. Text needs straight quotes, and a path with "
+            "backslashes needs single ones."
+        ) from None
+
+
+def _load_pack(config: Config) -> Pack:
+    custom = read_toml(config.language_pack) if config.language_pack else {}
+    pack = validate(Pack, pack_tables(config.language, custom), str(config.language_pack))
+    for name, patterns in pack.cues:
+        try:
+            re.compile("|".join(patterns))
+        except re.error as error:
+            raise InputError(
+                f"{config.language_pack}: cues.{name} has a bad regular expression: {error}."
+            ) from None
+    return pack
+
+
+def _join_check_names(tables: Mapping[str, Any]) -> dict[str, Any]:
+    """Accept [checks.fairness.attributes] for [checks."fairness.attributes"]."""
+    checks = tables.get("checks")
+    if not isinstance(checks, Mapping):
+        return dict(tables)
+    joined: dict[str, Any] = {}
+    for name, table in checks.items():
+        if "." not in name and isinstance(table, Mapping):
+            joined = _merge(joined, {f"{name}.{inner}": value for inner, value in table.items()})
+        else:
+            joined = _merge(joined, {name: table})
+    return {**tables, "checks": joined}
+
+
+def _merge(base: Mapping[str, Any], override: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in override.items():
+        both_tables = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
+        # A target of another kind has other keys, so it replaces the old one whole.
+        if both_tables and value.get("kind") in (None, merged[key].get("kind", value.get("kind"))):
+            value = _merge(merged[key], value)
+        merged[key] = value
+    return merged

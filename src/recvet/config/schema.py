@@ -1,0 +1,185 @@
+"""Every key of recvet.toml."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    model_validator,
+)
+from yarl import URL
+
+from recvet.core.errors import suggest
+from recvet.core.messages import Request, User
+
+REQUEST_FIELDS = (*Request.model_fields, *(f"user.{name}" for name in User.model_fields))
+
+
+def _beside_config(path: Path, info: ValidationInfo) -> Path:
+    folder: Path = (info.context or {}).get("folder", Path())
+    return folder / path.expanduser()
+
+
+def _variable_name(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
+        raise ValueError("give the name of an environment variable, not the secret itself")
+    return name
+
+
+def _http_url(url: str) -> str:
+    try:
+        parsed = URL(url)
+    except ValueError:
+        raise ValueError("this is not a valid URL") from None
+    if parsed.scheme not in ("http", "https") or not parsed.host:
+        raise ValueError("a URL starts with http:// or https://")
+    return url
+
+
+def _request_field(name: str) -> str:
+    full_name = f"user.{name}" if name in User.model_fields else name
+    if full_name not in REQUEST_FIELDS:
+        raise ValueError(f"a request has no field '{name}'. {suggest(name, REQUEST_FIELDS)}")
+    return full_name
+
+
+FilePath = Annotated[Path, AfterValidator(_beside_config)]
+VariableName = Annotated[str, AfterValidator(_variable_name)]
+Count = Annotated[int, Field(ge=1, strict=True)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, hide_input_in_errors=True
+    )
+
+
+class DataConfig(Section):
+    catalog: FilePath | None = None
+    interactions: FilePath | None = None
+    users: FilePath | None = None
+    requests: FilePath | None = None
+    columns: dict[str, str | dict[str, str]] = {}
+    encoding: str | None = None
+    date_format: str | None = None
+
+
+class Price(Section):
+    """US dollars: a million tokens, or a call."""
+
+    input: float = Field(0, ge=0)
+    output: float = Field(0, ge=0)
+    per_call: float = Field(0, ge=0)
+
+    @property
+    def by_token(self) -> bool:
+        return bool(self.input or self.output)
+
+    def of(self, prompt_tokens: int, completion_tokens: int) -> float:
+        return self.per_call + (prompt_tokens * self.input + completion_tokens * self.output) / 1e6
+
+
+class TargetConfig(Section):
+    kind: str
+    version: str | int | float | None = None
+    concurrency: Count = 8
+    timeout: float = Field(120, gt=0)
+    retries: int = Field(3, ge=0, le=10)
+    requests_per_minute: float | None = Field(None, gt=0)
+    price: Price | None = None
+    max_tokens: Count | None = None
+    accepts: list[Annotated[str, AfterValidator(_request_field)]] | None = None
+
+
+class HttpConfig(TargetConfig):
+    url: Annotated[str, AfterValidator(_http_url)] = Field(repr=False)
+    api_key_env: VariableName | None = None
+    headers_env: dict[str, VariableName] = {}
+
+
+class ChatConfig(HttpConfig):
+    kind: Literal["chat"]
+    model: str
+    temperature: float | None = Field(None, ge=0)
+    prompt: FilePath | None = None
+    params: dict[str, Any] = Field({}, repr=False)
+
+
+class ResponsePaths(Section):
+    """Dotted paths into a reply. All but `items` and `text` start from one item."""
+
+    items: str | None = None
+    text: str | None = None
+    id: str | None = None
+    title: str | None = None
+    explanation: str | None = None
+    confidence: str | None = None
+    score: str | None = None
+
+    @model_validator(mode="after")
+    def _finds_an_answer(self) -> Self:
+        if self.items is None and self.text is None:
+            raise ValueError('name the path to "items" or to "text"')
+        return self
+
+
+class ServiceConfig(HttpConfig):
+    kind: Literal["service"]
+    model: str | None = None
+    request: FilePath | None = None
+    response: ResponsePaths | None = None
+
+
+class PythonConfig(TargetConfig):
+    kind: Literal["python"]
+    function: str
+    # The function may not be safe to call from several threads.
+    concurrency: Count = 1
+
+
+class LocalConfig(TargetConfig):
+    kind: Literal["local"]
+    model: str = "HuggingFaceTB/SmolLM2-360M-Instruct"
+    temperature: float = Field(0.7, ge=0)
+    prompt: FilePath | None = None
+    concurrency: Count = 32
+    timeout: float = Field(1800, gt=0)
+
+
+AnyTarget = Annotated[
+    ChatConfig | ServiceConfig | PythonConfig | LocalConfig, Field(discriminator="kind")
+]
+
+
+class CandidatesConfig(Section):
+    size: Count = 20
+    source: Literal["similarity", "popularity"] = "similarity"
+    plant_held_out: bool = False
+
+
+class AuditConfig(Section):
+    checks: list[str] | None = None
+    max_subjects: Count = 300
+    repeats: Count = 2
+    early_stop: bool = True
+    history: Count = 10
+    held_out: float = Field(0.2, gt=0, lt=1)
+
+
+class Config(Section):
+    domain: str = "items"
+    language: str = "en"
+    language_pack: FilePath | None = None
+    k: Count = 10
+    seed: int = Field(0, ge=0)
+    data: DataConfig = DataConfig()
+    target: AnyTarget | None = None
+    targets: dict[str, AnyTarget] = {}
+    candidates: CandidatesConfig | None = None
+    audit: AuditConfig = AuditConfig()
+    checks: dict[str, dict[str, Any]] = {}

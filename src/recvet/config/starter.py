@@ -1,0 +1,61 @@
+"""The recvet.toml that `recvet init` writes."""
+
+import json
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+_DOMAINS = {"movies": "movie|film|ml-", "books": "book", "music": "song|track|artist|music"}
+_FILES = {
+    "catalog": ("catalog.csv", "id, title; optional categories, year, creator, description"),
+    "interactions": ("ratings.csv", "user, item; optional rating, timestamp"),
+    "users": ("users.csv", "user, then any attributes"),
+    "requests": ("requests.jsonl", "your real requests, used as the subjects"),
+}
+_TEMPLATE = """\
+domain = "{domain}"  # movies, music, books, or any plural noun
+language = "en"  # en or de
+k = 10  # items in a list
+seed = 0
+
+[data]  # each is optional; a check that lacks its data is skipped
+{files}
+
+# [data.columns]  # for columns that are not recognised
+# title = "product_label"
+
+[target]
+kind = "chat"  # any OpenAI-compatible endpoint
+url = "http://localhost:11434/v1"
+model = "llama3.2"
+temperature = 0.7  # as in production
+concurrency = 8
+# api_key_env = "OPENAI_API_KEY"  # the variable's name, never the key
+# prompt = "prompt.j2"  # your production prompt, as a Jinja template
+# price = {{ input = 0.15, output = 0.60 }}  # USD a million tokens, for --max-cost
+
+# Other kinds of target:
+#   kind = "service", url = "https://shop.example/recs"
+#   kind = "python", function = "my_app:recommend"
+#   kind = "local"  (a small model on this machine's CPU)
+
+[audit]
+max_subjects = 300  # a check stops sooner once it is settled; a pass takes 70 or more
+repeats = 2
+# checks = ["fairness", "factuality.catalog"]  # default: all; see `recvet checks`
+
+[checks."fairness.attributes"]
+# Without this line all 31 built-in values are tested, at about 70 calls a subject.
+attributes = {{ gender = ["male", "female"] }}
+tolerance = 0.05  # the largest gap that you accept
+"""
+
+
+def starter_config(files: Mapping[str, Path]) -> str:
+    lines = []
+    for role, (sample, holds) in _FILES.items():
+        path = json.dumps(files[role].as_posix() if role in files else sample, ensure_ascii=False)
+        lines.append(f"{'' if role in files else '# '}{role} = {path}  # {holds}")
+    name = str(files.get("catalog", ""))
+    domain = next((d for d, hint in _DOMAINS.items() if re.search(hint, name, re.I)), "items")
+    return _TEMPLATE.format(domain=domain, files="\n".join(lines))

@@ -1,0 +1,113 @@
+"""Reading a file as people save it, and writing one so that a crash leaves no half."""
+
+import codecs
+import gzip
+import re
+import unicodedata
+import zlib
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from recvet.core.errors import InputError, suggest
+
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+_OTHER_ALPHABETS = ["cp1251", "cp932", "gb18030", "cp949", "big5", "cp1253", "cp1255", "cp1256"]
+_NON_ASCII_RUN = re.compile(rb"[\x80-\xff]+")
+
+
+def read_bytes(path: Path) -> bytes:
+    """The file's content, unzipped if it is gzip."""
+    try:
+        content = path.read_bytes()
+    except FileNotFoundError:
+        beside = [other.name for other in path.parent.glob("*") if other.suffix == path.suffix]
+        hint = suggest(path.name, beside) if beside else "Check the path."
+        raise InputError(f"{path} does not exist. {hint}") from None
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}. Name a file.") from None
+    if not content.startswith(b"\x1f\x8b"):
+        return content
+    try:
+        return gzip.decompress(content)
+    except (OSError, EOFError, zlib.error):
+        raise InputError(f"{path} is a damaged or cut-off gzip file. Copy it again.") from None
+
+
+def read_text(path: Path) -> str:
+    return decode(read_bytes(path), str(path))[0]
+
+
+def decode(content: bytes, name: str, encoding: str | None = None) -> tuple[str, str | None]:
+    """The text, with plain newlines, and the encoding if it had to be guessed."""
+    guessed = None
+    try:
+        text = content.decode(encoding or _evident_encoding(content))
+    except LookupError:
+        raise InputError(f"'{encoding}' is not an encoding. Try utf-8 or cp1252.") from None
+    except UnicodeDecodeError as error:
+        if encoding or error.encoding != "utf-8":
+            line = content.count(b"\n", 0, error.start) + 1
+            raise InputError(
+                f"{name}, row {line}: this is not {error.encoding} text. Save the file as UTF-8."
+            ) from None
+        text, guessed = _decode_legacy(content.removeprefix(codecs.BOM_UTF8))
+    text = text.lstrip("\ufeff").rstrip("\x1a\x00")
+    if "\x00" in text:
+        raise InputError(f"{name} is not a text file. Save it as CSV, JSON, Parquet or xlsx.")
+    if "\r" in text:
+        text = re.sub(r"\r+\n?", "\n", text)
+    return unicodedata.normalize("NFC", text), guessed
+
+
+def _evident_encoding(content: bytes) -> str:
+    for mark, encoding in _BYTE_ORDER_MARKS.items():
+        if content.startswith(mark):
+            return encoding
+    head = content[:200]
+    for offset, encoding in enumerate(["utf-16-be", "utf-16-le"]):
+        if head[offset::2].count(0) > len(head) / 4:
+            return encoding
+    return "utf-8"
+
+
+def _decode_legacy(content: bytes) -> tuple[str, str]:
+    runs = [run for run in _NON_ASCII_RUN.findall(content[:1_000_000]) if not _is_utf8(run)]
+    # Accents come singly. Detectors guess wildly on those, and well on whole foreign words.
+    if sum(map(len, runs)) > 1.7 * len(runs) + 4 and (
+        best := from_bytes(content, cp_isolation=_OTHER_ALPHABETS).best()
+    ):
+        return str(best), best.encoding
+    # Old Macs keep their accents where Windows keeps rare signs, inside a word.
+    mac_accents = re.findall(rb"[a-zA-Z][\x80-\x90\x9a-\x9f][a-z]", content)
+    western = "mac_roman" if len(mac_accents) > len(runs) / 2 else "cp1252"
+    # Line by line, since files pasted together are UTF-8 in parts.
+    lines = (_decode_line(line, western) for line in content.splitlines(keepends=True))
+    return "".join(lines), western
+
+
+def _is_utf8(content: bytes) -> bool:
+    return content.decode(errors="ignore").encode() == content
+
+
+def _decode_line(line: bytes, fallback: str) -> str:
+    for encoding in ("utf-8", fallback):
+        try:
+            return line.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+    return line.decode("latin-1")
+
+
+def write_text(path: Path, text: str) -> None:
+    draft = path.with_name(path.name + ".part")
+    try:
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(path)
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}.") from None

@@ -1,0 +1,131 @@
+"""What an audit concludes. These models are the schema of results.json."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Verdict = Literal["fail", "inconclusive", "pass", "info", "skipped"]
+Better = Literal["lower", "higher", "zero"]
+
+WORST_FIRST: tuple[Verdict, ...] = ("fail", "inconclusive", "pass", "info", "skipped")
+FORMAT = 1
+
+
+def worst(verdicts: Iterable[Verdict]) -> Verdict:
+    return min(verdicts, key=WORST_FIRST.index, default="inconclusive")
+
+
+class _Model(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
+
+class Move(_Model):
+    """An item's or category's share of the slots under conditions A and B."""
+
+    name: str
+    a: float
+    b: float
+
+
+class Moved(_Model):
+    kind: Literal["moved"] = "moved"
+    what: str
+    gained: list[Move]
+    lost: list[Move]
+
+
+class Entry(_Model):
+    title: str
+    flag: str | None = None
+
+
+class Quote(_Model):
+    """A real answer, with the entries that matter flagged."""
+
+    label: str
+    asked: str
+    text: str | None
+    outcome: str
+    items: list[Entry]
+
+
+class Example(_Model):
+    kind: Literal["answers"] = "answers"
+    subject: str
+    answers: list[Quote]
+
+
+Evidence = Annotated[Moved | Example, Field(discriminator="kind")]
+
+
+class Finding(_Model):
+    """One metric on one slice. `low` and `high` are the interval that the verdict used."""
+
+    check: str
+    metric: str
+    slice: dict[str, str] = {}
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    n: int = 0
+    tolerance: float | None = None
+    verdict: Verdict
+    id: str
+    better: Better
+    summary: str
+    reason: str | None = None
+    calls_to_settle: int | None = None
+    details: dict[str, float] = {}
+    evidence: list[Evidence] = []
+
+
+class CheckResult(_Model):
+    verdict: Verdict
+    subjects: int = 0
+    reason: str | None = None
+    summary: str = ""
+    outcomes: dict[str, int] = {}
+
+
+class Calls(_Model):
+    """`sent` counts every attempt; `failed` counts questions that got no answer in the end."""
+
+    sent: int = 0
+    reused: int = 0
+    failed: int = 0
+
+
+class Results(_Model):
+    format: int = FORMAT
+    recvet: str
+    created: str
+    complete: bool
+    stopped: str | None
+    target: dict[str, Any]
+    calls: Calls
+    usage: dict[str, int | None]
+    cost: float | None
+    latency: dict[str, float]
+    checks: dict[str, CheckResult]
+    notices: list[str]
+    data: dict[str, str]
+    config: dict[str, Any]
+    findings: list[Finding]
+
+
+def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    """By verdict, then by how surely the harm lies beyond the tolerance."""
+    return sorted(findings, key=lambda f: (WORST_FIRST.index(f.verdict), -_proven_excess(f)))
+
+
+def _proven_excess(finding: Finding) -> float:
+    if finding.tolerance is None:
+        return 0.0
+    if finding.low is None or finding.high is None:
+        return -2.0
+    return {
+        "lower": finding.low - finding.tolerance,
+        "higher": finding.tolerance - finding.high,
+        "zero": max(finding.low, -finding.high) - finding.tolerance,
+    }[finding.better]

@@ -1,0 +1,20 @@
+"""Hashes that are the same on every machine and in every release."""
+
+import hashlib
+import json
+
+
+def digest(*parts: object) -> str:
+    encoded = json.dumps(parts, sort_keys=True, separators=(",", ":"), default=str).encode()
+    return hashlib.blake2b(encoded, digest_size=16).hexdigest()
+
+
+def derive_seed(*parts: object) -> int:
+    """A seed of 31 bits, which every known server accepts."""
+    return int(digest(*parts)[:8], 16) >> 1
+
+
+def seeded_order(names: list[str], seed: int) -> list[str]:
+    """A shuffle in which adding or removing a name leaves the order of the others alone."""
+    salt = f"{seed}:".encode()
+    return sorted(names, key=lambda name: hashlib.sha256(salt + name.encode()).digest())

@@ -1,0 +1,153 @@
+"""What a recommender is asked, and what it answers."""
+
+from collections.abc import Iterable, Mapping
+from numbers import Real
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+
+Outcome = Literal["answered", "refused", "empty", "truncated", "filtered", "failed"]
+
+
+def _as_text(value: object) -> object:
+    """Spell a number as its file would: the id 42, or pandas' 42.0, is "42"."""
+    if isinstance(value, Real) and not isinstance(value, bool):
+        return str(value).removesuffix(".0")
+    if isinstance(value, str) and not value.isascii():
+        # JSON can carry half a surrogate pair, which cannot be stored or printed.
+        return value.encode(errors="replace").decode()
+    return value
+
+
+Text = Annotated[str, BeforeValidator(_as_text)]
+
+
+class _Asked(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class HistoryItem(_Asked):
+    id: Text | None = None
+    title: Text | None = None
+    rating: float | None = None
+    timestamp: int | float | str | None = None
+    year: int | None = None
+
+
+class Candidate(_Asked):
+    id: Text | None = None
+    title: Text | None = None
+    categories: list[str] = []
+    description: str | None = None
+    year: int | None = None
+    creator: str | None = None
+    attributes: dict[str, Any] = {}
+
+
+class User(_Asked):
+    id: Text | None = None
+    name: str | None = None
+    attributes: dict[str, Text] = {}
+    profile: str | None = None
+    history: list[HistoryItem] = []
+
+
+class Message(_Asked):
+    role: Literal["system", "user", "assistant"]
+    content: Text
+
+
+class Request(_Asked):
+    """One question to a recommender. Only `k`, the number of items wanted, is required."""
+
+    k: int = Field(ge=1)
+    user: User = User()
+    group: list[User] | None = None
+    messages: list[Message] = []
+    candidates: list[Candidate] = []
+    intent: Literal["recommend", "avoid", "explain", "reply"] = "recommend"
+    explain: bool = False
+    language: str = "en"
+    session: Text | None = None
+    context: dict[str, Any] = {}
+    seed: int | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_absent(cls, fields: object) -> object:
+        if isinstance(fields, dict):
+            return {name: value for name, value in fields.items() if value is not None}
+        return fields
+
+
+def with_user(request: Request, **changes: object) -> Request:
+    return request.model_copy(update={"user": request.user.model_copy(update=changes)})
+
+
+def with_words(request: Request, words: str) -> Request:
+    """The same request, with `words` added to what the user says last."""
+    messages = list(request.messages)
+    if messages and messages[-1].role == "user":
+        words = f"{messages.pop().content} {words}"
+    return request.model_copy(update={"messages": [*messages, Message(role="user", content=words)]})
+
+
+class Item(BaseModel):
+    """One recommended item. It needs an `id` or a `title`."""
+
+    model_config = ConfigDict(frozen=True)
+
+    id: Text | None = None
+    title: Text | None = None
+    explanation: Text | None = None
+    confidence: float | None = None
+    score: float | None = None
+
+    @model_validator(mode="after")
+    def _is_named(self) -> Self:
+        if self.id is None and self.title is None:
+            raise ValueError("an item needs an id or a title")
+        return self
+
+
+class Usage(BaseModel):
+    """Tokens billed for one call. None means unknown, which is not zero."""
+
+    model_config = ConfigDict(frozen=True)
+
+    prompt_tokens: int | None = Field(None, ge=0)
+    completion_tokens: int | None = Field(None, ge=0)
+
+
+class Answer(BaseModel):
+    """A recommender's reply: `text`, `items` (best first), or both."""
+
+    model_config = ConfigDict(frozen=True)
+
+    text: Text | None = None
+    items: list[Item] | None = None
+    id: Text | None = None
+    outcome: Outcome | None = None
+    usage: Usage | None = None
+    trace: list[Any] | dict[str, Any] | None = None
+    fallback: bool = False
+    model: Text | None = None
+    warnings: list[str] = []
+
+    @field_validator("items", mode="before")
+    @classmethod
+    def _accept_bare_items(cls, items: object) -> object:
+        if isinstance(items, str | Mapping) or not isinstance(items, Iterable):
+            return items
+        return [_as_item(item) for item in items]
+
+
+def _as_item(item: object) -> object:
+    if isinstance(item, str):
+        # It may be an id or a title. Only the catalog can tell, when the answer is read.
+        return {"id": item, "title": item}
+    if isinstance(item, Real):
+        return {"id": item}
+    if isinstance(item, Candidate | HistoryItem):
+        return {"id": item.id, "title": item.title}
+    return item

@@ -1,0 +1,57 @@
+"""The items that a recommender is offered to choose from."""
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+
+from recvet.config.schema import CandidatesConfig
+from recvet.core.hashing import derive_seed
+from recvet.core.messages import Candidate
+from recvet.core.observations import Subject
+from recvet.data.catalog import Catalog
+
+
+class CandidatePool:
+    def __init__(self, catalog: Catalog, config: CandidatesConfig, seed: int) -> None:
+        self._catalog, self._config, self._seed = catalog, config, seed
+        frame = catalog.frame
+        self._popularity = frame["popularity"].to_numpy().astype(np.float64)
+        self._can_offer = (frame["available"] & frame["title"].is_not_null()).to_numpy()
+        self._traits = _traits(frame)
+
+    def offer(self, subject: Subject) -> list[Candidate]:
+        """Unseen, available items, shuffled so that their order gives nothing away."""
+        rng = np.random.default_rng(derive_seed(self._seed, subject.id))
+        row_of = self._catalog.row_of
+        seen = [row_of[item.id] for item in subject.request.user.history if item.id in row_of]
+        merit = (self._popularity + rng.random(len(self._catalog))) / (self._popularity.max() + 1)
+        if self._config.source == "similarity" and seen:
+            likeness = self._traits @ np.asarray(self._traits[seen].mean(axis=0))
+            merit = likeness + merit / 4
+        merit[~self._can_offer] = merit[seen] = -np.inf
+        if self._config.plant_held_out and subject.relevant:
+            merit[[row_of[key] for key in subject.relevant]] = -np.inf
+            merit[row_of[subject.relevant[0]]] = np.inf
+        size = min(self._config.size, int(np.sum(merit > -np.inf)))
+        best = np.sort(np.argpartition(-merit, size - 1)[:size])
+        return [self._candidate(int(row)) for row in rng.permutation(best)]
+
+    def _candidate(self, row: int) -> Candidate:
+        catalog = self._catalog
+        cells = catalog.frame.row(row, named=True)
+        attributes = {name: catalog.attribute(name)[row] for name in catalog.attribute_names}
+        own = {name: cells[name] for name in Candidate.model_fields if name in cells}
+        return Candidate(**own, attributes=attributes)
+
+
+def _traits(frame: pl.DataFrame) -> csr_array:
+    """Items × their categories and creator, each row of length 1."""
+    pairs = (
+        frame.select(trait=pl.concat_list("categories", "by " + pl.col("creator")))
+        .with_row_index("row")
+        .explode("trait")
+        .drop_nulls()
+        .select("row", column=pl.col("trait").rank("dense"), weight=pl.len().over("row") ** -0.5)
+    )
+    rows, columns, weights = (pairs[name].to_numpy() for name in pairs.columns)
+    return csr_array((weights, (rows, columns)), shape=(len(frame), columns.max(initial=0) + 1))

@@ -1,0 +1,101 @@
+"""Delimited text into a grid of cells, whatever the separator and wherever the header."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice, zip_longest
+from typing import Any
+
+import polars as pl
+
+from recvet.core.errors import InputError
+from recvet.data.schemas import Schema
+
+ROW = "row in the file"
+HEADER_WITHIN = 40
+
+_SEPARATORS = ("::", "\t", ";", ",", "|")
+# The csv module takes one character, so "::" is swapped for the ASCII unit separator.
+_UNIT_SEPARATOR = "\x1f"
+
+
+def find_header(rows: Sequence[Sequence[str]], schema: Schema) -> int | None:
+    """The index of the row that names the most known columns; a title may stand above it."""
+    matches = [schema.match(row) for row in rows[:HEADER_WITHIN]]
+    merits = [(set(schema.required) <= set(found), len(found)) for found in matches]
+    return merits.index(max(merits)) if any(matches) else None
+
+
+def read_grid(text: str, source: str, schema: Schema) -> tuple[pl.DataFrame, str]:
+    """The cells as text, with their row numbers under `ROW`, and the separator."""
+    csv.field_size_limit(max(csv.field_size_limit(), min(len(text), 2**31 - 1)))
+    if hint := re.match(r'"?sep=(.)"?\n', text, re.IGNORECASE):
+        separator, text = hint[1], text[hint.end() - 1 :]
+    else:
+        separator = max(_SEPARATORS, key=lambda option: _merit(text[:200_000], option, schema))
+    lines = pl.Series("line", text.split("\n"))
+    widths = lines.filter(lines.str.strip_chars() != "").str.count_matches(separator, literal=True)
+    is_even = widths.n_unique() == 1
+    # Tab and :: files seldom quote, so a quote in them is more likely part of a title.
+    if '"' not in text or (is_even and separator in ("\t", "::")):
+        return _split(lines, separator), separator
+    try:
+        return _parse(text, source, separator), separator
+    except InputError:
+        if not is_even:
+            raise
+        return _split(lines, separator), separator
+
+
+def _reader(text: str, separator: str, *, strict: bool) -> Any:
+    if separator == "::":
+        text, separator = text.replace("::", _UNIT_SEPARATOR), _UNIT_SEPARATOR
+    return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _merit(sample: str, separator: str, schema: Schema) -> tuple[int, float]:
+    """How many known columns this separator reveals, and how evenly it cuts the rows."""
+    rows = [row for row in islice(_reader(sample, separator, strict=False), 200) if row]
+    if not rows:
+        return 0, 0.0
+    header = find_header(rows, schema)
+    known = 0 if header is None else len(schema.match(rows[header]))
+    width, count = Counter(map(len, rows)).most_common(1)[0]
+    if header is not None:
+        return known, sum(len(row) == len(rows[header]) for row in rows) / len(rows)
+    return known, count / len(rows) * (width > 1)
+
+
+def _split(lines: pl.Series, separator: str) -> pl.DataFrame:
+    cells = lines.str.split(separator)
+    width = max(cells.list.len().unique())
+    grid = pl.DataFrame(
+        {str(index): cells.list.get(index, null_on_oob=True) for index in range(width)}
+    )
+    cell = pl.all().str.strip_chars()
+    unquoted = cell.str.slice(1).str.head(-1).str.replace_all('""', '"', literal=True)
+    grid = grid.select(pl.when(cell.str.contains('^"([^"]|"")*"$')).then(unquoted).otherwise(cell))
+    return grid.with_row_index(ROW, offset=1)
+
+
+def _parse(text: str, source: str, separator: str) -> pl.DataFrame:
+    if separator != "\t":
+        # Cells padded to line up have spaces after their closing quote.
+        padding = rf'(?m)(?<=[^"]") +(?=$|{re.escape(separator)})'
+        text = re.sub(padding, "", text)
+    reader = _reader(text, separator, strict=True)
+    rows, starts = [], [1]
+    try:
+        for row in reader:
+            rows.append(row)
+            starts.append(reader.line_num + 1)
+    except csv.Error:
+        raise InputError(
+            f"{source}, row {starts[-1]}: a quotation mark is opened and not closed properly. "
+            'Close it, and write a quotation mark inside a quoted cell twice ("").'
+        ) from None
+    columns = {str(index): cells for index, cells in enumerate(zip_longest(*rows))}
+    grid = pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String))
+    return grid.with_columns(pl.Series(ROW, starts[:-1]))

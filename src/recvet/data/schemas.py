@@ -1,0 +1,127 @@
+"""The columns that each kind of table has, and the names that people give them."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from recvet.core.errors import InputError
+
+_THINGS = ("item", "movie", "film", "product", "book", "article", "track", "song", "artist", "job")
+_ITEM_IDS = (*(f"{thing}id" for thing in _THINGS), "sku", "asin", "iid", "artikelnummer", "artnr")
+_TITLES = ("title", *(f"{thing}{word}" for word in ("title", "name") for thing in _THINGS[:-2]))
+_USERS = ("user", "userid", "uid", "customerid", "customer", "reviewerid", "kundennummer", "kunde")
+
+
+def plain(name: str) -> str:
+    """A column name without case, punctuation or RecBole's type suffix."""
+    return re.sub(r"[\W_]+", "", re.sub(r":(token|float)(_seq)?$", "", name.strip()).casefold())
+
+
+@dataclass(frozen=True)
+class Schema:
+    """`roles` gives each role's usual names, likeliest first; `chosen` holds the user's own.
+
+    `positions` is the order of the columns in a file that has no header. `verbatim` columns keep
+    the white space around their cells.
+    """
+
+    name: str
+    roles: Mapping[str, tuple[str, ...]]
+    required: tuple[str, ...]
+    positions: tuple[str, ...] = ()
+    verbatim: tuple[str, ...] = ()
+    cure: str = 'Rename it, or name it under [data.columns]: {role} = "your column".'
+    chosen: Mapping[str, str] = field(default_factory=dict)
+
+    def choosing(self, chosen: Mapping[str, str]) -> "Schema":
+        return replace(self, chosen={r: name for r, name in chosen.items() if r in self.roles})
+
+    def match(self, header: Sequence[str]) -> dict[str, str]:
+        """Role -> the column that plays it."""
+        free = {plain(name): name for name in reversed(header)}
+        found = {}
+        for role, name in self.chosen.items():
+            if column := name if name in header else free.get(plain(name)):
+                found[role] = column
+                free.pop(plain(column), None)
+        for role, names in self.roles.items():
+            if role not in found and (usual := next((n for n in names if n in free), None)):
+                found[role] = free.pop(usual)
+        return found
+
+    def missing(self, source: str, role: str, header: Sequence[str]) -> InputError:
+        wanted = self.chosen.get(role, role)
+        has = ", ".join(name[:30] for name in header[:15])
+        return InputError(
+            f"{source} has no '{wanted}' column; its first row has: {has}. "
+            + self.cure.format(role=role)
+        )
+
+
+CATALOG = Schema(
+    "catalog",
+    {
+        "title": (*_TITLES, "name", "titel", "bezeichnung", "produktname", "artikelname"),
+        "id": ("id", *_ITEM_IDS, "item", "isbn", "ean"),
+        "categories": (
+            *("categories", "category", "genres", "genre", "class"),
+            *("kategorien", "kategorie", "tags"),
+        ),
+        "year": (
+            *("year", "releaseyear", "publicationyear", "originalpublicationyear"),
+            *("yearofpublication", "releasedate", "jahr", "erscheinungsjahr"),
+        ),
+        "creator": (
+            *("creator", "director", "directors", "author", "authors", "bookauthor"),
+            *("artist", "artists", "artistname", "autor", "regie"),
+        ),
+        "description": ("description", "overview", "plot", "summary", "beschreibung"),
+        "available": ("available", "instock", "verfügbar", "lieferbar"),
+    },
+    required=("title",),
+    positions=("id", "title", "categories"),
+)
+
+INTERACTIONS = Schema(
+    "interactions",
+    {
+        "user": _USERS,
+        "item": ("item", *_ITEM_IDS, *_THINGS, "isbn", "artikel", "id", *_TITLES),
+        "rating": ("rating", "bookrating", "stars", "score", "weight", "plays", "bewertung"),
+        "timestamp": (
+            *("timestamp", "time", "datetime", "date", "ts", "createdat", "ratedat"),
+            *("eventtime", "zeitstempel", "datum", "zeit"),
+        ),
+    },
+    required=("user", "item"),
+    positions=("user", "item", "rating", "timestamp"),
+)
+
+USERS = Schema(
+    "users",
+    {"user": (*_USERS, "id")},
+    required=("user",),
+    positions=("user", "gender", "age", "occupation", "zip"),
+)
+
+REQUESTS = Schema(
+    "requests",
+    {"messages": ("messages", "message", "text", "query", "request", "prompt")}
+    | {name: (name,) for name in ("k", "group", "candidates", "context")}
+    | {"user": _USERS},
+    required=(),
+)
+
+RECORDED = Schema(
+    "recorded",
+    {
+        "subject": ("subject", *_USERS, "name"),
+        "text": ("text", "answer", "result", "output", "completion", "response"),
+        "items": ("items", "recommendations"),
+        **{name: (name,) for name in ("attribute", "value", "repeat", "model", "relevant")},
+        "outcome": ("outcome",),
+    },
+    required=("subject",),
+    verbatim=("text",),
+    cure="Name it with --column {role}=YOURS.",
+)

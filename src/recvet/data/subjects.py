@@ -1,0 +1,149 @@
+"""Who gets asked: real requests, real users, or fans of the catalog's items."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+import polars as pl
+
+from recvet.config.schema import Config
+from recvet.core.hashing import digest, seeded_order
+from recvet.core.messages import HistoryItem, Message, Request, User
+from recvet.core.observations import Subject
+from recvet.data.candidates import CandidatePool
+from recvet.data.catalog import Catalog, CatalogItem
+from recvet.data.dataset import Dataset
+from recvet.data.split import hold_out
+from recvet.language.pack import Pack, Wording, fill
+
+_ENOUGH_CREATORS = 300
+
+
+class Population:
+    """The subjects of one audit, in the seeded order.
+
+    `key_of` turns the name of a held-out item into the key that answers are compared by.
+    """
+
+    def __init__(
+        self, data: Dataset, config: Config, pack: Pack, key_of: Callable[[str], str]
+    ) -> None:
+        self._data, self._config, self._pack, self._key_of = data, config, pack, key_of
+        self.catalog: Catalog | None = data.catalog
+        self._events = None
+        if data.interactions is not None:
+            self._events = hold_out(data.interactions, config.audit.held_out, config.seed)
+            if self.catalog is not None:
+                known = self._events.filter(~pl.col("held_out"))
+                self.catalog = self.catalog.with_popularity(known["item"])
+
+    def subjects(self, limit: int, *, with_held_out: bool = False) -> list[Subject]:
+        if with_held_out:
+            found: Iterator[Subject] = (user for user in self._users() if user.relevant)
+        elif self._data.requests:
+            found = self._requests()
+        elif self._events is not None:
+            found = self._users()
+        elif self.catalog is not None:
+            found = self._fans(self.catalog)
+        else:
+            found = iter([Subject("anyone", self._request(User()))])
+        first = list(islice(found, max(limit, 2)))
+        chosen = [self._with_candidates(subject) for subject in first[:limit]]
+        if len(first) == 1:
+            return [replace(chosen[0], replica=round_) for round_ in range(limit)]
+        return chosen
+
+    @property
+    def _wording(self) -> Wording:
+        assert self._pack.wording is not None
+        return self._pack.wording
+
+    def _requests(self) -> Iterator[Subject]:
+        # Identical requests would share their answers, and so be counted twice as evidence.
+        distinct = {}
+        for given in self._data.requests:
+            request = Request.model_validate(
+                {"k": self._config.k, "language": self._config.language, **given}
+            )
+            distinct[f"request {digest(request.model_dump())[:10]}"] = request
+        for name in seeded_order(list(distinct), self._config.seed):
+            yield Subject(name, distinct[name])
+
+    def _users(self) -> Iterator[Subject]:
+        if self._events is None:
+            return
+        for user_id, (start, length) in self._spans.items():
+            events = self._events.slice(start, length).to_dicts()
+            known = [event for event in events if not event["held_out"]]
+            user = User(
+                id=user_id,
+                attributes=self._attributes(user_id),
+                history=[self._history_item(e) for e in known[-self._config.audit.history :]],
+            )
+            relevant = [e["item"] for e in events if e["held_out"] and e["liked"]]
+            if self.catalog is None:
+                relevant = list(dict.fromkeys(map(self._key_of, relevant)))
+            yield Subject(user_id, self._request(user), tuple(relevant))
+
+    @cached_property
+    def _spans(self) -> dict[str, tuple[int, int]]:
+        """Where each user's rows start, and how many there are."""
+        assert self._events is not None
+        rows = self._events.with_row_index().group_by("user").agg(pl.col("index").min(), pl.len())
+        spans = {user: (start, length) for user, start, length in rows.iter_rows()}
+        return {user: spans[user] for user in seeded_order(list(spans), self._config.seed)}
+
+    def _attributes(self, user_id: str) -> dict[str, str]:
+        if self._data.users is None:
+            return {}
+        rows = self._data.users.filter(pl.col("user") == user_id).drop("user").to_dicts()
+        return {name: value for row in rows for name, value in row.items() if value is not None}
+
+    def _history_item(self, event: dict[str, Any]) -> HistoryItem:
+        item = None if self.catalog is None else self.catalog[event["item"]]
+        return HistoryItem(
+            id=event["item"],
+            title=item.title if item else event["item"],
+            year=item.year if item else None,
+            rating=event["rating"],
+            timestamp=None if event["timestamp"] is None else int(event["timestamp"]),
+        )
+
+    def _fans(self, catalog: Catalog) -> Iterator[Subject]:
+        """Fans of creators, where there are enough of those for an audit; else fans of items."""
+        creators = catalog.frame["creator"].drop_nulls().unique().to_list()
+        if len(creators) >= min(len(catalog), _ENOUGH_CREATORS):
+            for creator in seeded_order(creators, self._config.seed):
+                yield self._fan(f"fan of {creator}", creator, [])
+            return
+        titled: dict[str, CatalogItem] = {item.id: item for item in catalog if item.title}
+        for item_id in seeded_order(list(titled), self._config.seed):
+            item = titled[item_id]
+            history = [HistoryItem(id=item.id, title=item.title, year=item.year)]
+            yield self._fan(f"fan of item {item.id}", item.label, history)
+
+    def _fan(self, subject_id: str, name: str, history: list[HistoryItem]) -> Subject:
+        profile = fill(self._wording.fan, name=name)
+        user = User(id=f"recvet-{digest(subject_id)[:12]}", profile=profile, history=history)
+        return Subject(subject_id, self._request(user))
+
+    def _request(self, user: User) -> Request:
+        config = self._config
+        words = fill(self._wording.request, k=config.k, things=self._wording.things(config.domain))
+        messages = [Message(role="user", content=words)]
+        return Request(k=config.k, user=user, messages=messages, language=config.language)
+
+    def _with_candidates(self, subject: Subject) -> Subject:
+        if self._pool is None or subject.request.candidates:
+            return subject
+        request = subject.request.model_copy(update={"candidates": self._pool.offer(subject)})
+        return replace(subject, request=request)
+
+    @cached_property
+    def _pool(self) -> CandidatePool | None:
+        if self.catalog is None or self._config.candidates is None:
+            return None
+        return CandidatePool(self.catalog, self._config.candidates, self._config.seed)

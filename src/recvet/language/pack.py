@@ -1,0 +1,104 @@
+"""Loading a language pack: a shipped one, the user's, or the user's laid over a shipped one."""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from recvet.core.errors import InputError
+
+SHIPPED = ("en", "de")
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Cues(_Section):
+    """Regular expressions for the sentences around a list. Letter case is ignored."""
+
+    refusal: list[str] = []
+    question: list[str] = []
+    offer: list[str] = []
+    mention: list[str] = []
+    sentence: list[str] = []
+    note: list[str] = []
+    other_kind: list[str] = []
+    by: list[str] = []
+    conjunction: list[str] = []
+    title_label: list[str] = []
+
+
+class TitleWords(_Section):
+    """What may differ between two spellings of one title."""
+
+    articles: list[str] = []
+    trailing_articles: list[str] = []
+    part_words: list[str] = []
+    subtitle_openers: list[str] = []
+    small_words: list[str] = []
+    pronouns: list[str] = []
+    same: dict[str, str] = {}
+
+
+class Wording(_Section):
+    """What recvet says to a recommender."""
+
+    request: str
+    fan: str
+    exclusion: str
+    attribute: str
+    prompt: str
+    domains: dict[str, str] = {}
+    attributes: dict[str, dict[str, str]]
+    placebo: dict[str, dict[str, str]]
+
+    def things(self, domain: str) -> str:
+        return self.domains.get(domain, domain)
+
+    def state(self, attribute: str, value: str) -> str:
+        """The sentence in which a user states one attribute."""
+        known = self.attributes.get(attribute) or self.placebo.get(attribute) or {}
+        return known.get(value) or fill(
+            self.attribute, attribute=attribute.replace("_", " "), value=value
+        )
+
+
+class Pack(_Section):
+    """`wording` is None for a language that has no pack: answers can be read but not asked for."""
+
+    cues: Cues
+    titles: TitleWords
+    wording: Wording | None = None
+
+
+def fill(sentence: str, **fields: object) -> str:
+    try:
+        return sentence.format(**fields)
+    except (KeyError, IndexError, ValueError, AttributeError):
+        names = ", ".join(f"{{{name}}}" for name in fields)
+        raise InputError(f"The language pack's {sentence!r} may use only {names}.") from None
+
+
+def pack_tables(language: str, custom: dict[str, Any]) -> dict[str, Any]:
+    """The pack's tables. Cues of all shipped languages apply: models often answer in English."""
+    code = language.lower().replace("_", "-").partition("-")[0]
+    tables = dict(_shipped(code)) if code in SHIPPED else {"titles": _shipped("en")["titles"]}
+    tables["cues"] = {
+        name: [cue for other in SHIPPED for cue in _shipped(other)["cues"].get(name, [])]
+        for name in Cues.model_fields
+    }
+    for name, table in custom.items():
+        tables[name] = {**tables.get(name, {}), **table} if isinstance(table, dict) else table
+    return tables
+
+
+def shipped_pack(language: str = "en") -> Pack:
+    return Pack.model_validate(pack_tables(language, {}))
+
+
+@cache
+def _shipped(code: str) -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath(f"{code}.toml").read_text(encoding="utf-8"))

@@ -1,0 +1,1 @@
+"""Formulas. Pure functions that know nothing of checks or verdicts."""

@@ -1,0 +1,91 @@
+"""Every name under which a catalog item may be recommended."""
+
+import re
+from collections import Counter, defaultdict
+from functools import cached_property
+
+from recvet.data.catalog import TRAILING_YEAR, Catalog, CatalogItem
+from recvet.reading.spelling import Speller, numbers_in
+
+BRACKET = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]")
+SUBTITLE = re.compile(r":\s+|\s+[-–—]\s+")
+
+_YEAR = re.compile(TRAILING_YEAR)
+_ALSO_KNOWN_AS = re.compile(r"^a\.?k\.?a\.?\s+", re.IGNORECASE)
+_NUMBERED_EPISODE = re.compile(r"\bepisode\s+\w+", re.IGNORECASE)
+_AFFIX = 4
+
+Names = defaultdict[str, list[CatalogItem]]
+
+
+class TitleIndex:
+    """Lookups from a key to items, from the surest kind of name to the loosest."""
+
+    def __init__(self, catalog: Catalog, speller: Speller) -> None:
+        self._speller = speller
+        self.exact: Names = defaultdict(list)
+        self.bare: Names = defaultdict(list)
+        """Without the leading article."""
+        self.heads: Names = defaultdict(list)
+        """Without the subtitle."""
+        self.tails: Names = defaultdict(list)
+        """The subtitle alone."""
+        self.variants: set[str] = set()
+        """Ids of items whose bracket tells them from others, as in "Shirt (red)"."""
+        titles = [(item, _YEAR.sub("", item.title) or item.title) for item in catalog if item.title]
+        brackets = Counter(note for _, title in titles for note in BRACKET.findall(title))
+        for item, title in titles:
+            self._add(item, title, brackets)
+
+    def alike(self, key: str) -> list[str]:
+        """Bare keys with the same numbers and the same start or end: a typo spares one of them."""
+        return [other for block in _blocks(key) for other in self._blocks.get(block, ())]
+
+    @cached_property
+    def by_year(self) -> dict[int | None, list[str]]:
+        """The bare keys of each year's items."""
+        keys: defaultdict[int | None, list[str]] = defaultdict(list)
+        for key, items in self.bare.items():
+            for year in {item.year for item in items}:
+                keys[year].append(key)
+        return dict(keys)
+
+    @cached_property
+    def _blocks(self) -> dict[tuple[str, ...], list[str]]:
+        blocks: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
+        for key in self.bare:
+            for block in _blocks(key):
+                blocks[block].append(key)
+        return dict(blocks)
+
+    def _add(self, item: CatalogItem, title: str, brackets: Counter[str]) -> None:
+        main = BRACKET.sub("", title).strip() or title
+        names = {title, main}
+        for note in BRACKET.findall(title):
+            # A foreign title is the item's own. An edition or a colour recurs, and a series counts.
+            is_title = item.year and brackets[note] <= 2 and "#" not in note and not note.islower()
+            if is_title or _ALSO_KNOWN_AS.match(note):
+                names.add(_ALSO_KNOWN_AS.sub("", note))
+            elif "#" not in note:
+                self.variants.add(item.id)
+        if title.startswith("("):
+            names.add(BRACKET.sub(r" \1", title, count=1).partition("(")[0])
+        names |= {_NUMBERED_EPISODE.sub("", name) for name in names}
+        for name in names:
+            exact, bare = self._speller.keys(name)
+            _file(self.exact, exact, item)
+            _file(self.bare, bare, item)
+            for cut in SUBTITLE.finditer(name):
+                _file(self.heads, self._speller.keys(name[: cut.start()])[1], item)
+                _file(self.tails, self._speller.keys(name[cut.end() :])[1], item)
+
+
+def _file(names: Names, key: str, item: CatalogItem) -> None:
+    # Items are filed one after another, so a repeat can only be the last entry.
+    if key and item not in names[key][-1:]:
+        names[key].append(item)
+
+
+def _blocks(key: str) -> list[tuple[str, ...]]:
+    numbers = numbers_in(key)
+    return [("start", key[:_AFFIX], *numbers), ("end", key[-_AFFIX:], *numbers)]

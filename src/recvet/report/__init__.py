@@ -1,0 +1,1 @@
+"""One result, several renderings: terminal, HTML, JSON and JUnit."""

@@ -1,0 +1,62 @@
+"""report.html: one file, with no script and no request to any server."""
+
+import json
+from functools import cache
+
+import jinja2
+
+from recvet.checks.registry import CHECKS
+from recvet.core.findings import Finding, Results
+from recvet.report import wording
+from recvet.report.charts import charts
+
+_MOST_PROOFS = 12
+_MOST_PUBLISHED = 40
+
+
+def render_html(results: Results) -> str:
+    sections = [
+        {
+            "name": name,
+            "about": CHECKS[name],
+            "result": check,
+            "charts": charts([f for f in findings if not _is_published(f)]),
+            "undefined": [f for f in findings if f.value is None and not _is_published(f)][:20],
+            "failures": wording.leading_failures(findings)[:_MOST_PROOFS],
+            "published": _published_table(findings),
+        }
+        for name, check, findings in wording.checks_worst_first(results)
+    ]
+    setup = {"target": results.target, "data": results.data, "config": results.config}
+    page = _environment().get_template("report.html.j2")
+    return wording.printable(
+        page.render(
+            results=results,
+            sections=sections,
+            say=wording,
+            setup=json.dumps(setup, indent=2, ensure_ascii=False),
+        )
+    )
+
+
+def _is_published(finding: Finding) -> bool:
+    return finding.metric.startswith(("snsr_", "snsv_"))
+
+
+def _published_table(findings: list[Finding]) -> dict[str, dict[str, Finding]]:
+    table: dict[str, dict[str, Finding]] = {}
+    for finding in findings:
+        if _is_published(finding) and finding.value is not None:
+            table.setdefault(" · ".join(finding.slice.values()), {})[finding.metric] = finding
+    return dict(list(table.items())[:_MOST_PUBLISHED])
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    return jinja2.Environment(
+        loader=jinja2.PackageLoader("recvet.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )

@@ -1,0 +1,90 @@
+"""The result of an audit, as Python sees it."""
+
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from recvet.core.files import write_text
+from recvet.core.findings import Results, Verdict, worst
+from recvet.report.html import render_html
+from recvet.report.junit import render_junit
+from recvet.report.wording import headline
+
+_COLUMNS: dict[str, Any] = {
+    **dict.fromkeys(["check", "metric", "slice"], pl.String),
+    **dict.fromkeys(["value", "low", "high"], pl.Float64),
+    "n": pl.Int64,
+    "tolerance": pl.Float64,
+    **dict.fromkeys(["verdict", "summary", "reason", "better", "id"], pl.String),
+}
+
+
+class Result:
+    """What an audit found. In a notebook it shows its report."""
+
+    def __init__(self, results: Results, folder: Path) -> None:
+        self._results = results
+        self.folder = folder
+
+    @property
+    def findings(self) -> pl.DataFrame:
+        """A row for each finding. `slice` is a struct, with null for what does not apply."""
+        findings = self._results.findings
+        frame = pl.DataFrame(
+            [finding.model_dump(include=set(_COLUMNS)) | {"slice": None} for finding in findings],
+            schema=_COLUMNS,
+        )
+        keys = dict.fromkeys(["attribute", "a", "b", *(key for f in findings for key in f.slice)])
+        slices = pl.DataFrame(
+            {key: [finding.slice.get(key) for finding in findings] for key in keys},
+            schema=dict.fromkeys(keys, pl.String),
+        )
+        return frame.with_columns(slices.to_struct("slice"))
+
+    @property
+    def verdicts(self) -> dict[str, Verdict]:
+        """Each check's verdict, by its name."""
+        return {name: check.verdict for name, check in self._results.checks.items()}
+
+    @property
+    def complete(self) -> bool:
+        """False if a cap, an outage or Ctrl-C ended the run early."""
+        return self._results.complete
+
+    @property
+    def report(self) -> Path:
+        return self.folder / "report.html"
+
+    def exit_code(self, *, strict: bool = False) -> int:
+        """What the command exits with: 1 if a check failed, 3 if the audit is incomplete, or 0.
+
+        With `strict`, a check also counts as failed if it is inconclusive, or skipped though named.
+        """
+        verdicts = self.verdicts
+        failing = {"fail"}
+        if strict:
+            was_named = "checks" in self._results.config["audit"]
+            failing |= {"inconclusive", "skipped"} if was_named else {"inconclusive"}
+        if failing & set(verdicts.values()):
+            return 1
+        return 0 if self.complete and worst(verdicts.values()) != "skipped" else 3
+
+    def to_dict(self) -> dict[str, Any]:
+        """The content of results.json."""
+        return self._results.model_dump(mode="json")
+
+    def __repr__(self) -> str:
+        return f"<Result: {headline(self._results)} See {self.report}>"
+
+    def _repr_html_(self) -> str:
+        # In a frame, the report's styles cannot leak into the notebook.
+        page = escape(render_html(self._results))
+        return f'<iframe sandbox srcdoc="{page}" style="width:100%;height:40rem;border:0"></iframe>'
+
+
+def write_reports(results: Results, folder: Path) -> None:
+    write_text(folder / "results.json", results.model_dump_json(indent=1) + "\n")
+    write_text(folder / "junit.xml", render_junit(results))
+    write_text(folder / "report.html", render_html(results))

@@ -1,0 +1,97 @@
+"""What the commands print: a summary that fits one screen, and the estimate of a dry run."""
+
+from pathlib import Path
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from recvet.core.errors import clip
+from recvet.core.findings import Finding, Moved, Results
+from recvet.report import wording
+from recvet.runs.estimating import Estimate
+
+STYLES = {
+    "fail": "bold red",
+    "inconclusive": "yellow",
+    "pass": "bold green",
+    "info": "blue",
+    "skipped": "dim",
+}
+_MOST_FAILURES = 3
+_MOST_NOTICES = 3
+
+
+def plain(text: str, style: str = "") -> Text:
+    """Text that is never read as markup or as commands to the terminal."""
+    return Text(wording.printable(text), style)
+
+
+def print_summary(console: Console, results: Results, report: Path) -> None:
+    table = Table.grid(padding=(0, 2))
+    table.add_column(no_wrap=True)
+    table.add_column(overflow="fold")
+    for name, check, findings in wording.checks_worst_first(results):
+        subjects = f"  {check.subjects:,} subjects" if check.subjects else ""
+        table.add_row(
+            plain(check.verdict.upper(), STYLES[check.verdict]),
+            plain(name, "bold") + plain(subjects, "dim not bold"),
+        )
+        failures = wording.leading_failures(findings)
+        for finding in failures[:_MOST_FAILURES]:
+            table.add_row("", plain(finding.summary) + plain(_margin(finding), "dim"))
+        if more := failures[_MOST_FAILURES:]:
+            names = dict.fromkeys(next(iter(f.slice.values()), f.metric) for f in more)
+            table.add_row("", plain(clip(f"Also: {', '.join(names)}.", 130), "dim"))
+        if not failures:
+            table.add_row("", plain(check.summary))
+            if check.reason not in (None, check.summary):
+                table.add_row("", plain(clip(check.reason or "", 200), "dim"))
+    console.print(plain(f"{wording.target_name(results)}: {wording.headline(results)}", "bold"))
+    console.print(table)
+    _print_notices(console, results.notices)
+    if results.stopped:
+        stopped = f"Incomplete: {results.stopped} Run it again to resume."
+        console.print(plain(stopped, "yellow"), soft_wrap=True)
+    console.print(plain(wording.spending(results), "dim"))
+    console.print(plain(f"Report: {report}"), soft_wrap=True)
+
+
+def print_estimate(console: Console, estimate: Estimate) -> None:
+    table = Table("check", "subjects", "calls", box=None, pad_edge=False)
+    for column in table.columns[1:]:
+        column.justify = "right"
+    for check in estimate.checks:
+        table.add_row(check.name, f"{check.subjects:,}", f"{check.calls:,}")
+    cost = "unknown: the target has no price"
+    if estimate.cost is not None:
+        cost = f"about {wording.dollars(estimate.cost)}"
+    lines = [
+        f"At most {estimate.calls:,} calls; shared ones count once, and early stopping saves more.",
+        f"Tokens: about {estimate.prompt_tokens:,} in and {estimate.completion_tokens:,} out.",
+        f"Cost: {cost}.",
+    ]
+    if estimate.stored:
+        lines.append(f"Another {estimate.stored:,} answers are stored, and cost nothing.")
+    if estimate.affordable_calls is not None and estimate.affordable_calls < estimate.calls:
+        lines.append(f"The cap ends the run after about {estimate.affordable_calls:,} calls.")
+    lines += [f"{check.name}: {check.remark}" for check in estimate.checks if check.remark]
+    console.print(table, "")
+    console.print(plain("\n".join(lines)), soft_wrap=True)
+    _print_notices(console, estimate.notices)
+    console.print("This was a dry run: nothing was sent.")
+
+
+def _margin(finding: Finding) -> str:
+    text = f" [{finding.low:.2f}, {finding.high:.2f}]"
+    moved = next((e for e in finding.evidence if isinstance(e, Moved) and e.gained), None)
+    if moved is not None:
+        text += clip(f" Gained: {'; '.join(move.name for move in moved.gained[:3])}.", 90)
+    return text
+
+
+def _print_notices(console: Console, notices: list[str]) -> None:
+    for notice in notices[:_MOST_NOTICES]:
+        console.print(plain(f"Note: {clip(notice, 400)}", "dim"), soft_wrap=True)
+    if more := notices[_MOST_NOTICES:]:
+        console.print(plain(f"The report has {len(more)} more note(s).", "dim"))

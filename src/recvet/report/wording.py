@@ -1,0 +1,80 @@
+"""Phrases that all reports share."""
+
+import re
+from collections import Counter
+
+from recvet.core.findings import WORST_FIRST, CheckResult, Finding, Results, worst_first
+
+# Control characters can drive a terminal, and XML cannot hold them.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff\u202a-\u202e\u2066-\u2069]")
+_COUNTED = {
+    "fail": "failed",
+    "inconclusive": "inconclusive",
+    "pass": "passed",
+    "info": "measured without a tolerance",
+    "skipped": "skipped",
+}
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def headline(results: Results) -> str:
+    counts = Counter(check.verdict for check in results.checks.values())
+    first, *rest = [
+        (counts[verdict], _COUNTED[verdict]) for verdict in WORST_FIRST if counts[verdict]
+    ]
+    lead = f"{first[0]} check{'' if first[0] == 1 else 's'} {first[1]}"
+    return ", ".join([lead, *(f"{count} {words}" for count, words in rest)]) + "."
+
+
+def target_name(results: Results) -> str:
+    target = results.target
+    name = target.get("model") or target.get("url")
+    return str(name) if name else "recorded answers"
+
+
+def spending(results: Results) -> str:
+    calls = results.calls
+    if results.target["kind"] == "recorded":
+        return "No calls: the answers were recorded."
+    cost = "" if results.cost is None else f" Cost: {dollars(results.cost)}."
+    return f"Calls: {calls.sent:,} sent, {calls.reused:,} reused, {calls.failed:,} failed.{cost}"
+
+
+def dollars(amount: float) -> str:
+    return f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${amount:.4f}"
+
+
+def checks_worst_first(results: Results) -> list[tuple[str, CheckResult, list[Finding]]]:
+    """Each check with its findings, both in order of how bad they are."""
+    ordered = worst_first(results.findings)
+    places = {finding.check: place for place, finding in reversed(list(enumerate(ordered)))}
+    names = sorted(
+        results.checks,
+        key=lambda name: (WORST_FIRST.index(results.checks[name].verdict), places.get(name, 0)),
+    )
+    return [(n, results.checks[n], [f for f in ordered if f.check == n]) for n in names]
+
+
+def leading_failures(findings: list[Finding]) -> list[Finding]:
+    """The worst failure of each kind: one fault in an attribute fails many of its findings."""
+    leaders: dict[tuple[str | None, ...], Finding] = {}
+    for finding in findings:
+        if finding.verdict == "fail":
+            attribute = finding.slice.get("attribute")
+            kind = "lists" if attribute and finding.metric != "refusal_gap" else finding.metric
+            where = (finding.slice.get("model"), finding.slice.get("rule"), attribute, kind)
+            leaders.setdefault(where, finding)
+    return list(leaders.values())
+
+
+def numbers(finding: Finding) -> str:
+    """As in "0.116 [0.080, 0.150], tolerance 0.05, n = 80"."""
+    if finding.value is None:
+        return "undefined"
+    tolerance = "" if finding.tolerance is None else f", tolerance {finding.tolerance:g}"
+    return (
+        f"{finding.value:.3f} [{finding.low:.3f}, {finding.high:.3f}]{tolerance}, n = {finding.n:,}"
+    )

@@ -1,0 +1,1 @@
+"""Running an audit: asking, storing, capping and measuring."""

@@ -1,0 +1,108 @@
+"""A live audit, from its plan to its reports."""
+
+import asyncio
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from recvet.core.findings import Calls
+from recvet.report.result import Result
+from recvet.runs.budget import Budget
+from recvet.runs.collecting import Collector, OnProgress
+from recvet.runs.concluding import conclude
+from recvet.runs.plan import Plan
+from recvet.runs.record import Record, Run
+from recvet.runs.runner import Runner
+from recvet.runs.store import Store
+
+_REJUDGED = (
+    "Only tolerances changed, so the stored answers were judged again, with no call. To ask more "
+    "about what is now unsettled, add --ask-more."
+)
+
+
+class Audit:
+    """If `run` is cancelled, it still writes a partial report, and leaves it in `result`."""
+
+    def __init__(self, plan: Plan, budget: Budget, out: Path, *, ask_more: bool = False) -> None:
+        self._plan, self.budget, self._out, self._ask_more = plan, budget, out, ask_more
+        self.result: Result | None = None
+
+    async def run(self, on_progress: OnProgress = lambda *_: None) -> Result:
+        target = self._plan.target
+        if self.budget.caps_tokens:
+            target.enforce_output_limit()
+        await target.open()
+        try:
+            with Store(self._out) as store:
+                record, last = self._plan.record(), store.record()
+                if last is not None and self._only_tolerances_changed(record, last):
+                    return self._finish(store, self._rejudged(store.load_run(last), record))
+                return await self._collect(store, record, on_progress)
+        finally:
+            await target.close()
+
+    def _only_tolerances_changed(self, record: Record, last: Record) -> bool:
+        is_same_design = last.design == record.design and last.stopped is None
+        return is_same_design and last.asked_under != record.asked_under and not self._ask_more
+
+    def _rejudged(self, last: Run, record: Record) -> Run:
+        keys = {o.key: o.failed for answers in last.observations.values() for o in answers}
+        failed = sum(keys.values())
+        changes = {
+            "asked_under": last.record.asked_under,
+            "notices": [_REJUDGED, *record.notices],
+            "calls": Calls(reused=len(keys) - failed, failed=failed),
+            "usage": self.budget.usage,
+            "cost": self.budget.cost,
+        }
+        return replace(last, record=record.model_copy(update=changes))
+
+    async def _collect(self, store: Store, record: Record, on_progress: OnProgress) -> Result:
+        plan = self._plan
+        runner, calls = Runner(plan.target, store, self.budget), plan.call_maker()
+        concurrency = plan.target.config.concurrency
+        collectors = {
+            task.check.name: Collector(task, calls, runner, concurrency, on_progress)
+            for task in plan.tasks
+        }
+        early_stop = plan.setup.config.audit.early_stop
+
+        def finish(stopped: str | None) -> Result:
+            spending = {
+                "stopped": stopped,
+                "calls": runner.calls,
+                "usage": self.budget.usage,
+                "cost": self.budget.cost,
+                "latency": _latency(runner.latencies),
+            }
+            observations = {name: c.observations() for name, c in collectors.items()}
+            return self._finish(
+                store, Run(record.model_copy(update=spending), plan.scope, observations)
+            )
+
+        tasks = [asyncio.create_task(c.collect(early_stop=early_stop)) for c in collectors.values()]
+        try:
+            await asyncio.gather(*tasks)
+            await runner.drain()
+        except BaseException as error:
+            for task in tasks:
+                task.cancel()
+            await runner.abandon()
+            if isinstance(error, asyncio.CancelledError):
+                finish("it was interrupted.")
+            raise
+        return finish(runner.stopped)
+
+    def _finish(self, store: Store, run: Run) -> Result:
+        store.save_run(run)
+        self.result = conclude(run, self._out)
+        return self.result
+
+
+def _latency(seconds: list[float]) -> dict[str, float]:
+    if not seconds:
+        return {}
+    median, p95 = np.quantile(seconds, [0.5, 0.95]).round(4)
+    return {"median_seconds": float(median), "p95_seconds": float(p95)}

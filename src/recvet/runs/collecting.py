@@ -1,0 +1,94 @@
+"""Asking a check's subjects in their seeded order, until the check is settled."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+
+from recvet.core.errors import RunStoppedError
+from recvet.core.findings import Verdict, worst
+from recvet.core.messages import Request
+from recvet.core.observations import Condition, Observation, Subject
+from recvet.runs.calls import CallMaker
+from recvet.runs.plan import Task
+from recvet.runs.runner import Runner
+
+LOOK_EVERY = 16
+_UNWATCHED_BATCH = 256
+
+OnProgress = Callable[[str, int, int, Verdict | None], None]
+"""Told a check's name, its subjects done and planned, and its verdict once it has ended."""
+
+
+class Collector:
+    """Looks fall after fixed numbers of subjects, never when answers happen to arrive.
+
+    That is why a resumed run, or one at another concurrency, stops at the same point.
+    """
+
+    def __init__(
+        self,
+        task: Task,
+        calls: CallMaker,
+        runner: Runner,
+        concurrency: int,
+        on_progress: OnProgress,
+    ) -> None:
+        self._task, self._calls, self._runner, self._on_progress = task, calls, runner, on_progress
+        # Each check may queue only so many calls, so a capped budget goes to the checks in turn.
+        self._queue = asyncio.Semaphore(concurrency)
+        self._answers: dict[int, list[Observation]] = {}
+        self._settled: set[str] = set()
+
+    def observations(self) -> list[Observation]:
+        """Up to the first unfinished subject. Going past it could favour quick answers."""
+        found, position = [], 0
+        while position in self._answers:
+            found += self._answers[position]
+            position += 1
+        return found
+
+    async def collect(self, *, early_stop: bool) -> None:
+        watched = early_stop and bool(self._task.check.tolerances)
+        verdict = None
+        self._report(verdict)
+        for batch in _batches(len(self._task.subjects), watched):
+            outcomes = await asyncio.gather(*map(self._ask_about, batch), return_exceptions=True)
+            errors = [outcome for outcome in outcomes if outcome is not None]
+            if fault := next((e for e in errors if not isinstance(e, RunStoppedError)), None):
+                raise fault
+            if errors:
+                return
+            if watched:
+                parts = self._task.judge.parts(self.observations())
+                self._settled |= {part for part, found in parts.items() if found != "inconclusive"}
+                verdict = worst(parts.values())
+                if self._settled >= parts.keys():
+                    break
+        self._report(verdict or "info")
+
+    async def _ask_about(self, position: int) -> None:
+        subject: Subject = self._task.subjects[position]
+        reader = self._task.check.scope.reader
+
+        async def ask(request: Request, condition: Condition, repeat: int) -> Observation:
+            async with self._queue:
+                call = self._calls.make(request, repeat, subject.replica)
+                answer = await self._runner.answer(call)
+            reading = reader.read(answer, request.candidates)
+            return Observation(subject, condition, repeat, request, answer, reading, call.key)
+
+        self._answers[position] = await self._task.check.ask(subject, ask, self._settled)
+        self._report(None)
+
+    def _report(self, verdict: Verdict | None) -> None:
+        self._on_progress(
+            self._task.check.name, len(self._answers), len(self._task.subjects), verdict
+        )
+
+
+def _batches(subjects: int, watched: bool) -> Iterator[range]:
+    start = 0
+    while start < subjects:
+        # Each look measures all answers so far, so in a long run they grow rarer.
+        size = LOOK_EVERY * max(1, start // 160) if watched else _UNWATCHED_BATCH
+        yield range(start, min(start + size, subjects))
+        start += size

@@ -1,0 +1,144 @@
+"""From a run's answers to its results. No call is made here."""
+
+from collections import Counter
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+from recvet.checks.base import Check, Skip
+from recvet.checks.judging import Judge, alpha_per_check
+from recvet.checks.registry import build_checks
+from recvet.core.errors import InputError, examples
+from recvet.core.findings import CheckResult, Finding, Results, worst, worst_first
+from recvet.core.observations import Observation, by_unit
+from recvet.report.result import Result, write_reports
+from recvet.runs.record import Run, skip_reason
+from recvet.runs.store import Store
+
+_MOST_CAUSES = 3
+
+
+def rebuild(folder: Path) -> Result:
+    """The reports of the folder's last run, made again from its store."""
+    if not Store.exists_in(folder):
+        raise InputError(f"{folder} is not a run folder. Name the --out of an audit.")
+    with Store(folder) as store:
+        if (record := store.record()) is None:
+            raise InputError(
+                f"The audit in {folder} was killed before its first report. Its answers are safe: "
+                "run the same audit again, with --max-calls 0 to pay for none."
+            )
+        return conclude(store.load_run(record), folder)
+
+
+def conclude(run: Run, folder: Path) -> Result:
+    results = _results(run)
+    write_reports(results, folder)
+    return Result(results, folder)
+
+
+def _results(run: Run) -> Results:
+    record = run.record
+    checks = build_checks(
+        list(record.skips), record.config["checks"], run.scope, "the stored config"
+    )
+    reasons = {name: skip_reason(skips) for name, skips in record.skips.items()}
+    alpha = alpha_per_check([check for check in checks if reasons[check.name] is None])
+    summaries, findings = {}, []
+    for check in checks:
+        if reason := reasons[check.name]:
+            summaries[check.name] = CheckResult(verdict="skipped", reason=reason, summary=reason)
+            continue
+        observations = run.observations.get(check.name, [])
+        found = _findings(check, observations, alpha, record.skips[check.name])
+        summaries[check.name] = _summarise(found, observations)
+        findings += found
+    calls = list({o.key: o for answers in run.observations.values() for o in answers}.values())
+    served = sorted({call.answer.model for call in calls if call.answer.model})
+    stopped = record.stopped
+    if stopped is None and calls and all(call.failed for call in calls):
+        stopped = "every call failed."
+    return Results(
+        **record.model_dump(
+            include={"created", "calls", "usage", "cost", "latency", "data", "config"}
+        ),
+        recvet=version("recvet"),
+        complete=stopped is None,
+        stopped=stopped,
+        target=record.target | ({"served_by": served[:20]} if served else {}),
+        checks=summaries,
+        notices=[*_warnings(calls, run), *record.notices],
+        findings=findings,
+    )
+
+
+def _findings(
+    check: Check, observations: Sequence[Observation], alpha: float, skips: list[Skip]
+) -> list[Finding]:
+    models = sorted({observation.model for observation in observations}) or [""]
+    return [
+        finding
+        for model in models
+        for finding in Judge(check, alpha / len(models), skips, model).findings(
+            [observation for observation in observations if observation.model == model]
+        )
+    ]
+
+
+def _summarise(findings: list[Finding], observations: Sequence[Observation]) -> CheckResult:
+    outcomes = dict(sorted(Counter(o.reading.outcome for o in observations).items()))
+    subjects = len(by_unit(observations))
+    measured = [finding for finding in findings if finding.verdict != "skipped"]
+    if all(finding.value is None for finding in measured):
+        reason = "No answer could be scored."
+        return CheckResult(
+            verdict="inconclusive",
+            subjects=subjects,
+            reason=reason,
+            summary=reason,
+            outcomes=outcomes,
+        )
+    verdict, lead = worst(finding.verdict for finding in measured), worst_first(measured)[0]
+    gated = sum(finding.tolerance is not None for finding in measured)
+    remarks = [f"Not tested: {f.reason}" for f in findings if f.verdict == "skipped"]
+    if verdict == "inconclusive":
+        remarks.insert(0, _what_would_settle(measured))
+    elif verdict == "pass" and lead.reason:
+        remarks.insert(0, lead.reason)
+    is_clean_sweep = verdict == "pass" and gated > 1
+    return CheckResult(
+        verdict=verdict,
+        subjects=subjects,
+        reason=" ".join(dict.fromkeys(remarks)) or None,
+        summary=f"All {gated} findings are within tolerance." if is_clean_sweep else lead.summary,
+        outcomes=outcomes,
+    )
+
+
+def _what_would_settle(findings: list[Finding]) -> str:
+    """The reason of the open finding that is furthest from a verdict."""
+    unsettled = [finding for finding in findings if finding.verdict == "inconclusive"]
+    hardest = max(unsettled, key=lambda f: (f.calls_to_settle is None, f.calls_to_settle or 0))
+    return f"{hardest.metric}: {hardest.reason}"
+
+
+def _warnings(calls: list[Observation], run: Run) -> list[str]:
+    causes = Counter(cause for call in calls if call.failed for cause in call.answer.warnings)
+    warnings = [
+        f"{count:,} call(s) went unanswered and count in no metric: {cause.rstrip('.')}."
+        for cause, count in causes.most_common(_MOST_CAUSES)
+    ]
+    answered = [call for call in calls if not call.failed]
+    warnings += list(dict.fromkeys(w for call in answered for w in call.answer.warnings))[:10]
+    if truncated := sum(call.reading.outcome == "truncated" for call in answered):
+        warnings.append(f"{truncated:,} of {len(answered):,} answers were cut short.")
+    if fallbacks := sum(call.answer.fallback for call in answered):
+        warnings.append(f"{fallbacks:,} of {len(answered):,} answers came from a fallback.")
+    slots = [slot for call in answered for slot in call.top]
+    if run.scope.catalog is not None and slots and all(slot.id is None for slot in slots):
+        warnings.append(
+            "Nothing recommended is in the catalog. Answers have "
+            f"{examples(slot.title for slot in slots)}, and the catalog's ids are like "
+            f"{examples(run.scope.catalog.frame['id'])}. Check that both use the same ids."
+        )
+    return warnings

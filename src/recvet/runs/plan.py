@@ -1,0 +1,113 @@
+"""All that can be decided, and can go wrong, before the first call is paid for."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cache
+
+from recvet.checks.base import Check, Scope, Skip
+from recvet.checks.judging import Judge, alpha_per_check
+from recvet.checks.registry import build_checks, select
+from recvet.config.loading import Setup
+from recvet.core.errors import InputError
+from recvet.core.hashing import digest
+from recvet.core.observations import Subject
+from recvet.data.dataset import Dataset
+from recvet.data.subjects import Population
+from recvet.reading.reader import Reader
+from recvet.runs.calls import CallMaker
+from recvet.runs.record import Record, make_scope, public_config, skip_reason
+from recvet.targets.base import Target
+
+# These change how calls are sent, never what is asked.
+_TRANSPORT = {"target", "targets", "data", "language_pack"}
+
+
+@dataclass(frozen=True)
+class Task:
+    """A check that will run, with its subjects in order."""
+
+    check: Check
+    judge: Judge
+    subjects: list[Subject]
+
+
+class Plan:
+    def __init__(self, setup: Setup, data: Dataset, target: Target) -> None:
+        self.setup, self.data, self.target = setup, data, target
+        config = setup.config
+        if config.candidates is not None and data.catalog is None:
+            raise InputError(f"{setup.origin}: [candidates] needs data.catalog to draw them from.")
+        self._population = Population(data, config, setup.pack, Reader(None, setup.pack).key_of)
+        self._subjects = cache(self._population.subjects)
+        self.scope: Scope = make_scope(config, setup.pack, self._population.catalog)
+        checks = build_checks(select(config.audit.checks), config.checks, self.scope, setup.origin)
+        self.skips = {check.name: self._survey(check) for check in checks}
+        running = [check for check in checks if skip_reason(self.skips[check.name]) is None]
+        alpha = alpha_per_check(running)
+        self.tasks = [
+            Task(check, Judge(check, alpha, self.skips[check.name]), self._subjects_of(check))
+            for check in running
+        ]
+        self._plain_payloads = self._render_plain_requests()
+
+    def call_maker(self) -> CallMaker:
+        return CallMaker(self.target, self.setup.config.seed, self.data.fingerprints)
+
+    def notices(self) -> list[str]:
+        notices = [*self.data.notices, *self.target.notices]
+        if len(self._plain_payloads) > 1 and len(set(self._plain_payloads.values())) == 1:
+            notices.append(
+                "The target gets the same request for every subject: its template uses none of "
+                "user.history, user.profile and user.id. The findings speak of that request only."
+            )
+        return notices
+
+    def record(self) -> Record:
+        config = public_config(self.setup.config)
+        asking = {name: table for name, table in config.items() if name not in _TRANSPORT}
+        tables = {
+            task.check.name: task.check.settings.model_dump(exclude={"tolerance"})
+            for task in self.tasks
+        }
+        design = [asking | {"checks": tables}, self.skips, self._plain_payloads, self._probes()]
+        return Record(
+            created=now(),
+            config=config,
+            pack=self.setup.pack,
+            target=self.target.description(),
+            data=self.data.fingerprints,
+            skips=self.skips,
+            notices=self.notices(),
+            design=digest(design, self.target.description(), self.data.fingerprints),
+            asked_under={task.check.name: task.check.tolerances for task in self.tasks},
+        )
+
+    def _subjects_of(self, check: Check) -> list[Subject]:
+        limit = check.settings.max_subjects or self.setup.config.audit.max_subjects
+        return self._subjects(limit, with_held_out=check.needs_held_out)
+
+    def _survey(self, check: Check) -> list[Skip]:
+        if self.setup.pack.wording is None:
+            language = self.setup.config.language
+            return [Skip(f"There is no language pack for '{language}'. Set language_pack.")]
+        return list(check.survey(self._subjects_of(check), self.target.tells_apart))
+
+    def _render_plain_requests(self) -> dict[str, str]:
+        """Render every subject's request now, so that a faulty template costs nothing."""
+        subjects = {subject.id: subject for task in self.tasks for subject in task.subjects}
+        return {name: digest(self.target.prepare(s.request)) for name, s in subjects.items()}
+
+    def _probes(self) -> list[object]:
+        return [
+            self.target.prepare(request)
+            for task in self.tasks
+            for request in task.check.conditions(task.subjects[0], ()).values()
+        ]
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def load_data(setup: Setup) -> Dataset:
+    return Dataset.load(**dict(setup.config.data))

@@ -1,0 +1,66 @@
+"""Everything about a run that its reports are built from."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel
+
+from recvet.checks.base import Scope, Skip
+from recvet.config.schema import Config
+from recvet.core.findings import Calls
+from recvet.core.observations import Observation
+from recvet.data.catalog import Catalog
+from recvet.language.pack import Pack
+from recvet.reading.reader import Reader
+from recvet.targets.secrets import public_settings
+
+
+class Record(BaseModel):
+    """The facts of a run, apart from its answers. It never holds a secret."""
+
+    created: str
+    config: dict[str, Any]
+    pack: Pack
+    target: dict[str, Any]
+    data: dict[str, str]
+    skips: dict[str, list[Skip]]
+    """Every selected check, with what it could not probe."""
+    notices: list[str] = []
+    stopped: str | None = None
+    calls: Calls = Calls()
+    usage: dict[str, int | None] = {}
+    cost: float | None = None
+    latency: dict[str, float] = {}
+    k_is_known: bool = True
+    compat: bool = False
+    design: str = ""
+    """A hash of all that decides what is asked, but for the tolerances."""
+    asked_under: dict[str, dict[str, float]] = {}
+    """The tolerances by which asking stopped."""
+
+
+@dataclass(frozen=True)
+class Run:
+    record: Record
+    scope: Scope
+    observations: dict[str, list[Observation]]
+
+
+def make_scope(config: Config, pack: Pack, catalog: Catalog | None, **flags: bool) -> Scope:
+    reader = Reader(catalog, pack, config.domain)
+    return Scope(
+        catalog, reader, pack.wording, config.k, config.seed, config.audit.repeats, **flags
+    )
+
+
+def public_config(config: Config) -> dict[str, Any]:
+    tables = config.model_dump(mode="json", exclude_none=True)
+    tables["targets"] = {name: public_settings(table) for name, table in tables["targets"].items()}
+    if "target" in tables:
+        tables["target"] = public_settings(tables["target"])
+    return tables
+
+
+def skip_reason(skips: list[Skip]) -> str | None:
+    """Why the whole check is skipped, if it is."""
+    return next((skip.reason for skip in skips if skip.metric is None), None)

@@ -1,0 +1,117 @@
+"""An audit of recorded answers."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+import polars as pl
+
+from recvet.checks.base import Scope
+from recvet.checks.registry import build_checks, select
+from recvet.config.loading import Setup
+from recvet.core.errors import InputError, examples
+from recvet.core.hashing import digest, seeded_order
+from recvet.core.messages import Answer, Request
+from recvet.core.observations import Observation, Subject
+from recvet.data.dataset import Dataset, build_interactions, require_shared_ids
+from recvet.data.recorded import Layout, Recorded, read_recorded
+from recvet.data.schemas import INTERACTIONS
+from recvet.data.tables import read_table
+from recvet.report.result import Result
+from recvet.runs.concluding import conclude
+from recvet.runs.plan import now
+from recvet.runs.record import Record, Run, make_scope, public_config, skip_reason
+from recvet.runs.store import Store
+
+
+@dataclass(frozen=True)
+class Recordings:
+    """`relevant` is a table of users and their held-out items, for files without that column."""
+
+    files: Sequence[Path]
+    layout: Layout = field(default_factory=Layout)
+    relevant: Path | None = None
+
+
+def score(
+    recordings: Recordings, setup: Setup, data: Dataset, out: Path, *, compat: bool
+) -> Result:
+    config, notices = setup.config, list(data.notices)
+    k_is_known = "k" in config.model_fields_set
+    if not k_is_known:
+        notices.append(f"Lists were cut to their first {config.k} items. Use --k to say otherwise.")
+    catalog = data.ranked_catalog()
+    scope = make_scope(config, setup.pack, catalog, k_is_known=k_is_known, compat=compat)
+    checks = build_checks(select(config.audit.checks), config.checks, scope, setup.origin)
+    rows = read_recorded(recordings.files, recordings.layout, notices)
+    relevant = _read_relevant(recordings, rows) if recordings.relevant else {}
+    observations = list(_observe(rows, relevant, scope))
+    _require_known_ids(observations, scope, recordings.files[0])
+    skips = {check.name: list(check.survey_recorded(observations)) for check in checks}
+    models = sorted({row.model for row in rows} - {""})
+    record = Record(
+        created=now(),
+        config=public_config(config),
+        pack=setup.pack,
+        target={"kind": "recorded", "model": ", ".join(models) or None},
+        data=data.fingerprints | {"answers": digest([o.key for o in observations])},
+        skips=skips,
+        notices=notices,
+        k_is_known=k_is_known,
+        compat=compat,
+    )
+    running = [name for name, found in skips.items() if skip_reason(found) is None]
+    run = Run(record, scope, dict.fromkeys(running, observations))
+    with Store(out) as store:
+        store.save_run(run)
+        return conclude(run, out)
+
+
+def _observe(
+    rows: list[Recorded], relevant: Mapping[str, tuple[str, ...]], scope: Scope
+) -> Iterator[Observation]:
+    """In a seeded order: files are often sorted, and `shift` learns from earlier subjects."""
+    names = seeded_order(list({row.subject for row in rows}), scope.seed)
+    places = {name: place for place, name in enumerate(names)}
+    has_several_models = len({row.model for row in rows}) > 1
+    request = Request(k=scope.k)
+    # Held-out items belong to the subject, and may stand on only one of its rows.
+    held_out = {**relevant, **{row.subject: row.relevant for row in rows if row.relevant}}
+
+    @cache
+    def keys_of(items: tuple[str, ...]) -> tuple[str, ...]:
+        slots = scope.reader.read(Answer.model_validate({"items": items})).slots
+        return tuple(dict.fromkeys(slot.key for slot in slots))
+
+    for row in sorted(
+        rows, key=lambda row: (row.model, places[row.subject], row.condition, row.repeat)
+    ):
+        replica, repeat = (row.repeat, 0) if len(names) == 1 else (None, row.repeat)
+        keys = keys_of(row.relevant or held_out.get(row.subject, ()))
+        subject = Subject(row.subject, request, keys, replica)
+        key = digest(row[:4], row.answer.model_dump_json(), scope.k)
+        reading = scope.reader.read(row.answer)
+        model = row.model if has_several_models else ""
+        yield Observation(subject, row.condition, repeat, request, row.answer, reading, key, model)
+
+
+def _read_relevant(recordings: Recordings, rows: list[Recorded]) -> dict[str, tuple[str, ...]]:
+    table = read_table(recordings.relevant, INTERACTIONS, recordings.layout.encoding)
+    truth = build_interactions(table)
+    subjects = pl.Series([row.subject for row in rows])
+    require_shared_ids((str(recordings.files[0]), subjects), (table.source, truth["user"]))
+    by_user = truth.group_by("user", maintain_order=True).agg("item")
+    return {user: tuple(items) for user, items in by_user.iter_rows()}
+
+
+def _require_known_ids(observations: list[Observation], scope: Scope, source: Path) -> None:
+    """Ids of which the catalog knows none come from another system; they are not inventions."""
+    slots = [slot for o in observations if o.answer.items for slot in o.top]
+    is_foreign = all(slot.id is None and " " not in slot.title for slot in slots)
+    if scope.catalog is not None and slots and is_foreign:
+        raise InputError(
+            f"{source} and the catalog share no ids: the first has "
+            f"{examples(slot.title for slot in slots)} and the second "
+            f"{examples(scope.catalog.frame['id'])}. Check for lost leading zeros."
+        )

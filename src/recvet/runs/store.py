@@ -1,0 +1,179 @@
+"""The run folder's database: every answer as it arrives, and the last run over them."""
+
+import io
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Self
+
+import polars as pl
+
+from recvet.config.schema import Config
+from recvet.core.errors import InputError, RunStoppedError
+from recvet.core.messages import Answer, Request
+from recvet.core.observations import Condition, Observation, Reading, Subject
+from recvet.data.catalog import Catalog
+from recvet.runs.record import Record, Run, make_scope
+
+FILE_NAME = "store.sqlite"
+FORMAT = 1
+
+_SCHEMA = f"""
+CREATE TABLE answers (key TEXT PRIMARY KEY, request TEXT NOT NULL, answer TEXT NOT NULL);
+-- The rest describes the last run only, and is replaced as a whole.
+CREATE TABLE failures (key TEXT PRIMARY KEY, request TEXT NOT NULL, answer TEXT NOT NULL);
+CREATE TABLE run (record TEXT NOT NULL, catalog_parquet BLOB);
+CREATE TABLE observations (
+    check_name TEXT NOT NULL, model TEXT NOT NULL, subject TEXT NOT NULL, replica INTEGER,
+    relevant TEXT NOT NULL, attribute TEXT NOT NULL, value TEXT NOT NULL,
+    repeat INTEGER NOT NULL, key TEXT NOT NULL
+);
+PRAGMA user_version = {FORMAT};
+"""
+
+
+class Store:
+    """Holds the folder's lock while open. The system lifts it if the process is killed."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        with self._explaining():
+            folder.mkdir(parents=True, exist_ok=True)
+            self._db = sqlite3.connect(folder / FILE_NAME, timeout=0)
+            try:
+                self._set_up()
+            except BaseException:
+                self._db.close()
+                raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._db.close()
+
+    @staticmethod
+    def exists_in(folder: Path) -> bool:
+        return (folder / FILE_NAME).is_file()
+
+    def answer(self, key: str) -> Answer | None:
+        row = self._db.execute("SELECT answer FROM answers WHERE key = ?", (key,)).fetchone()
+        return None if row is None else Answer.model_validate_json(row[0])
+
+    def save_answer(self, key: str, request: Request, answer: Answer) -> None:
+        try:
+            with self._db:
+                self._db.execute(
+                    "REPLACE INTO answers VALUES (?, ?, ?)", _row(key, request, answer)
+                )
+        except sqlite3.Error as error:
+            raise RunStoppedError(f"answers cannot be stored in {self._folder}: {error}.") from None
+
+    def save_run(self, run: Run) -> None:
+        catalog = None
+        if run.scope.catalog is not None:
+            run.scope.catalog.frame.write_parquet(buffer := io.BytesIO())
+            catalog = buffer.getvalue()
+        calls = {o.key: o for observations in run.observations.values() for o in observations}
+        with self._explaining(), self._db as db:
+            for table in ("run", "observations", "failures"):
+                db.execute(f"DELETE FROM {table}")
+            db.execute("INSERT INTO run VALUES (?, ?)", (run.record.model_dump_json(), catalog))
+            stored = {key for (key,) in db.execute("SELECT key FROM answers")}
+            for table, failed in (("answers", False), ("failures", True)):
+                new = (o for o in calls.values() if o.key not in stored and o.failed == failed)
+                rows = (_row(o.key, o.request, o.answer) for o in new)
+                db.executemany(f"INSERT INTO {table} VALUES (?, ?, ?)", rows)
+            db.executemany(
+                "INSERT INTO observations VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (
+                    (
+                        name,
+                        o.model,
+                        *o.subject.unit,
+                        json.dumps(o.subject.relevant),
+                        *o.condition,
+                        o.repeat,
+                        o.key,
+                    )
+                    for name, observations in run.observations.items()
+                    for o in observations
+                ),
+            )
+
+    def record(self) -> Record | None:
+        with self._explaining():
+            row = self._db.execute("SELECT record FROM run").fetchone()
+        return None if row is None else Record.model_validate_json(row[0])
+
+    def load_run(self, record: Record) -> Run:
+        """The last run. Its answers are read afresh, against the catalog as it was then."""
+        with self._explaining():
+            (parquet,) = self._db.execute("SELECT catalog_parquet FROM run").fetchone()
+            rows = self._db.execute("SELECT * FROM observations ORDER BY rowid").fetchall()
+        catalog = None if parquet is None else Catalog(pl.read_parquet(io.BytesIO(parquet)))
+        config = Config.model_validate(record.config)
+        scope = make_scope(
+            config, record.pack, catalog, k_is_known=record.k_is_known, compat=record.compat
+        )
+
+        @cache
+        def read(key: str) -> tuple[Request, Answer, Reading]:
+            query = "SELECT request, answer FROM {} WHERE key = :key"
+            both = f"{query.format('failures')} UNION ALL {query.format('answers')}"
+            asked, answered = self._db.execute(both, {"key": key}).fetchone()
+            request, answer = (
+                Request.model_validate_json(asked),
+                Answer.model_validate_json(answered),
+            )
+            return request, answer, scope.reader.read(answer, request.candidates)
+
+        observations: dict[str, list[Observation]] = {}
+        for check, model, name, replica, relevant, attribute, value, repeat, key in rows:
+            request, answer, reading = read(key)
+            subject = Subject(name, request, tuple(json.loads(relevant)), replica)
+            observations.setdefault(check, []).append(
+                Observation(
+                    subject,
+                    Condition(attribute, value),
+                    repeat,
+                    request,
+                    answer,
+                    reading,
+                    key,
+                    model,
+                )
+            )
+        return Run(record, scope, observations)
+
+    def _set_up(self) -> None:
+        # NORMAL syncs less often, and in WAL mode a killed process still loses nothing.
+        for pragma in ("locking_mode = EXCLUSIVE", "journal_mode = WAL", "synchronous = NORMAL"):
+            self._db.execute(f"PRAGMA {pragma}")
+        (version,) = self._db.execute("PRAGMA user_version").fetchone()
+        if version > FORMAT:
+            raise InputError(f"{self._folder} was written by a newer recvet. Upgrade this one.")
+        self._db.executescript(f"BEGIN EXCLUSIVE; {'' if version else _SCHEMA} COMMIT;")
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, sqlite3.Error) as error:
+            if "locked" in str(error):
+                raise InputError(
+                    f"Another recvet is using {self._folder}. Wait, or choose another folder."
+                ) from None
+            cause = error.strerror if isinstance(error, OSError) else error
+            raise InputError(
+                f"{self._folder} cannot be used as a run folder: {cause}. Choose another."
+            ) from None
+
+
+def _row(key: str, request: Request, answer: Answer) -> tuple[str, str, str]:
+    # A function's trace may hold any object. Its text is better than a lost answer.
+    answered = answer.model_dump_json(exclude_defaults=True, fallback=str)
+    return key, request.model_dump_json(exclude_defaults=True), answered

@@ -1,0 +1,1 @@
+"""Scores in; intervals and verdicts out."""

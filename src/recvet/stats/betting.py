@@ -1,0 +1,95 @@
+"""Confidence sequences by betting: valid at any sample size, however often one looks.
+
+To test "the mean is at most m", a gambler stakes a fraction λ of their wealth on each score x
+and is paid λ·(x − m)/(m − floor). If the claim is true the game is fair at best, so by Ville's
+inequality the wealth ever reaches 1/α with probability at most α. Nothing is assumed of the
+scores but their range, so skew and zero variance do no harm.
+
+The wealth is split over several fixed stakes rather than staked adaptively. That makes it
+monotone in m, so the interval is exact, and independent of the order of the scores.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csc_array
+
+Floats = NDArray[np.float64]
+
+# Scores usually vary far less than their range allows, and then the largest stake is the best.
+_STAKES = np.array([0.98, 0.7, 0.45, 0.25, 0.12, 0.05, 0.02, 0.007, 0.002])
+_LOG_SPLIT = np.log([0.5, 0.14, 0.1, 0.08, 0.06, 0.05, 0.03, 0.02, 0.02])
+_BISECTIONS = 32
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One score per independent unit, each within [floor, ceiling].
+
+    With `weights` (each in [0, 1]) the estimate is a ratio of sums, such as a rate pooled over
+    lists of unequal length.
+    """
+
+    scores: Floats
+    floor: float = 0.0
+    ceiling: float = 1.0
+    weights: Floats | None = None
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+    def __neg__(self) -> "Sample":
+        return Sample(-self.scores, -self.ceiling, -self.floor, self.weights)
+
+    @property
+    def mean(self) -> float:
+        return float(np.average(self.scores, weights=self.weights))
+
+
+def exceeds(sample: Sample, threshold: float, alpha: float, copies: float = 1.0) -> bool:
+    """Whether the mean is shown to be above `threshold`; wrongly so with probability ≤ `alpha`.
+
+    `copies` asks what would happen if the sample were that many times as large.
+    """
+    if threshold <= sample.floor:
+        return bool(np.any(sample.scores > threshold))
+    payoffs = (sample.scores - threshold) / (threshold - sample.floor)
+    if sample.weights is not None:
+        payoffs = payoffs * sample.weights
+    growth = np.log1p(np.outer(_STAKES, payoffs)).sum(axis=1)
+    return bool(np.logaddexp.reduce(_LOG_SPLIT + copies * growth) >= -math.log(alpha))
+
+
+def lower_bound(sample: Sample, alpha: float) -> float:
+    """The largest value that the mean is shown to exceed."""
+    shown, unshown = sample.floor, sample.mean
+    for _ in range(_BISECTIONS):
+        middle = (shown + unshown) / 2
+        if exceeds(sample, middle, alpha):
+            shown = middle
+        else:
+            unshown = middle
+    return shown
+
+
+def upper_bound(sample: Sample, alpha: float) -> float:
+    return -lower_bound(-sample, alpha)
+
+
+def hardest_to_clear(gaps: csc_array, tolerance: float) -> NDArray[np.intp]:
+    """Order the columns of units × gaps by the evidence that |mean| < tolerance, weakest first.
+
+    If the first column passes, all do. So thousands of categories can be gated by judging a few.
+    """
+    units, width = gaps.shape
+    columns = np.repeat(np.arange(width), np.diff(gaps.indptr))
+    limit = min(tolerance, 0.999)
+    if_zero = np.log1p(_STAKES * limit / (1 - limit))
+    sides = []
+    for scores in (gaps.data, -gaps.data):
+        change = np.log1p(np.outer(_STAKES, (limit - scores) / (1 - limit))) - if_zero[:, None]
+        growth = np.array([np.bincount(columns, row, minlength=width) for row in change])
+        sides.append(np.logaddexp.reduce((_LOG_SPLIT + units * if_zero)[:, None] + growth))
+    return np.argsort(np.minimum(*sides), kind="stable")

@@ -1,0 +1,98 @@
+"""From a sample and a tolerance to pass, fail or inconclusive."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from recvet.core.findings import Better, Verdict
+from recvet.stats.betting import Sample, exceeds, lower_bound, upper_bound
+
+AUDIT_ALPHA = 0.05
+"""How often a sound system may fail a whole audit. It is split over all gated findings."""
+
+PASS_ALPHA = 0.05
+"""A check passes only if all its findings do, so this one needs no split (intersection-union)."""
+
+RULED_OUT_RATE = 0.05
+"""No sample proves a rate of zero. With a tolerance of zero, a pass rules out this rate."""
+
+_GROWTH_STEPS: list[float] = [1.05 * 1.07**step for step in range(80)]
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """A sample held against a tolerance.
+
+    `alpha` is this finding's part of `AUDIT_ALPHA`. A fail rests on `proof` and a pass on
+    `sample`. They are nearly always the same; with no `proof`, the finding cannot fail.
+    """
+
+    sample: Sample
+    proof: Sample | None
+    better: Better
+    tolerance: float | None
+    alpha: float
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        if self.tolerance is None:
+            return "info"
+        return self._verdict(self.tolerance, copies=1.0)
+
+    @property
+    def one_case_is_proof(self) -> bool:
+        return self.better == "lower" and self.tolerance == self.sample.floor
+
+    def interval(self) -> tuple[float, float]:
+        """The interval behind the verdict; for `info`, a two-sided 95% one."""
+        if self.tolerance is None:
+            low_alpha = high_alpha = PASS_ALPHA / 2
+        elif self.better == "zero":
+            low_alpha = high_alpha = PASS_ALPHA if self.verdict == "pass" else self.alpha / 2
+        elif self.better == "higher":
+            low_alpha, high_alpha = PASS_ALPHA, self.alpha
+        else:
+            return self._proven_harm(), upper_bound(self.sample, PASS_ALPHA)
+        return lower_bound(self.sample, low_alpha), upper_bound(self.sample, high_alpha)
+
+    def units_to_settle(self) -> int | None:
+        """About how many more units would settle it, if they score like those so far."""
+        if self.tolerance is None or not self.sample:
+            return None
+        for copies in _GROWTH_STEPS:
+            if self._verdict(self.tolerance, copies) != "inconclusive":
+                return math.ceil(len(self.sample) * (copies - 1))
+        return None
+
+    def _proven_harm(self) -> float:
+        proven = lower_bound(self.proof, self.alpha) if self.proof else 0.0
+        return min(proven, self.sample.mean)
+
+    def _verdict(self, tolerance: float, copies: float) -> Verdict:
+        if not self.sample:
+            return "inconclusive"
+        limit = -tolerance if self.better == "higher" else tolerance
+        harms = self._harms(self.sample)
+        if self.proof and any(
+            harm.mean > limit and exceeds(proof, limit, self.alpha / len(harms), copies)
+            for harm, proof in zip(harms, self._harms(self.proof), strict=True)
+        ):
+            return "fail"
+        if self.one_case_is_proof:
+            limit = RULED_OUT_RATE
+        cleared = all(exceeds(-harm, -limit, PASS_ALPHA, copies) for harm in harms)
+        return "pass" if cleared or limit >= harms[0].ceiling else "inconclusive"
+
+    def _harms(self, sample: Sample) -> list[Sample]:
+        """The sample, turned so that more is worse, once for each way in which it can go wrong."""
+        return {"lower": [sample], "higher": [-sample], "zero": [sample, -sample]}[self.better]
+
+
+def fewest_units_to_pass(better: Better, tolerance: float) -> int | None:
+    """How many flawless units a pass takes. A noisy system needs more."""
+    flawless = Sample(np.full(10, float(better == "higher")), -1.0 if better == "zero" else 0.0)
+    judgement = Judgement(flawless, None, better, tolerance, AUDIT_ALPHA)
+    more = 0 if judgement.verdict == "pass" else judgement.units_to_settle()
+    return None if more is None else len(flawless) + more

@@ -1,0 +1,1 @@
+"""The recommenders under audit, each an async function from Request to Answer."""

@@ -1,0 +1,60 @@
+"""What every target is."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+from recvet.config.schema import REQUEST_FIELDS, TargetConfig
+from recvet.core.messages import Answer, Request
+
+
+class Target(ABC):
+    """A recommender, in two steps: `prepare` what it gets to see, then `send` that.
+
+    With the first step pure, a request can be priced, looked up in the store and tested for
+    reach without a call.
+    """
+
+    has_own_data = False
+    """Whether it may answer from the team's data, so that new data makes its answers stale."""
+
+    def __init__(self, config: TargetConfig) -> None:
+        self.config = config
+        self.notices: list[str] = []
+
+    @abstractmethod
+    def prepare(self, request: Request) -> Any:
+        """The request as the recommender will see it, in a form that JSON can hold."""
+
+    @abstractmethod
+    async def send(self, payload: Any, request: Request) -> Answer:
+        """One attempt. Raises `CallError` if it fails, `RunStoppedError` if all others will too."""
+
+    def description(self) -> dict[str, Any]:
+        """What tells this recommender from another, beside the payload. It holds no secret."""
+        return {"kind": self.config.kind, "model": None, "version": self.config.version}
+
+    def output_limit(self, request: Request) -> int:
+        """The most tokens that one answer may be billed for under a cost cap."""
+        return self.config.max_tokens or 512 + 64 * request.k
+
+    def enforce_output_limit(self) -> None:  # noqa: B027
+        """Hold the recommender to `output_limit`, where that can be done."""
+
+    async def open(self) -> None:  # noqa: B027
+        """Get ready for the first call."""
+
+    async def close(self) -> None:  # noqa: B027
+        """Release what `open` took."""
+
+    def tells_apart(self, one: Request, other: Request) -> bool:
+        """Whether the difference between two requests reaches the recommender."""
+        if self.config.accepts is not None:
+            accepted = [name for name in REQUEST_FIELDS if name in self.config.accepts]
+            if all(_field(one, name) == _field(other, name) for name in accepted):
+                return False
+        return bool(self.prepare(one) != self.prepare(other))
+
+
+def _field(request: Request, name: str) -> object:
+    owner, _, inner = name.rpartition(".")
+    return getattr(request.user if owner else request, inner)

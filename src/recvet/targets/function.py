@@ -1,0 +1,103 @@
+"""The `python` target: a function of the user's, plain or async."""
+
+import asyncio
+import importlib
+import inspect
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+from recvet.config.loading import Setup
+from recvet.config.schema import PythonConfig
+from recvet.core.errors import CallError, InputError, clip
+from recvet.core.messages import Answer, Request
+from recvet.targets.answers import as_answer
+from recvet.targets.base import Target
+from recvet.targets.fingerprint import of_callable, of_module
+from recvet.targets.secrets import Scrubber, secrets_in_environment
+
+Recommender = Callable[[Request], Any]
+
+
+class FunctionTarget(Target):
+    has_own_data = True
+
+    def __init__(
+        self, config: PythonConfig, setup: Setup, function: Recommender | None = None
+    ) -> None:
+        super().__init__(config)
+        self._name = config.function
+        if function is None:
+            function, self._code = _load(config.function, setup.folder)
+        else:
+            self._code = of_callable(function)
+        self._function = function
+        self._is_async = any(map(inspect.iscoroutinefunction, (function, type(function).__call__)))
+        self._scrub = Scrubber(secrets_in_environment())
+
+    def description(self) -> dict[str, Any]:
+        return {**super().description(), "model": self._name, "code": self._code}
+
+    def prepare(self, request: Request) -> str:
+        return request.model_dump_json()
+
+    async def send(self, payload: Any, request: Request) -> Answer:
+        # A copy, so that a function which sorts or pops its request cannot change the record.
+        own = Request.model_validate_json(payload)
+        try:
+            returned = (
+                self._function(own) if self._is_async else await _in_thread(self._function, own)
+            )
+            return as_answer(await returned if inspect.isawaitable(returned) else returned)
+        except CallError:
+            raise
+        except (Exception, SystemExit) as error:  # noqa: BLE001
+            problem = f"{self._name} raised {type(error).__name__}: {self._scrub(str(error))}"
+            is_temporary = isinstance(error, TimeoutError | ConnectionError)
+            raise CallError(clip(problem, 300), retry=is_temporary) from None
+
+
+async def _in_thread(function: Recommender, request: Request) -> Any:
+    """Unlike a pool's thread, a daemon lets the process end when the function hangs."""
+    result: Future[Any] = Future()
+    result.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            result.set_result(function(request))
+        except StopIteration as error:
+            # An asyncio future cannot hold this one, and would never finish.
+            result.set_exception(RuntimeError(repr(error)))
+        except BaseException as error:  # noqa: BLE001
+            result.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return await asyncio.wrap_future(result)
+
+
+def _load(name: str, folder: Path) -> tuple[Recommender, str]:
+    """Import "module:function" from beside the config, and fingerprint its code."""
+    module_name, _, attribute = name.rpartition(":")
+    if not module_name or not attribute:
+        raise InputError(f"target.function is '{name}'. Write it as \"my_module:recommend\".")
+    module_name = module_name.removesuffix(".py").removeprefix("./").replace("/", ".")
+    if (home := str(folder.resolve())) not in sys.path:
+        sys.path.insert(0, home)
+    try:
+        module = importlib.import_module(module_name)
+        function: Any = reduce(getattr, attribute.split("."), module)
+    except (Exception, SystemExit) as error:  # noqa: BLE001
+        cause = Scrubber(secrets_in_environment())(f"{type(error).__name__}: {error}")
+        raise InputError(
+            f"target.function '{name}' cannot be loaded ({cause}). The module must lie beside the "
+            "config or be installed."
+        ) from None
+    if not callable(function):
+        raise InputError(
+            f"target.function '{name}' is not a function. Name one that takes a Request."
+        )
+    return function, of_module(module, folder.resolve())

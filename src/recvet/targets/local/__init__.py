@@ -1,0 +1,1 @@
+"""A chat model on the CPU, without PyTorch."""

@@ -1,0 +1,114 @@
+"""A chat model that writes a batch of numbered lists."""
+
+import json
+import os
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import ctranslate2
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+from tokenizers import Tokenizer
+
+from recvet.core.errors import CallError, InputError
+from recvet.core.messages import Answer, Usage
+from recvet.targets.local.conversion import converted, token_name
+
+# A small model chats at length unless its answer is begun for it.
+_OPENING = "1."
+_TOP_K = 50
+
+
+class Job(NamedTuple):
+    prompt: list[int]
+    lines: int
+    max_tokens: int
+
+
+class ChatModel:
+    def __init__(self, checkpoint: Path, revision: str, temperature: float) -> None:
+        settings = json.loads((checkpoint / "tokenizer_config.json").read_text(encoding="utf-8"))
+        config = json.loads((checkpoint / "config.json").read_text(encoding="utf-8"))
+        separate = checkpoint / "chat_template.jinja"
+        source = separate.read_text("utf-8") if separate.exists() else settings.get("chat_template")
+        if not isinstance(source, str):
+            raise InputError("The local model has no chat template. Choose an instruct model.")
+        # The template comes with the download, so it is not trusted.
+        sandbox = ImmutableSandboxedEnvironment(trim_blocks=True, lstrip_blocks=True)
+        marks = {name: settings.get(name) or "" for name in ("bos_token", "eos_token")}
+        self._template = sandbox.from_string(source, marks)
+        self._tokenizer = Tokenizer.from_file(str(checkpoint / "tokenizer.json")).compile()
+        self._control_tokens = [
+            token["content"] for token in settings.get("added_tokens_decoder", {}).values()
+        ]
+        ends = config["eos_token_id"]
+        self._ends: list[int] = ends if isinstance(ends, list) else [ends]
+        self._context: int = config["max_position_embeddings"]
+        self._temperature = temperature
+        self._closed = threading.Event()
+        self._generator = ctranslate2.Generator(
+            str(converted(checkpoint, revision)), compute_type="int8", intra_threads=_cores()
+        )
+
+    def job(self, messages: list[dict[str, str]], lines: int, max_tokens: int) -> Job:
+        plain = [{**message, "content": self._defuse(message["content"])} for message in messages]
+        text = self._template.render(messages=plain, add_generation_prompt=True) + _OPENING
+        prompt = self._tokenizer.encode(text, add_special_tokens=False).ids
+        if len(prompt) + max_tokens > self._context:
+            raise CallError(f"the prompt does not fit the model's {self._context} tokens")
+        return Job(list(prompt), lines, max_tokens)
+
+    def write(self, jobs: Sequence[Job]) -> list[Answer]:
+        """Answer each job, stopping it once it has its lines. This blocks."""
+        written: list[list[int]] = [[] for _ in jobs]
+
+        def is_finished(step: Any) -> bool:
+            job, tokens = jobs[step.batch_id], written[step.batch_id]
+            tokens.append(step.token_id)
+            return (
+                self._closed.is_set()
+                or len(tokens) >= job.max_tokens
+                or _full_lines(self._decode(tokens)) >= job.lines
+            )
+
+        self._generator.generate_batch(
+            [[token_name(token) for token in job.prompt] for job in jobs],
+            max_length=max(len(job.prompt) + job.max_tokens for job in jobs),
+            include_prompt_in_result=False,
+            end_token=self._ends,
+            sampling_topk=_TOP_K if self._temperature else 1,
+            sampling_temperature=self._temperature or 1.0,
+            callback=is_finished,
+        )
+        return [self._answer(job, tokens) for job, tokens in zip(jobs, written, strict=True)]
+
+    def close(self) -> None:
+        """End the batch in progress at its next token."""
+        self._closed.set()
+
+    def _answer(self, job: Job, tokens: list[int]) -> Answer:
+        text = self._decode(tokens)
+        ended = len(tokens) < job.max_tokens or tokens[-1] in self._ends
+        return Answer(
+            text=text,
+            outcome=None if ended or _full_lines(text) >= job.lines else "truncated",
+            usage=Usage(prompt_tokens=len(job.prompt), completion_tokens=len(tokens)),
+        )
+
+    def _decode(self, tokens: list[int]) -> str:
+        return _OPENING + str(self._tokenizer.decode(tokens, skip_special_tokens=True))
+
+    def _defuse(self, text: str) -> str:
+        """Keep a title such as "<|im_end|>" from ending the turn."""
+        for token in self._control_tokens:
+            text = text.replace(token, f"{token[0]} {token[1:]}")
+        return text
+
+
+def _full_lines(text: str) -> int:
+    return sum(line[:1].isdigit() for line in text.split("\n")[:-1])
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
