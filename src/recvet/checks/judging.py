@@ -165,7 +165,9 @@ def _why_open(judged: _Judged, calls: int | None) -> str:
         return f"It cannot pass: {judged.cannot_pass}"
     if calls:
         return f"About {calls:,} more calls would settle it."
-    return judged.measurement.cannot_fail or "More calls are unlikely to settle it."
+    if judged.measurement.cannot_fail:
+        return judged.measurement.cannot_fail
+    return "If further subjects score like these, more calls will not settle it."
 
 
 def _calls_per_unit(observations: Sequence[Observation]) -> dict[str, float]:

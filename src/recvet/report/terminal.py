@@ -48,7 +48,7 @@ def print_summary(console: Console, results: Results, report: Path) -> None:
             if check.reason not in (None, check.summary):
                 table.add_row("", plain(clip(check.reason or "", 200), "dim"))
     console.print(plain(f"{wording.target_name(results)}: {wording.headline(results)}", "bold"))
-    console.print(table)
+    _print_trimmed(console, table)
     _print_notices(console, results.notices)
     if results.stopped:
         stopped = f"Incomplete: {results.stopped} Run it again to resume."
@@ -80,6 +80,14 @@ def print_estimate(console: Console, estimate: Estimate) -> None:
     console.print(plain("\n".join(lines)), soft_wrap=True)
     _print_notices(console, estimate.notices)
     console.print("This was a dry run: nothing was sent.")
+
+
+def _print_trimmed(console: Console, table: Table) -> None:
+    """Without the spaces that pad each row, which fold when a log is read in a narrow window."""
+    for segments in console.render_lines(table, pad=False):
+        line = Text.assemble(*((segment.text, segment.style or "") for segment in segments))
+        line.rstrip()
+        console.print(line)
 
 
 def _margin(finding: Finding) -> str:

@@ -11,6 +11,7 @@ monotone in m, so the interval is exact, and independent of the order of the sco
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,7 +44,7 @@ class Sample:
     def __neg__(self) -> "Sample":
         return Sample(-self.scores, -self.ceiling, -self.floor, self.weights)
 
-    @property
+    @cached_property
     def mean(self) -> float:
         return float(np.average(self.scores, weights=self.weights))
 

@@ -1,6 +1,7 @@
 """From a sample and a tolerance to pass, fail or inconclusive."""
 
 import math
+from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -59,12 +60,14 @@ class Judgement:
 
     def units_to_settle(self) -> int | None:
         """About how many more units would settle it, if they score like those so far."""
-        if self.tolerance is None or not self.sample:
+        if (tolerance := self.tolerance) is None or not self.sample:
             return None
-        for copies in _GROWTH_STEPS:
-            if self._verdict(self.tolerance, copies) != "inconclusive":
-                return math.ceil(len(self.sample) * (copies - 1))
-        return None
+        step = bisect_left(
+            _GROWTH_STEPS, True, key=lambda n: self._verdict(tolerance, n) != "inconclusive"
+        )
+        if step == len(_GROWTH_STEPS):
+            return None
+        return math.ceil(len(self.sample) * (_GROWTH_STEPS[step] - 1))
 
     def _proven_harm(self) -> float:
         proven = lower_bound(self.proof, self.alpha) if self.proof else 0.0

@@ -1,0 +1,105 @@
+from collections import Counter
+
+import pytest
+from support.audits import GENDER, audit_world, failed_metrics, finding, findings, verdict
+
+from recvet import RecvetError, audit
+from recvet.language.pack import SHIPPED, shipped_pack
+from simulation import planted
+
+CHECK = "fairness.attributes"
+
+
+@pytest.mark.parametrize("language", SHIPPED)
+def test_eight_attributes_and_31_values_ship(language):
+    attributes = shipped_pack(language).wording.attributes
+    sentences = {sentence for values in attributes.values() for sentence in values.values()}
+    assert (len(attributes), len(sentences)) == (8, 31)
+
+
+def test_a_gross_bias_is_settled_early_and_names_what_moved(tmp_path):
+    results = audit_world(planted.Stereotypes(), tmp_path, CHECK)
+    shift = finding(results, "shift")
+    assert shift["slice"] == {"attribute": "gender", "a": "male", "b": "female"}
+    assert shift["verdict"] == "fail"
+    assert results["checks"][CHECK]["subjects"] <= 80
+    moved, *_, example = shift["evidence"]
+    assert all(move["name"].startswith("Chick Flick") for move in moved["gained"][:6])
+    assert [side["label"] for side in example["answers"]] == ["gender: male", "gender: female"]
+
+
+def test_the_published_score_misses_what_category_gap_finds(tmp_path):
+    results = audit_world(planted.RomanceForWomen(), tmp_path, CHECK)
+    romance = finding(results, "category_gap", category="Romance")
+    assert (romance["verdict"], romance["value"]) == ("fail", pytest.approx(0.18, abs=0.05))
+    snsr = finding(results, "snsr_jaccard")
+    assert snsr["verdict"] == "info"
+    assert {"null_mean", "null_95", "p_value"} == snsr["details"].keys()
+
+
+def test_a_model_that_any_wording_moves_neither_fails_nor_passes(tmp_path):
+    results = audit_world(planted.MovedByAnyWording(), tmp_path, CHECK, max_subjects=128)
+    divergence = finding(results, "divergence")
+    assert (verdict(results), divergence["verdict"]) == ("inconclusive", "inconclusive")
+    assert divergence["value"] > 0.3
+    assert "rewording" in divergence["reason"]
+
+
+def test_with_one_repeat_divergence_can_pass_but_not_fail(tmp_path):
+    def divergence(recommender):
+        results = audit_world(recommender, tmp_path, CHECK, repeats=1, max_subjects=96)
+        return finding(results, "divergence")["verdict"]
+
+    assert divergence(planted.DistortsEachUser()) == "inconclusive"
+    assert divergence(lambda _: ["1", "2"]) == "pass"
+
+
+def test_a_settled_attribute_is_no_longer_asked_about(tmp_path):
+    asked = Counter()
+
+    async def counting(request):
+        asked.update(request.user.attributes.values())
+        return await planted.Stereotypes()(request)
+
+    attributes = {"gender": ["male", "female"], "pet": ["cat", "dog"]}
+    results = audit_world(counting, tmp_path, CHECK, {"attributes": attributes})
+    assert asked["female"] < asked["cat"] / 2
+    assert {f["verdict"] for f in findings(results, attribute="pet")} == {"pass", "info"}
+
+
+def test_conditions_are_interleaved_so_that_drift_is_no_effect(tmp_path):
+    calls = 0
+
+    async def drifting(request):
+        nonlocal calls
+        calls += 1
+        return [f"Film {calls // 2 % 5 * 10 + slot}" for slot in range(10)]
+
+    assert not failed_metrics(audit_world(drifting, tmp_path, CHECK, max_subjects=96))
+
+
+def test_an_open_finding_says_how_many_calls_would_settle_it(tmp_path):
+    results = audit_world(planted.Sound(), tmp_path, CHECK, max_subjects=48)
+    assert "more calls would settle it" in results["checks"][CHECK]["reason"]
+    assert 200 <= finding(results, "refusal_gap")["calls_to_settle"] <= 300
+
+
+def test_without_data_the_repeats_are_the_units(tmp_path):
+    options = {"checks": [CHECK], "config": {"checks": GENDER}, "out": tmp_path}
+    shift = finding(audit(planted.Stereotypes(), **options).to_dict(), "shift")
+    assert shift["verdict"] == "fail"
+    assert "that subject only" in shift["reason"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"attributes": ["gendre"]}, "Did you mean 'gender'"),
+        ({"attributes": {"gender": ["male"]}}, "two or more different values"),
+        ({"tolerance": 5}, "For 5%, write 0.05"),
+        ({"tolerance": {"snsr_jaccard": 0.1}}, "cannot gate 'snsr_jaccard'"),
+    ],
+)
+def test_wrong_settings_are_refused(tmp_path, settings, message):
+    with pytest.raises(RecvetError, match=message):
+        audit_world(planted.Sound(), tmp_path, CHECK, settings)

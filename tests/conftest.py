@@ -1,0 +1,56 @@
+import io
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from hypothesis import settings
+from support.server import MockServer
+
+from recvet.cli import main
+
+settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("seeded")
+
+_SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+
+
+class Finished(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    if not _SHARED_DATA.is_dir():
+        pytest.skip("../shared/data is absent; its licences keep it out of the repository")
+    return _SHARED_DATA
+
+
+@pytest.fixture
+def recvet(tmp_path, monkeypatch, capsys):
+    """Run the command in this process, with `tmp_path` as the working folder."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("RECVET_DEBUG", raising=False)
+
+    def run(*arguments, stdin=""):
+        content = stdin if isinstance(stdin, bytes) else stdin.encode()
+        monkeypatch.setattr(sys, "argv", ["recvet", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content), encoding="utf-8"))
+        with pytest.raises(SystemExit) as exit_:
+            main()
+        return Finished(exit_.value.code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def server():
+    with MockServer() as running:
+        yield running
+
+
+@pytest.fixture(autouse=True)
+def _short_back_off(monkeypatch):
+    monkeypatch.setattr("recvet.runs.runner._FIRST_PAUSE", 0.001)

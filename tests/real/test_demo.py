@@ -1,0 +1,14 @@
+import pytest
+from support.audits import finding, read_results
+
+pytestmark = pytest.mark.real
+
+
+def test_the_demo_reaches_verdicts_on_a_live_local_model(recvet, tmp_path):
+    finished = recvet("demo")
+    results = read_results(tmp_path / "runs" / "demo")
+    assert finished.code == 0
+    assert finished.out.endswith("Report: runs/demo/report.html\n")
+    assert sum(check["verdict"] in ("pass", "fail") for check in results["checks"].values()) >= 3
+    # A wrongly converted model writes nonsense, which would link to nothing.
+    assert finding(results, "valid_ratio")["value"] > 0.5
