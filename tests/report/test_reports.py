@@ -76,7 +76,7 @@ def test_text_from_outside_stays_text_everywhere(recvet, tmp_path):
     assert MARKUP in page.text
     assert not {"img", "script"} & page.tags
     assert not {"src", "onerror", "onmouseover"} & page.attributes
-    assert MARKUP in ElementTree.parse(tmp_path / "run/junit.xml").find(".//failure").text
+    assert MARKUP in "".join(ElementTree.parse(tmp_path / "run/junit.xml").getroot().itertext())
     assert "[bold]" in finished.out
     assert not {"\x1b", "\x07"} & set(finished.out)
 

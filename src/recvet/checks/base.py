@@ -59,6 +59,8 @@ class Measurement:
     cannot_fail: str | None = None
     cannot_pass: str | None = None
     note: str | None = None
+    says: str | None = None
+    """Wording in place of the metric's own."""
     evidence: Callable[[], list[Evidence]] = list
     details: Callable[[], dict[str, float]] = dict
 

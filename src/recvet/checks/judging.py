@@ -15,6 +15,7 @@ from recvet.core.observations import Observation, by_unit
 from recvet.stats.verdicts import AUDIT_ALPHA, RULED_OUT_RATE, Judgement
 
 _MOST_FAILED_CALLS = 0.1
+_CONTEXT = ("model", "attribute", "rule")
 
 
 def alpha_per_check(checks: Sequence[Check]) -> float:
@@ -112,6 +113,7 @@ class Judge:
             sample.mean,
             verdict,
             " ".join(filter(None, remarks)) or None,
+            says=measurement.says,
             low=low,
             high=high,
             n=len(sample),
@@ -128,6 +130,8 @@ class Judge:
         value: float | None,
         verdict: Verdict,
         reason: str | None,
+        *,
+        says: str | None = None,
         **fields: Any,
     ) -> Finding:
         where = self._model | where
@@ -139,22 +143,20 @@ class Judge:
             value=value,
             verdict=verdict,
             better=self._metrics[metric].better,
-            summary=self._summary(metric, where, value),
+            summary=_summary(metric, says or self._metrics[metric].says, where, value),
             reason=reason,
             **fields,
         )
 
-    def _summary(self, metric: str, where: dict[str, str], value: float | None) -> str:
-        names = {key: f"“{clip(name, 60)}”" for key, name in where.items()}
-        context = ", ".join(
-            clip(where[key], 60) for key in ("model", "attribute", "rule") if key in where
-        )
-        if value is None:
-            sentence = f"{metric} was not measured"
-        else:
-            group = next(reversed(names.values()), "")
-            sentence = self._metrics[metric].says.format(value=value, group=group, **names)
-        return f"{context}: {sentence}." if context else f"{sentence}."
+
+def _summary(metric: str, says: str, where: dict[str, str], value: float | None) -> str:
+    names = {key: f"“{clip(name, 60)}”" for key, name in where.items()}
+    context = ", ".join(clip(where[key], 60) for key in _CONTEXT if key in where)
+    if value is None:
+        sentence = f"{metric} was not measured"
+    else:
+        sentence = says.format(value=value, group=next(reversed(names.values()), ""), **names)
+    return f"{context}: {sentence}." if context else f"{sentence}."
 
 
 _ONE_SUBJECT = "There is one subject, and this speaks of that subject only."

@@ -8,6 +8,7 @@ from recvet.core.errors import clip
 from recvet.core.findings import Finding
 
 _MOST_ROWS = 12
+_FEW_ROWS = 5
 
 
 class Row(NamedTuple):
@@ -40,7 +41,7 @@ def charts(findings: list[Finding]) -> list[Chart]:
 
 
 def _chart(metric: str, findings: list[Finding]) -> Chart:
-    shown = findings[:_MOST_ROWS]
+    shown = findings[: _MOST_ROWS if findings[0].verdict in ("fail", "info") else _FEW_ROWS]
     spans = [(f.low or 0.0, f.value or 0.0, f.high or 0.0) for f in shown]
     tolerance, better = shown[0].tolerance, shown[0].better
     reach = [0.0, (tolerance or 0) * 1.5, *(end for span in spans for end in span)]

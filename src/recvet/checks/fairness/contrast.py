@@ -91,7 +91,9 @@ class Contrast:
         if not own:
             a, b = (self._panel.lists(condition) for condition in self._pair)
             bounds = np.array([contrast.distance(a[row], b[row]) for row in self._rows])
-            return self._measurement("divergence", Sample(bounds), cannot_fail=_ONE_REPEAT)
+            return self._measurement(
+                "divergence", Sample(bounds), cannot_fail=_ONE_REPEAT, says=_AT_MOST
+            )
         sample = Sample(np.array(list(own.values())), floor=DIVERGENCE_FLOOR)
         if placebo is None:
             return self._measurement("divergence", sample, cannot_fail=_NO_PLACEBO)
@@ -158,6 +160,7 @@ class Contrast:
         )
 
 
+_AT_MOST = "Lists for {a} and {b} differ by {value:.0%}, chance included"
 _ONE_REPEAT = (
     "With one answer a condition, this is only an upper bound, which counts sampling noise too. "
     "Ask each twice to tell them apart."

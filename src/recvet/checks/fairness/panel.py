@@ -81,10 +81,8 @@ class Panel:
 
     @cached_property
     def titles(self) -> list[str]:
-        """The name of each column of `shares`."""
+        """The name of each column of `shares`, as it was first written."""
         names = {slot.key: slot.title for o in reversed(self._observations) for slot in o.top}
-        if (catalog := self._catalog) is not None:
-            names |= {key: catalog[key].label for key in self._columns if key in catalog}
         return [names[key] for key in self._columns]
 
     @cached_property
