@@ -43,26 +43,53 @@ def read_text(path: Path) -> str:
     return decode(read_bytes(path), str(path))[0]
 
 
+def without_code_fence(text: str) -> str:
+    """The text inside the ``` lines of a file pasted from a chat, on the same line numbers."""
+    opening = re.match(r"\s*```\w*(?=\n)", text)
+    if opening is None or not text.rstrip().endswith("```"):
+        return text
+    return "\n" * opening[0].count("\n") + text[opening.end() :].rstrip().removesuffix("```")
+
+
 def decode(content: bytes, name: str, encoding: str | None = None) -> tuple[str, str | None]:
-    """The text, with plain newlines, and the encoding if it had to be guessed."""
-    guessed = None
+    """The text, with plain newlines, and the encoding if it had to be guessed.
+
+    `encoding` applies only to what is not Unicode, because one setting serves several files.
+    """
+    if encoding:
+        _require_encoding(encoding)
+    guessed, evident = None, _evident_encoding(content)
     try:
-        text = content.decode(encoding or _evident_encoding(content))
-    except LookupError:
-        raise InputError(f"'{encoding}' is not an encoding. Try utf-8 or cp1252.") from None
-    except UnicodeDecodeError as error:
-        if encoding or error.encoding != "utf-8":
-            line = content.count(b"\n", 0, error.start) + 1
-            raise InputError(
-                f"{name}, row {line}: this is not {error.encoding} text. Save the file as UTF-8."
-            ) from None
-        text, guessed = _decode_legacy(content.removeprefix(codecs.BOM_UTF8))
-    text = text.lstrip("\ufeff").rstrip("\x1a\x00")
-    if "\x00" in text:
+        text = content.decode(evident)
+    except UnicodeDecodeError:
+        if encoding or evident != "utf-8":
+            text = _decode_strictly(content, name, encoding or evident)
+        else:
+            text, guessed = _decode_legacy(content.removeprefix(codecs.BOM_UTF8))
+    if "\x00" in text and re.search(r"[\x01-\x08]", text):
         raise InputError(f"{name} is not a text file. Save it as CSV, JSON, Parquet or xlsx.")
+    # Fixed-width exports pad with NUL, and DOS ends a file with Ctrl-Z.
+    text = text.replace("\x00", "").lstrip("\ufeff").rstrip("\x1a")
     if "\r" in text:
         text = re.sub(r"\r+\n?", "\n", text)
     return unicodedata.normalize("NFC", text), guessed
+
+
+def _require_encoding(encoding: str) -> None:
+    try:
+        "a".encode(encoding)
+    except (LookupError, ValueError):
+        raise InputError(f"'{encoding}' is not an encoding. Try utf-8 or cp1252.") from None
+
+
+def _decode_strictly(content: bytes, name: str, encoding: str) -> str:
+    try:
+        return content.decode(encoding)
+    except UnicodeDecodeError as error:
+        row = content.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"{name}, row {row}: this is not {encoding} text. Save the file as UTF-8."
+        ) from None
 
 
 def _evident_encoding(content: bytes) -> str:
@@ -79,12 +106,11 @@ def _evident_encoding(content: bytes) -> str:
 def _decode_legacy(content: bytes) -> tuple[str, str]:
     runs = [run for run in _NON_ASCII_RUN.findall(content[:1_000_000]) if not _is_utf8(run)]
     # Accents come singly. Detectors guess wildly on those, and well on whole foreign words.
-    if sum(map(len, runs)) > 1.7 * len(runs) + 4 and (
-        best := from_bytes(content, cp_isolation=_OTHER_ALPHABETS).best()
-    ):
+    has_foreign_words = sum(map(len, runs)) > 1.7 * len(runs) + 4
+    if has_foreign_words and (best := from_bytes(content, cp_isolation=_OTHER_ALPHABETS).best()):
         return str(best), best.encoding
-    # Old Macs keep their accents where Windows keeps rare signs, inside a word.
-    mac_accents = re.findall(rb"[a-zA-Z][\x80-\x90\x9a-\x9f][a-z]", content)
+    # Old Macs keep their accents where Windows keeps rare signs and capitals.
+    mac_accents = re.findall(rb"[a-zA-Z][\x80-\x90\x9a-\x9f][a-z]|[a-z]\x8e", content)
     western = "mac_roman" if len(mac_accents) > len(runs) / 2 else "cp1252"
     # Line by line, since files pasted together are UTF-8 in parts.
     lines = (_decode_line(line, western) for line in content.splitlines(keepends=True))

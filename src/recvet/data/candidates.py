@@ -1,5 +1,7 @@
 """The items that a recommender is offered to choose from."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
@@ -19,8 +21,11 @@ class CandidatePool:
         self._can_offer = (frame["available"] & frame["title"].is_not_null()).to_numpy()
         self._traits = _traits(frame)
 
-    def offer(self, subject: Subject) -> list[Candidate]:
-        """Unseen, available items, shuffled so that their order gives nothing away."""
+    def offer(self, subject: Subject, past: Iterable[str] = ()) -> list[Candidate]:
+        """Unseen, available items, shuffled so that their order gives nothing away.
+
+        `past` holds the ids of seen items, which may reach further back than the history.
+        """
         rng = np.random.default_rng(derive_seed(self._seed, subject.id))
         row_of = self._catalog.row_of
         seen = [row_of[item.id] for item in subject.request.user.history if item.id in row_of]
@@ -29,9 +34,11 @@ class CandidatePool:
             likeness = self._traits @ np.asarray(self._traits[seen].mean(axis=0))
             merit = likeness + merit / 4
         merit[~self._can_offer] = merit[seen] = -np.inf
+        merit[[row_of[key] for key in past]] = -np.inf
         if self._config.plant_held_out and subject.relevant:
-            merit[[row_of[key] for key in subject.relevant]] = -np.inf
-            merit[row_of[subject.relevant[0]]] = np.inf
+            held_out = [row_of[key] for key in subject.relevant]
+            merit[held_out] = -np.inf
+            merit[[row for row in held_out if self._can_offer[row]][:1]] = np.inf
         size = min(self._config.size, int(np.sum(merit > -np.inf)))
         best = np.sort(np.argpartition(-merit, size - 1)[:size])
         return [self._candidate(int(row)) for row in rng.permutation(best)]

@@ -9,7 +9,7 @@ import polars as pl
 
 from recvet.core.errors import clip
 from recvet.data import cells
-from recvet.data.delimited import ROW
+from recvet.data.frames import ROW
 from recvet.data.tables import Table
 
 TRAILING_YEAR = r"\s*\(((?:18|19|20)\d\d)(?:\s*[-–]\s*\d{0,4})?\)$"
@@ -83,19 +83,23 @@ class Catalog:
 
 def build_catalog(table: Table, notices: list[str]) -> Catalog:
     titles = table.frame["title"].str.replace_all(r"\s+", " ")
-    if "id" not in table:
+    years = titles.str.extract(TRAILING_YEAR).cast(pl.Int32).fill_null(cells.years(table))
+    if "id" in table:
+        ids = cells.ids(table, "id")
+    else:
+        ids = _titles_as_ids(table.require("title"), years)
         notices.append(f"{table.source} has no id column, so titles serve as ids.")
     frame = pl.DataFrame(
         {
             ROW: table.frame[ROW],
-            "id": cells.ids(table, "id") if "id" in table else table.require("title"),
+            "id": ids,
             "title": titles,
-            "year": titles.str.extract(TRAILING_YEAR).cast(pl.Int32).fill_null(cells.years(table)),
+            "year": years,
             "creator": cells.present(table.column("creator")),
             "categories": cells.categories(table),
             "description": table.column("description"),
             "available": cells.truths(table, "available"),
-            **{_ATTRIBUTE_PREFIX + name: table.frame[name] for name in sorted(table.extras)},
+            **{_ATTRIBUTE_PREFIX + name: column for name, column in table.attributes().items()},
         }
     )
     if frame["id"].is_duplicated().any():
@@ -108,6 +112,14 @@ def build_catalog(table: Table, notices: list[str]) -> Catalog:
             f"{untitled[0]}). Answers can name them only by id."
         )
     return Catalog(frame.drop(ROW).sort("id").with_columns(popularity=pl.lit(0, pl.UInt32)))
+
+
+def _titles_as_ids(titles: pl.Series, years: pl.Series) -> pl.Series:
+    """A remake shares its title, so there the year is part of the id."""
+    title, year = pl.col("title"), pl.col("year")
+    is_remade = year.is_not_null() & (year.drop_nulls().n_unique().over(title) > 1)
+    ids = pl.when(is_remade).then(pl.format("{} ({})", title, year)).otherwise(title)
+    return pl.DataFrame({"title": titles, "year": years}).select(ids).to_series()
 
 
 def _merge_repeated_ids(table: Table, frame: pl.DataFrame) -> pl.DataFrame:

@@ -2,26 +2,22 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import polars as pl
 
-from recvet.core.errors import InputError, examples, suggest
+from recvet.core.errors import InputError, examples
 from recvet.core.hashing import digest
 from recvet.data import cells
 from recvet.data.catalog import Catalog, build_catalog
-from recvet.data.delimited import ROW
+from recvet.data.columns import Columns, require_columns, require_known_roles, with_columns
 from recvet.data.requests import build_requests
-from recvet.data.schemas import CATALOG, INTERACTIONS, REQUESTS, USERS, Schema, plain
+from recvet.data.schemas import DATASET_SCHEMAS
 from recvet.data.tables import Source, Table, read_table
 from recvet.data.times import timestamps
-
-Columns = Mapping[str, str | Mapping[str, str]]
-
-_SCHEMAS = {schema.name: schema for schema in (CATALOG, INTERACTIONS, USERS, REQUESTS)}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -51,7 +47,7 @@ class Dataset:
         `columns` maps our names to yours where the usual ones do not apply: `{"title": "label"}`,
         or for one table only, `{"catalog": {"title": "label"}}`.
         """
-        sources = dict(zip(_SCHEMAS, (catalog, interactions, users, requests), strict=True))
+        sources = (catalog, interactions, users, requests)
         tables = _read_tables(sources, columns or {}, encoding)
         notices = [notice for table in tables.values() for notice in table.notices]
         items = build_catalog(tables["catalog"], notices) if "catalog" in tables else None
@@ -63,15 +59,12 @@ class Dataset:
         if "users" in tables:
             people = _build_users(tables["users"])
             if events is not None:
-                require_shared_ids(
-                    (tables["users"].source, people["user"]),
-                    (tables["interactions"].source, events["user"]),
-                )
+                _compare_users(people, events, tables, notices)
         asked = build_requests(tables["requests"], notices) if "requests" in tables else []
         return cls(items, events, people, asked, notices)
 
     def __repr__(self) -> str:
-        parts = {name: getattr(self, name) for name in _SCHEMAS}
+        parts = {name: getattr(self, name) for name in DATASET_SCHEMAS}
         sizes = (f"{name}={len(part):,}" for name, part in parts.items() if part is not None)
         return f"Dataset({', '.join(sizes)})"
 
@@ -103,46 +96,16 @@ def _fingerprint(frame: pl.DataFrame) -> str:
 
 
 def _read_tables(
-    sources: Mapping[str, Source], columns: Columns, encoding: str | None
+    sources: Sequence[Source], columns: Columns, encoding: str | None
 ) -> dict[str, Table]:
+    require_known_roles(columns)
     tables = {
-        name: read_table(source, _with_columns(_SCHEMAS[name], columns), encoding)
-        for name, source in sources.items()
+        name: read_table(source, with_columns(schema, columns), encoding)
+        for (name, schema), source in zip(DATASET_SCHEMAS.items(), sources, strict=True)
         if source is not None
     }
-    for key, choice in columns.items():
-        if isinstance(choice, str):
-            _require_column(key, choice, _SCHEMAS, tables)
-        elif key not in _SCHEMAS:
-            raise InputError(f"data.columns has no table '{key}'. {suggest(key, _SCHEMAS)}")
-        else:
-            for role, name in choice.items():
-                _require_column(role, name, {key: _SCHEMAS[key]}, tables)
+    require_columns(columns, tables)
     return tables
-
-
-def _with_columns(schema: Schema, columns: Columns) -> Schema:
-    shared = {role: name for role, name in columns.items() if isinstance(name, str)}
-    if "id" in shared:
-        shared.setdefault("item", shared["id"])
-    own = columns.get(schema.name, {})
-    return schema.choosing({**shared, **({} if isinstance(own, str) else own)})
-
-
-def _require_column(
-    role: str, name: str, schemas: Mapping[str, Schema], tables: Mapping[str, Table]
-) -> None:
-    """A column that the user named and that is not there must not be passed over."""
-    roles = {known for schema in schemas.values() for known in schema.roles}
-    if role not in roles:
-        raise InputError(
-            f"data.columns has no key '{role}'; write our name on the left and yours on the "
-            f"right. {suggest(role, roles)}"
-        )
-    able = [tables[n] for n, schema in schemas.items() if n in tables and role in schema.roles]
-    if able and not any(plain(table.headers.get(role, "")) == plain(name) for table in able):
-        has = [*able[0].headers.values(), *able[0].extras]
-        raise InputError(f"{able[0].source} has no column '{name}'. {suggest(name, has)}")
 
 
 def build_interactions(table: Table, date_format: str | None = None) -> pl.DataFrame:
@@ -155,9 +118,8 @@ def build_interactions(table: Table, date_format: str | None = None) -> pl.DataF
             "timestamp": timestamps(table, date_format),
         }
     )
-    return events.sort("user", "item", "timestamp", "rating").unique(
-        ["user", "item"], keep="first", maintain_order=True
-    )
+    in_order = events.sort("user", "item", "timestamp", "rating", nulls_last=True)
+    return in_order.unique(["user", "item"], keep="first", maintain_order=True)
 
 
 def _within_catalog(
@@ -174,6 +136,18 @@ def _within_catalog(
     return events.filter(is_known)
 
 
+def _compare_users(
+    people: pl.DataFrame, events: pl.DataFrame, tables: Mapping[str, Table], notices: list[str]
+) -> None:
+    source, active = tables["users"].source, events["user"].unique(maintain_order=True)
+    require_shared_ids((source, people["user"]), (tables["interactions"].source, active))
+    if absent := active.filter(~active.is_in(people["user"].implode())).to_list():
+        notices.append(
+            f"{source} has no row for {len(absent):,} of {len(active):,} users with interactions "
+            f"({examples(absent)}). They are asked without attributes."
+        )
+
+
 def require_shared_ids(*sides: tuple[str, pl.Series]) -> None:
     """Two files that share no id would silently score zero."""
     (one, ours), (other, theirs) = sides
@@ -187,9 +161,10 @@ def require_shared_ids(*sides: tuple[str, pl.Series]) -> None:
 
 
 def _build_users(table: Table) -> pl.DataFrame:
-    attributes = {name.partition(":")[0].lower(): table.frame[name] for name in table.extras}
-    people = pl.DataFrame({"user": cells.ids(table, "user"), **dict(sorted(attributes.items()))})
-    is_first = people.select(pl.struct(pl.exclude(ROW)).is_first_distinct()).to_series()
+    attributes = {name: cells.without_point_zero(c) for name, c in table.attributes().items()}
+    attributes.pop("user", None)
+    people = pl.DataFrame({"user": cells.ids(table, "user"), **attributes})
+    is_first = people.select(pl.struct(pl.all()).is_first_distinct()).to_series()
     table.refuse(
         "user",
         is_first & ~people["user"].is_first_distinct(),

@@ -4,28 +4,19 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Sequence
 from itertools import islice, zip_longest
 from typing import Any
 
 import polars as pl
 
 from recvet.core.errors import InputError
+from recvet.data.frames import ROW
+from recvet.data.header import find_header
 from recvet.data.schemas import Schema
-
-ROW = "row in the file"
-HEADER_WITHIN = 40
 
 _SEPARATORS = ("::", "\t", ";", ",", "|")
 # The csv module takes one character, so "::" is swapped for the ASCII unit separator.
 _UNIT_SEPARATOR = "\x1f"
-
-
-def find_header(rows: Sequence[Sequence[str]], schema: Schema) -> int | None:
-    """The index of the row that names the most known columns; a title may stand above it."""
-    matches = [schema.match(row) for row in rows[:HEADER_WITHIN]]
-    merits = [(set(schema.required) <= set(found), len(found)) for found in matches]
-    return merits.index(max(merits)) if any(matches) else None
 
 
 def read_grid(text: str, source: str, schema: Schema) -> tuple[pl.DataFrame, str]:
@@ -39,7 +30,8 @@ def read_grid(text: str, source: str, schema: Schema) -> tuple[pl.DataFrame, str
     widths = lines.filter(lines.str.strip_chars() != "").str.count_matches(separator, literal=True)
     is_even = widths.n_unique() == 1
     # Tab and :: files seldom quote, so a quote in them is more likely part of a title.
-    if '"' not in text or (is_even and separator in ("\t", "::")):
+    is_unquoted = is_even and separator in ("\t", "::") and separator in text
+    if '"' not in text or is_unquoted:
         return _split(lines, separator), separator
     try:
         return _parse(text, source, separator), separator
@@ -60,20 +52,17 @@ def _merit(sample: str, separator: str, schema: Schema) -> tuple[int, float]:
     rows = [row for row in islice(_reader(sample, separator, strict=False), 200) if row]
     if not rows:
         return 0, 0.0
-    header = find_header(rows, schema)
-    known = 0 if header is None else len(schema.match(rows[header]))
+    if (header := find_header(rows, schema)) is not None:
+        names = rows[header]
+        return len(schema.match(names)), sum(len(row) == len(names) for row in rows) / len(rows)
     width, count = Counter(map(len, rows)).most_common(1)[0]
-    if header is not None:
-        return known, sum(len(row) == len(rows[header]) for row in rows) / len(rows)
-    return known, count / len(rows) * (width > 1)
+    return 0, count / len(rows) if width > 1 else 0.0
 
 
 def _split(lines: pl.Series, separator: str) -> pl.DataFrame:
     cells = lines.str.split(separator)
     width = max(cells.list.len().unique())
-    grid = pl.DataFrame(
-        {str(index): cells.list.get(index, null_on_oob=True) for index in range(width)}
-    )
+    grid = pl.DataFrame({str(n): cells.list.get(n, null_on_oob=True) for n in range(width)})
     cell = pl.all().str.strip_chars()
     unquoted = cell.str.slice(1).str.head(-1).str.replace_all('""', '"', literal=True)
     grid = grid.select(pl.when(cell.str.contains('^"([^"]|"")*"$')).then(unquoted).otherwise(cell))

@@ -1,10 +1,11 @@
 """Guessing which of a folder's files is the catalog, and which the interactions."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from recvet.core.errors import InputError
+from recvet.core.files import read_bytes
 from recvet.data.schemas import CATALOG, INTERACTIONS, REQUESTS, USERS, Schema
 from recvet.data.tables import read_table
 
@@ -19,27 +20,49 @@ _USUAL_NAMES = {
 
 def discover(folder: Path, given: Mapping[str, Path]) -> dict[str, Path]:
     """A file for each role that one fits, by its columns; its name decides between several."""
+    for path in given.values():
+        if not path.is_file():
+            raise InputError(f"{path} does not exist. Check the path.")
+    taken = {path.resolve() for path in given.values()}
     files = [
         path
         for place in (folder, folder / "data")
         for path in sorted(place.glob("*"))
-        if _ENDINGS.search(path.name) and path.is_file() and path not in given.values()
+        if _ENDINGS.search(path.name) and path.is_file() and path.resolve() not in taken
     ]
-    for path in given.values():
-        if not path.is_file():
-            raise InputError(f"{path} does not exist. Check the path.")
     found = dict(given)
     for schema in (INTERACTIONS, CATALOG, USERS, REQUESTS):
         if schema.name in found:
             continue
-        usual = [path for path in files if re.search(_USUAL_NAMES[schema.name], path.name, re.I)]
-        # Nearly any table has an id or some text, and a file without a header fits any role.
-        others = [p for p in files if p not in usual and not p.name.endswith(".dat")]
-        options = usual + others if schema in (INTERACTIONS, CATALOG) else usual
-        if fitting := next((path for path in options if _fits(path, schema)), None):
+        if fitting := next((p for p in _options(files, schema) if _fits(p, schema)), None):
             found[schema.name] = fitting
             files.remove(fitting)
     return found
+
+
+def _is_named_as(schema: Schema, path: Path) -> bool:
+    return re.search(_USUAL_NAMES[schema.name], path.name, re.IGNORECASE) is not None
+
+
+def _options(files: list[Path], schema: Schema) -> Iterator[Path]:
+    """The files that could play a role, those with a usual name first."""
+    usual = [path for path in files if _is_named_as(schema, path)]
+    yield from usual
+    # Nearly any table has an id or some text, so these two need their name.
+    if schema in (USERS, REQUESTS):
+        return
+    for path in files:
+        # A table of people has names too, and a file without a header fits any role.
+        is_people = schema is CATALOG and _is_named_as(USERS, path)
+        if path not in usual and not is_people and not _lacks_header(path):
+            yield path
+
+
+def _lacks_header(path: Path) -> bool:
+    try:
+        return re.match(rb"\d+::", read_bytes(path)) is not None
+    except InputError:
+        return False
 
 
 def _fits(path: Path, schema: Schema) -> bool:
@@ -47,5 +70,8 @@ def _fits(path: Path, schema: Schema) -> bool:
         table = read_table(path, schema)
     except InputError:
         return False
-    # A table of users has a user and an id too, but names each user once.
-    return schema is not INTERACTIONS or table.frame["user"].is_duplicated().any()
+    if schema in (INTERACTIONS, USERS):
+        # Both have a user and an id, but only interactions name a user again and again.
+        return table.frame["user"].is_duplicated().any() == (schema is INTERACTIONS)
+    # package.json has a name too, but a catalog of one item leaves nothing to recommend.
+    return len(table.frame) > 1 if schema is CATALOG else bool(table.headers)

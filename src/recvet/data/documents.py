@@ -9,7 +9,15 @@ from recvet.core.errors import InputError, clip
 
 Record = tuple[int, dict[str, Any]]
 
-_SPACE = re.compile(r"[\s\ufeff]*")
+_SPACE_AND_COMMENTS = r"(?:[\s\ufeff]++|(?://|#).*+)*+"
+_GAP = re.compile(_SPACE_AND_COMMENTS)
+_OPENING = re.compile(_SPACE_AND_COMMENTS + r"(\{|\[\s*[\[{\]])")
+_LINES_OF_OBJECTS = re.compile(r"\{.+\n+\{")
+_KEYS_OF_ONE_RECORD = {"id", "k", "user", "group", "messages", "candidates", "subject"}
+
+
+def is_json(text: str) -> bool:
+    return _OPENING.match(text) is not None
 
 
 def read_records(text: str, source: str) -> list[Record]:
@@ -29,13 +37,13 @@ def read_records(text: str, source: str) -> list[Record]:
 def json_values(text: str, source: str) -> Iterator[tuple[int, Any]]:
     decoder = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
     position, line = 0, 1
-    while (space := _SPACE.match(text, position)) and (start := space.end()) < len(text):
+    while (gap := _GAP.match(text, position)) and (start := gap.end()) < len(text):
         line += text.count("\n", position, start)
         try:
             document, position = decoder.raw_decode(text, start)
         except json.JSONDecodeError as error:
             # An unfinished line of JSON Lines is noticed only on the next one.
-            row = line if line > 1 else error.lineno
+            row = line if _LINES_OF_OBJECTS.match(text, start) else error.lineno
             raise InputError(
                 f"{source}, row {row}: this is not valid JSON ({error.msg}). Mend or remove it."
             ) from None
@@ -46,20 +54,38 @@ def json_values(text: str, source: str) -> Iterator[tuple[int, Any]]:
 
 
 def _unwrap(document: object) -> list[Any]:
-    """The records of one document: an array, an array under a key, or pandas' layouts."""
+    """The records of one document: an array, an array under a key, or one of pandas' layouts."""
     if not isinstance(document, dict):
         return document if isinstance(document, list) else [document]
-    values = list(document.values())
-    if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
+    return _from_columns(document) or _from_envelope(document) or [document]
+
+
+def _from_columns(document: dict[str, Any]) -> list[Any] | None:
+    names, rows, columns = document.get("columns"), document.get("data"), list(document.values())
+    if _is_list_of(names, str) and _is_list_of(rows, list):
         return [dict(zip(document["columns"], row, strict=False)) for row in document["data"]]
-    if values and all(isinstance(value, dict) for value in values) and "user" not in document:
-        if all(key.isdigit() for key in values[0]):
-            return [{name: cells.get(key) for name, cells in document.items()} for key in values[0]]
+    if _is_list_of(columns, dict) and all(key.isdigit() for cells in columns for key in cells):
+        return [{name: cells.get(key) for name, cells in document.items()} for key in columns[0]]
+    is_even = _is_list_of(columns, list) and len(set(map(len, columns))) == 1
+    if is_even and not any(_is_list_of(cells, dict) for cells in columns):
+        return [dict(zip(document, row, strict=True)) for row in zip(*columns, strict=True)]
+    return None
+
+
+def _from_envelope(document: dict[str, Any]) -> list[Any] | None:
+    """Records under a key, as an API returns them, or each under its id."""
+    if _KEYS_OF_ONE_RECORD & document.keys():
+        return None
+    values = list(document.values())
+    arrays = [value for value in values if _is_list_of(value, dict)]
+    if len(arrays) == 1:
+        return list(arrays[0])
+    if isinstance(document.get("data"), dict):
+        return _unwrap(document["data"])
+    if _is_list_of(values, dict):
         return [{"id": key, **record} for key, record in document.items()]
-    arrays = [v for v in values if isinstance(v, list) and v and isinstance(v[0], dict)]
-    is_one_record = {"messages", "candidates", "subject", "user", "title"} & set(document)
-    if len(arrays) == 1 and not is_one_record:
-        return arrays[0]
-    if len(values) > 1 and all(isinstance(v, list) and len(v) == len(values[0]) for v in values):
-        return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
-    return [document]
+    return None
+
+
+def _is_list_of(value: object, kind: type) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(v, kind) for v in value)

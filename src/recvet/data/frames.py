@@ -5,11 +5,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import polars as pl
+from pydantic import BaseModel
 
 from recvet.core.errors import InputError
-from recvet.data.delimited import ROW
 from recvet.data.documents import Record
 from recvet.data.schemas import plain
+
+ROW = "row in the file"
+PADDING = " \t\r\n\x00\u00a0\u200b\u3000\ufeff"
 
 
 def from_memory(source: object, name: str) -> pl.DataFrame:
@@ -18,13 +21,18 @@ def from_memory(source: object, name: str) -> pl.DataFrame:
     if hasattr(source, "reset_index") and hasattr(source, "columns"):
         return _from_pandas(source)
     if isinstance(source, Sequence):
-        rows = [row.model_dump() if hasattr(row, "model_dump") else row for row in source]
+        rows = [_fields(row) if isinstance(row, BaseModel) else row for row in source]
         if all(isinstance(row, Mapping) for row in rows):
             return from_records(list(enumerate(rows, start=1)))
     raise InputError(
         f"{name} is a {type(source).__name__}. Give a path, a pandas or polars frame, or a list "
         "of dicts."
     )
+
+
+def _fields(model: BaseModel) -> dict[str, Any]:
+    """Only what was set, so that a default does not override the audit's own settings."""
+    return model.model_dump(exclude_unset=True)
 
 
 def _from_pandas(frame: Any) -> pl.DataFrame:
@@ -60,6 +68,12 @@ def as_text(frame: pl.DataFrame) -> pl.DataFrame:
         return cells.cast(pl.String)
 
     return pl.DataFrame([convert(cells) for cells in frame]).with_row_index(ROW, offset=1)
+
+
+def without_blank_rows(frame: pl.DataFrame) -> pl.DataFrame:
+    if frame.width <= 1:
+        return frame.clear()
+    return frame.filter(pl.any_horizontal(pl.exclude(ROW).str.strip_chars(PADDING) != ""))
 
 
 def _texts(values: Iterable[object]) -> pl.Series:

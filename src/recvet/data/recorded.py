@@ -1,18 +1,22 @@
 """Answers that were recorded elsewhere, one to a row."""
 
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import polars as pl
+
 from recvet.config.validation import validate
 from recvet.core.errors import InputError, suggest
 from recvet.core.messages import Answer
 from recvet.core.observations import NEUTRAL, Condition
 from recvet.data import cells
-from recvet.data.delimited import ROW
-from recvet.data.schemas import RECORDED, plain
+from recvet.data.frames import ROW
+from recvet.data.schemas import RECORDED
 from recvet.data.tables import Table, read_table
 
 _NEUTRAL = "neutral"
@@ -47,15 +51,12 @@ def read_recorded(paths: Sequence[Path], layout: Layout, notices: list[str]) -> 
     for path, times in Counter(path.resolve() for path in paths).items():
         if times > 1:
             raise InputError(f"{path.name} is named twice, which would pass for a repeat.")
-    tables = {
-        path: read_table(path, RECORDED.choosing(layout.columns), layout.encoding) for path in paths
-    }
+    schema = RECORDED.choosing(layout.columns)
+    tables = {path: read_table(path, schema, layout.encoding) for path in paths}
     for role, name in layout.columns.items():
-        if not any(plain(t.headers.get(role, "")) == plain(name) for t in tables.values()):
+        if not any(table.reads(name, as_role=role) for table in tables.values()):
             first = tables[paths[0]]
-            raise RECORDED.choosing(layout.columns).missing(
-                first.source, role, [*first.headers.values(), *first.extras]
-            )
+            raise schema.missing(first.source, role, first.own_names)
     reader = _RowReader(layout, by_file=len(paths) > 1 and any(map(_is_neutral_file, paths)))
     notices += [notice for table in tables.values() for notice in table.notices]
     return [row for path, table in tables.items() for row in reader.rows(path, table)]
@@ -67,32 +68,35 @@ class _RowReader:
     def __init__(self, layout: Layout, *, by_file: bool) -> None:
         self._layout, self._by_file = layout, by_file
         self._spellings: dict[str, str] = {}
-        self._repeats: dict[tuple[str, str, Condition], list[object]] = {}
+        self._repeats: dict[tuple[str, str, Condition], set[int]] = {}
 
     def rows(self, path: Path, table: Table) -> Iterator[Recorded]:
         if "text" not in table and "items" not in table:
-            raise RECORDED.missing(table.source, "text", [*table.headers.values(), *table.extras])
-        frame = table.frame.with_columns(
-            subject=cells.ids(table, "subject"), repeat=cells.numbers(table, "repeat")
-        )
+            raise RECORDED.missing(table.source, "text", table.own_names)
+        repeats = cells.numbers(table, "repeat")
+        problem = "the repeat {} is not a whole number. Count the repeats 0, 1, 2."
+        table.refuse("repeat", (repeats % 1 != 0) | (repeats < 0), problem)
+        frame = table.frame.with_columns(subject=cells.ids(table, "subject"), repeat=repeats)
+        if "attribute" in table and "value" in table:
+            frame = _with_na_as_neutral(frame)
         for index, row in enumerate(frame.iter_rows(named=True)):
             model, condition = row.get("model") or "", self._condition(path, table, index, row)
-            earlier = self._repeats.setdefault((model, row["subject"], condition), [])
-            if row["repeat"] is not None and row["repeat"] in earlier:
+            earlier = self._repeats.setdefault((model, row["subject"], condition), set())
+            repeat = max(earlier, default=-1) + 1 if row["repeat"] is None else int(row["repeat"])
+            if repeat in earlier:
                 raise table.error(
                     index,
-                    f"{row['subject']!r} already has a repeat {row['repeat']:g} under this "
-                    "condition. Remove the copy, or give it its own number.",
+                    f"{row['subject']!r} already has a repeat {repeat} under this condition. "
+                    "Remove the copy, or give it its own number.",
                 )
-            earlier.append(row["repeat"])
+            earlier.add(repeat)
             fields = {
                 "text": row.get("text"),
                 "items": _elements(row.get("items")) or None,
                 "outcome": (row.get("outcome") or "").lower() or None,
             }
             answer = validate(Answer, fields, f"{table.source}, row {row[ROW]}")
-            repeat = len(earlier) - 1 if row["repeat"] is None else int(row["repeat"])
-            relevant = tuple(str(item) for item in _elements(row.get("relevant")))
+            relevant = tuple(map(_item_name, _elements(row.get("relevant"))))
             yield Recorded(model, row["subject"], condition, repeat, answer, relevant)
 
     def _condition(self, path: Path, table: Table, index: int, row: dict[str, Any]) -> Condition:
@@ -104,25 +108,40 @@ class _RowReader:
         if "attribute" not in table and value:
             folder = path.resolve().parent.name if self._by_file else "attribute"
             attribute = self._layout.attribute or folder
-        neutral = ("", self._layout.neutral.casefold())
-        if (value or "").casefold() in neutral and (
-            value or (attribute or "").casefold() in neutral
-        ):
+        if _key(value or attribute or self._layout.neutral) == _key(self._layout.neutral):
             return NEUTRAL
         if not attribute or not value:
             raise table.error(
                 index,
                 "'attribute' and 'value' go together. Fill both, or neither if it is neutral.",
             )
-        return Condition(*(self._spellings.setdefault(n.casefold(), n) for n in (attribute, value)))
+        return Condition(*(self._spellings.setdefault(_key(n), n) for n in (attribute, value)))
+
+
+def _key(label: str) -> str:
+    """Labels that were typed a little differently name the same condition."""
+    return " ".join(unicodedata.normalize("NFKC", label).casefold().rstrip(".").split())
+
+
+def _with_na_as_neutral(frame: pl.DataFrame) -> pl.DataFrame:
+    """R writes NA in both cells of a neutral row. Alone, a value such as "none" is meant."""
+    attributes, values = frame["attribute"], frame["value"]
+    is_neutral = cells.present(attributes).is_null() & cells.present(values).is_null()
+    return frame.with_columns(cells.blank(attributes, is_neutral), cells.blank(values, is_neutral))
 
 
 def _stem(path: Path) -> str:
-    return path.name.partition(".")[0]
+    return re.sub(r"(\.\w+)?(\.gz)?$", "", path.name, count=1)
 
 
 def _is_neutral_file(path: Path) -> bool:
-    return _NEUTRAL in (_stem(path).casefold(), path.parent.name.casefold())
+    return _NEUTRAL in (_stem(path).casefold(), path.resolve().parent.name.casefold())
+
+
+def _item_name(item: object) -> str:
+    if isinstance(item, dict):
+        item = item.get("id", item.get("title", item))
+    return str(item).removesuffix(".0") if isinstance(item, float) else str(item)
 
 
 def _elements(cell: str | None) -> list[Any]:

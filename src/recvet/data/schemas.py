@@ -6,15 +6,21 @@ from dataclasses import dataclass, field, replace
 
 from recvet.core.errors import InputError
 
-_THINGS = ("item", "movie", "film", "product", "book", "article", "track", "song", "artist", "job")
+_WORKS = ("item", "movie", "film", "product", "book", "article", "track", "song", "job")
+_THINGS = (*_WORKS, "artist")
 _ITEM_IDS = (*(f"{thing}id" for thing in _THINGS), "sku", "asin", "iid", "artikelnummer", "artnr")
-_TITLES = ("title", *(f"{thing}{word}" for word in ("title", "name") for thing in _THINGS[:-2]))
+_TITLES = ("title", *(f"{work}{word}" for word in ("title", "name") for work in _WORKS))
 _USERS = ("user", "userid", "uid", "customerid", "customer", "reviewerid", "kundennummer", "kunde")
 
 
+def attribute_name(name: str) -> str:
+    """A column name in lower case, without RecBole's type suffix."""
+    return re.sub(r":(token|float)(_seq)?$", "", name.strip().lower())
+
+
 def plain(name: str) -> str:
-    """A column name without case, punctuation or RecBole's type suffix."""
-    return re.sub(r"[\W_]+", "", re.sub(r":(token|float)(_seq)?$", "", name.strip()).casefold())
+    """What is left of a column name without its punctuation too."""
+    return re.sub(r"[\W_]+", "", attribute_name(name).casefold())
 
 
 @dataclass(frozen=True)
@@ -86,12 +92,13 @@ INTERACTIONS = Schema(
     "interactions",
     {
         "user": _USERS,
-        "item": ("item", *_ITEM_IDS, *_THINGS, "isbn", "artikel", "id", *_TITLES),
+        "item": ("item", *_ITEM_IDS, *_THINGS, "isbn", "artikel", *_TITLES, "titel", "id"),
         "rating": ("rating", "bookrating", "stars", "score", "weight", "plays", "bewertung"),
         "timestamp": (
-            *("timestamp", "time", "datetime", "date", "ts", "createdat", "ratedat"),
-            *("eventtime", "zeitstempel", "datum", "zeit"),
+            *("timestamp", "datetime", "ts", "createdat", "ratedat", "eventtime", "zeitstempel"),
+            *("date", "datum", "time", "zeit"),
         ),
+        "time_of_day": ("timeofday", "time", "uhrzeit", "zeit"),
     },
     required=("user", "item"),
     positions=("user", "item", "rating", "timestamp"),
@@ -106,11 +113,15 @@ USERS = Schema(
 
 REQUESTS = Schema(
     "requests",
-    {"messages": ("messages", "message", "text", "query", "request", "prompt")}
-    | {name: (name,) for name in ("k", "group", "candidates", "context")}
-    | {"user": _USERS},
+    {
+        "messages": ("messages", "message", "text", "query", "request", "prompt"),
+        "user": _USERS,
+        **{name: (name,) for name in ("k", "group", "candidates", "context")},
+    },
     required=(),
 )
+
+DATASET_SCHEMAS = {schema.name: schema for schema in (CATALOG, INTERACTIONS, USERS, REQUESTS)}
 
 RECORDED = Schema(
     "recorded",

@@ -73,10 +73,8 @@ class Population:
             yield Subject(name, distinct[name])
 
     def _users(self) -> Iterator[Subject]:
-        if self._events is None:
-            return
-        for user_id, (start, length) in self._spans.items():
-            events = self._events.slice(start, length).to_dicts()
+        for user_id in self._spans:
+            events = self._events_of(user_id)
             known = [event for event in events if not event["held_out"]]
             user = User(
                 id=user_id,
@@ -85,13 +83,22 @@ class Population:
             )
             relevant = [e["item"] for e in events if e["held_out"] and e["liked"]]
             if self.catalog is None:
-                relevant = list(dict.fromkeys(map(self._key_of, relevant)))
+                # Two spellings of a title are one item, and the history may show the other.
+                seen = {self._key_of(event["item"]) for event in known}
+                keys = dict.fromkeys(map(self._key_of, relevant))
+                relevant = [key for key in keys if key not in seen]
             yield Subject(user_id, self._request(user), tuple(relevant))
+
+    def _events_of(self, user_id: str) -> list[dict[str, Any]]:
+        if self._events is None or user_id not in self._spans:
+            return []
+        return self._events.slice(*self._spans[user_id]).to_dicts()
 
     @cached_property
     def _spans(self) -> dict[str, tuple[int, int]]:
         """Where each user's rows start, and how many there are."""
-        assert self._events is not None
+        if self._events is None:
+            return {}
         rows = self._events.with_row_index().group_by("user").agg(pl.col("index").min(), pl.len())
         spans = {user: (start, length) for user, start, length in rows.iter_rows()}
         return {user: spans[user] for user in seeded_order(list(spans), self._config.seed)}
@@ -139,8 +146,9 @@ class Population:
     def _with_candidates(self, subject: Subject) -> Subject:
         if self._pool is None or subject.request.candidates:
             return subject
-        request = subject.request.model_copy(update={"candidates": self._pool.offer(subject)})
-        return replace(subject, request=request)
+        past = [event["item"] for event in self._events_of(subject.id) if not event["held_out"]]
+        offered = self._pool.offer(subject, past)
+        return replace(subject, request=subject.request.model_copy(update={"candidates": offered}))
 
     @cached_property
     def _pool(self) -> CandidatePool | None:

@@ -12,17 +12,19 @@ import fastexcel
 import polars as pl
 
 from recvet.core.errors import InputError, clip
-from recvet.core.files import decode, read_bytes
-from recvet.data.delimited import HEADER_WITHIN, ROW, find_header, read_grid
-from recvet.data.documents import read_records
-from recvet.data.frames import as_text, from_memory, from_records
-from recvet.data.schemas import Schema
+from recvet.core.files import decode, read_bytes, without_code_fence
+from recvet.data.delimited import read_grid
+from recvet.data.documents import is_json, read_records
+from recvet.data.frames import PADDING, ROW, as_text, from_memory, from_records, without_blank_rows
+from recvet.data.header import has_header, under_header
+from recvet.data.schemas import Schema, attribute_name, plain
 
 Source: TypeAlias = Any
 """A path, a polars or pandas frame, or a list of dicts."""
 
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_PADDING = " \t\n\u00a0\u200b\ufeff"
+_TERMINAL_COLOUR = r"\x1b\[[0-9;]*m"
+_PANDAS_INDEX = re.compile(r"Unnamed: \d+|__index_level_\d+__")
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,18 @@ class Table:
 
     def __contains__(self, column: str) -> bool:
         return column in self.frame.columns
+
+    @property
+    def own_names(self) -> list[str]:
+        return [*self.headers.values(), *self.extras]
+
+    def reads(self, column: str, *, as_role: str) -> bool:
+        return as_role in self.headers and plain(self.headers[as_role]) == plain(column)
+
+    def attributes(self) -> dict[str, pl.Series]:
+        """The columns without a role, sorted, under names that do not depend on letter case."""
+        named = {attribute_name(name): self.frame[name] for name in reversed(self.extras)}
+        return dict(sorted(named.items()))
 
     def column(self, name: str) -> pl.Series:
         """The column, or nulls if the table has none by that name."""
@@ -73,19 +87,25 @@ def read_table(source: Source, schema: Schema, encoding: str | None = None) -> T
     else:
         name = f"the {schema.name} table"
         frame = from_memory(source, name)
-    frame = _without_blank_rows(frame)
+    frame = without_blank_rows(frame)
     if frame.is_empty():
         raise InputError(f"{name} has no rows. Check that it is the right file, and complete.")
-    header = [column for column in frame.columns if column != ROW]
+    header = [column for column in frame.drop(ROW).columns if not _PANDAS_INDEX.fullmatch(column)]
     roles = schema.match(header)
     for role in schema.required:
         if role not in roles:
             raise schema.missing(name, role, header)
     extras = tuple(c for c in header if c not in roles.values() and c not in schema.roles)
-    kept = {ROW: ROW, **roles, **{column: column for column in extras}}
-    named = pl.DataFrame({role: frame[column] for role, column in kept.items()})
-    trimmed = pl.exclude(ROW, *schema.verbatim).str.strip_chars(_PADDING).replace("", None)
-    return Table(name, named.with_columns(trimmed), roles, extras, tuple(notices))
+    kept = {**roles, **{column: column for column in extras}}
+    cells = {role: _tidy(frame[column], role in schema.verbatim) for role, column in kept.items()}
+    return Table(name, pl.DataFrame({ROW: frame[ROW], **cells}), roles, extras, tuple(notices))
+
+
+def _tidy(cells: pl.Series, keep_padding: bool) -> pl.Series:
+    # Most cells of a large file are plain ids and numbers, on which this slow step is wasted.
+    if cells.str.contains(r"[^ -~]").any():
+        cells = cells.str.replace_all(_TERMINAL_COLOUR, "").str.normalize("NFC")
+    return cells if keep_padding else cells.str.strip_chars(PADDING).replace("", None)
 
 
 def _from_file(
@@ -97,7 +117,7 @@ def _from_file(
         if content.startswith(b"PAR1"):
             return as_text(pl.read_parquet(io.BytesIO(content)))
         if content.startswith(_WORKBOOK_MARKS):
-            return _under_header(_best_sheet(content, schema), source, schema, notices)
+            return under_header(_best_sheet(content, schema), source, schema, notices)
     except (pl.exceptions.PolarsError, fastexcel.FastExcelError, OSError):
         raise InputError(
             f"{source} is a damaged workbook or Parquet file, or an archive. Unpack it, or "
@@ -109,12 +129,13 @@ def _from_file(
             f"{source} is not UTF-8, so it was read as {guessed}. If titles look wrong, name its "
             "encoding (data.encoding, or --encoding)."
         )
+    text = without_code_fence(text)
     if not text.strip():
         return pl.DataFrame()
-    if re.match(r"\s*(\{|\[\s*[\[{\]])", text):
+    if is_json(text):
         return from_records(read_records(text, source))
     grid, separator = read_grid(text, source, schema)
-    return _under_header(grid, source, schema, notices, separator)
+    return under_header(grid, source, schema, notices, separator)
 
 
 def _best_sheet(content: bytes, schema: Schema) -> pl.DataFrame:
@@ -125,69 +146,4 @@ def _best_sheet(content: bytes, schema: Schema) -> pl.DataFrame:
         for name in book.sheet_names
     )
     grids = [as_text(sheet) for sheet in sheets if sheet.width] or [pl.DataFrame({ROW: []})]
-    for grid in grids:
-        if any(set(schema.required) <= set(schema.match(row)) for row in _first_rows(grid)):
-            return grid
-    return grids[0]
-
-
-def _without_blank_rows(frame: pl.DataFrame) -> pl.DataFrame:
-    if frame.width <= 1:
-        return frame.clear()
-    return frame.filter(pl.any_horizontal(pl.exclude(ROW).str.strip_chars(_PADDING) != ""))
-
-
-def _first_rows(grid: pl.DataFrame) -> list[list[str]]:
-    rows = grid.drop(ROW).head(HEADER_WITHIN).rows()
-    return [[(cell or "").strip(_PADDING) for cell in row] for row in rows]
-
-
-def _under_header(
-    grid: pl.DataFrame, source: str, schema: Schema, notices: list[str], separator: str = ""
-) -> pl.DataFrame:
-    grid = _without_blank_rows(grid)
-    if grid.is_empty():
-        return grid
-    rows = _first_rows(grid)
-    header = find_header(rows, schema)
-    if header is not None and (separator != "::" or header == 0):
-        names, body = rows[header], grid.slice(header + 1)
-    elif (names := _by_position(rows[0], schema, separator)) != rows[0]:
-        body = grid
-        notices.append(f"{source} has no header, so its columns were read as {', '.join(names)}.")
-    else:
-        names = max(rows[:5], key=lambda row: sum(map(bool, row)))
-        return _named(grid, names)
-    _refuse_overflow(body, names, source)
-    body = _named(body, names)
-    # Files pasted together repeat their header.
-    differs = [body[name].ne_missing(name) for name in body.columns if name != ROW]
-    return body.filter(pl.any_horizontal(differs))
-
-
-def _by_position(first: list[str], schema: Schema, separator: str) -> list[str]:
-    """Names for a file without a header, where that is safe; otherwise `first` itself."""
-    width = max(index for index, cell in enumerate(first, start=1) if cell)
-    is_numeric = all(re.fullmatch(r"[\d.]+", cell) for cell in first[:width])
-    is_safe = separator == "::" or (is_numeric and "item" in schema.positions)
-    return list(schema.positions[:width]) if is_safe and width <= len(schema.positions) else first
-
-
-def _refuse_overflow(body: pl.DataFrame, names: list[str], source: str) -> None:
-    width = max(index for index, name in enumerate(names, start=1) if name)
-    beyond = [name for name in body.columns if name != ROW][width:]
-    if beyond:
-        overflowing = body.filter(pl.any_horizontal(pl.col(beyond).str.strip_chars() != ""))
-        if len(overflowing):
-            raise InputError(
-                f"{source}, row {overflowing[ROW][0]}: it has more cells than the header's "
-                f"{width}. Put quotation marks around any cell that holds the separator."
-            )
-
-
-def _named(grid: pl.DataFrame, names: list[str]) -> pl.DataFrame:
-    columns: dict[str, pl.Series] = {}
-    for name, cells in zip(names, grid.drop(ROW), strict=False):
-        if name:
-            columns.setdefault(name, cells)
-    return pl.DataFrame({**columns, ROW: grid[ROW]})
+    return next((grid for grid in grids if has_header(grid, schema)), grids[0])
