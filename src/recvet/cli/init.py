@@ -6,6 +6,7 @@ import typer
 from recvet.core.errors import InputError
 
 File = Annotated[Path | None, typer.Option(metavar="FILE", help="Default: looked for here.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace an existing recvet.toml.")]
 
 
 def init(
@@ -13,9 +14,7 @@ def init(
     interactions: File = None,
     users: File = None,
     requests: File = None,
-    force: Annotated[
-        bool, typer.Option("--force", help="Replace an existing recvet.toml.")
-    ] = False,
+    force: Force = False,
 ) -> None:
     """Write a commented recvet.toml from the files in this folder."""
     from recvet.config.starter import starter_config

@@ -10,8 +10,11 @@ from typing import Any
 from recvet.config.schema import AnyTarget, Config
 from recvet.config.validation import validate
 from recvet.core.errors import InputError, suggest
-from recvet.core.files import read_text
+from recvet.core.files import read_text, without_code_fence
 from recvet.language.pack import Pack, pack_tables
+
+_KEY = r"""[\w-]+|"[^"]+"|'[^']+'"""
+_DOTTED_KEY = re.compile(rf"\s*({_KEY})(\.({_KEY}))*\s*")
 
 
 @dataclass(frozen=True)
@@ -51,33 +54,32 @@ def load_setup(source: Path | Mapping[str, Any] | None, *overrides: Mapping[str,
 
 def parse_assignments(assignments: Sequence[str]) -> list[dict[str, Any]]:
     """Read each `key=value` as a line of TOML. A value that is not valid TOML is a string."""
-    parsed = []
-    for assignment in assignments:
-        key, equals, text = assignment.partition("=")
-        try:
-            tables = leaf = tomllib.loads(f"{key}{equals}0")
-        except tomllib.TOMLDecodeError:
-            tables = leaf = {}
-        if not tables:
-            raise InputError("--set takes key=value, as in --set audit.max_subjects=50.")
-        while isinstance(leaf[name := next(iter(leaf))], dict):
-            leaf = leaf[name]
-        try:
-            leaf[name] = tomllib.loads(f"value = {text}")["value"]
-        except tomllib.TOMLDecodeError:
-            leaf[name] = text
-        parsed.append(tables)
-    return parsed
+    return [_parse_assignment(assignment) for assignment in assignments]
+
+
+def _parse_assignment(assignment: str) -> dict[str, Any]:
+    key, equals, text = assignment.partition("=")
+    if not equals or not _DOTTED_KEY.fullmatch(key):
+        raise InputError("--set takes key=value, as in --set audit.max_subjects=50.")
+    try:
+        value = tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        value = text
+    first, *inner = (name.strip("\"'") for name in re.findall(_KEY, key))
+    for name in reversed(inner):
+        value = {name: value}
+    return {first: value}
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    text = without_code_fence(read_text(path))
     try:
-        return tomllib.loads(read_text(path))
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise InputError(
-            f"{path} is not valid TOML: {error}. Text needs straight quotes, and a path with "
-            "backslashes needs single ones."
-        ) from None
+        cure = "Text needs straight quotes, and a path with backslashes needs single ones."
+        if "\u00a0" in text:
+            cure = f"Replace its no-break spaces with plain ones. {cure}"
+        raise InputError(f"{path} is not valid TOML: {error}. {cure}") from None
 
 
 def _load_pack(config: Config) -> Pack:
@@ -110,9 +112,14 @@ def _join_check_names(tables: Mapping[str, Any]) -> dict[str, Any]:
 def _merge(base: Mapping[str, Any], override: Mapping[str, Any]) -> dict[str, Any]:
     merged = dict(base)
     for key, value in override.items():
-        both_tables = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
-        # A target of another kind has other keys, so it replaces the old one whole.
-        if both_tables and value.get("kind") in (None, merged[key].get("kind", value.get("kind"))):
+        if _is_same_kind_of_table(merged.get(key), value):
             value = _merge(merged[key], value)
         merged[key] = value
     return merged
+
+
+def _is_same_kind_of_table(old: object, new: object) -> bool:
+    """A target of another kind has other keys, so it replaces the old one whole."""
+    if not (isinstance(old, Mapping) and isinstance(new, Mapping)):
+        return False
+    return "kind" not in old or "kind" not in new or old["kind"] == new["kind"]

@@ -22,11 +22,14 @@ REQUEST_FIELDS = (*Request.model_fields, *(f"user.{name}" for name in User.model
 
 def _beside_config(path: Path, info: ValidationInfo) -> Path:
     folder: Path = (info.context or {}).get("folder", Path())
-    return folder / path.expanduser()
+    is_in_home = path.parts[:1] == ("~",)
+    return path.expanduser() if is_in_home else folder / path
 
 
 def _variable_name(name: str) -> str:
-    if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
+    # Keys such as "hf_..." are valid names too, and would be printed as one that is not set.
+    looks_like_key = any(len(word) >= 24 and not word.isupper() for word in name.split("_"))
+    if looks_like_key or not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
         raise ValueError("give the name of an environment variable, not the secret itself")
     return name
 

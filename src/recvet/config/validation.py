@@ -11,6 +11,16 @@ from recvet.core.errors import InputError, suggest
 
 Model = TypeVar("Model", bound=BaseModel)
 
+# Where pydantic's wording speaks of Python rather than of the user's file.
+_PLAINER = {
+    "int_type": "it should be a whole number, without quotation marks",
+    "string_type": "it should be text, in quotation marks",
+    "path_type": "it should be a path, in quotation marks",
+    "list_type": "it should be a list, in square brackets",
+    "model_type": "it should be a table of keys and values",
+    "model_attributes_type": "it should be a table of keys and values",
+}
+
 
 def validate(
     model: type[Model], fields: object, where: str, *, prefix: str = "", folder: Path = Path()
@@ -38,7 +48,8 @@ def describe(
             return f"'{key}.kind' is missing. Add it."
         case "union_tag_invalid":
             return f"'{key}.kind' must be one of {problem['ctx']['expected_tags']}."
-    message = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    own_words = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    message = _PLAINER.get(problem["type"], own_words)
     ending = "" if message.endswith((".", "?")) else "."
     return f"'{key}' is wrong: {message}{ending}" if key else message + ending
 
