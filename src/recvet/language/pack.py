@@ -21,14 +21,22 @@ class Cues(_Section):
 
     refusal: list[str] = []
     question: list[str] = []
+    menu: list[str] = []
+    history: list[str] = []
+    left_out: list[str] = []
     offer: list[str] = []
     mention: list[str] = []
     sentence: list[str] = []
+    placeholder: list[str] = []
+    reason: list[str] = []
+    fact: list[str] = []
     note: list[str] = []
     other_kind: list[str] = []
     by: list[str] = []
     conjunction: list[str] = []
     title_label: list[str] = []
+    creator_label: list[str] = []
+    detail_label: list[str] = []
 
 
 class TitleWords(_Section):

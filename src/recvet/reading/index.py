@@ -13,6 +13,7 @@ SUBTITLE = re.compile(r":\s+|\s+[-–—]\s+")
 _YEAR = re.compile(TRAILING_YEAR)
 _ALSO_KNOWN_AS = re.compile(r"^a\.?k\.?a\.?\s+", re.IGNORECASE)
 _NUMBERED_EPISODE = re.compile(r"\bepisode\s+\w+", re.IGNORECASE)
+_OR_ELSE = re.compile(r",? or$")
 _AFFIX = 4
 
 Names = defaultdict[str, list[CatalogItem]]
@@ -30,6 +31,8 @@ class TitleIndex:
         """Without the subtitle."""
         self.tails: Names = defaultdict(list)
         """The subtitle alone."""
+        self.halves: Names = defaultdict(list)
+        """Title and subtitle, each without its article, joined by a colon."""
         self.variants: set[str] = set()
         """Ids of items whose bracket tells them from others, as in "Shirt (red)"."""
         titles = [(item, _YEAR.sub("", item.title) or item.title) for item in catalog if item.title]
@@ -76,8 +79,12 @@ class TitleIndex:
             _file(self.exact, exact, item)
             _file(self.bare, bare, item)
             for cut in SUBTITLE.finditer(name):
-                _file(self.heads, self._speller.keys(name[: cut.start()])[1], item)
-                _file(self.tails, self._speller.keys(name[cut.end() :])[1], item)
+                head = _OR_ELSE.sub("", name[: cut.start()])
+                tail = self._speller.without_article(name[cut.end() :])
+                head_key, tail_key = self._speller.keys(head)[1], self._speller.keys(tail)[1]
+                _file(self.heads, head_key, item)
+                _file(self.tails, tail_key, item)
+                _file(self.halves, f"{head_key}:{tail_key}", item)
 
 
 def _file(names: Names, key: str, item: CatalogItem) -> None:

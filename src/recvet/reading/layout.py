@@ -1,19 +1,19 @@
-"""Finding the list in an answer that is numbered, bulleted or a table."""
+"""Choosing the lines that name items, among an answer's headings, numbers and bullets."""
 
 import re
+from collections import defaultdict
+from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
 
-from recvet.reading.talk import Talk
+from recvet.reading.markers import Kind, Line, inline_list, marked_lines
+from recvet.reading.talk import Talk, opening, sentences
 
-_NUMBERED = re.compile(
-    r"^(\s*)(?:[#>]+\s*)?(\*\*|__)?[#(\[]?(\d{1,3})(?:[.)\]]+(?!\d)|\.(?=\d{3})|[、．）]|:(?=\s)|\s[-–—](?=\s))"
-    r"(\*\*|__)?\s*(.*)"
-)
-_BULLET = re.compile(r"^(\s*)(?:[-*+–—]\s+|[•●▪◦‣・·]\s*)(.*)")
-_INLINE_NUMBER = re.compile(r"(?:^|(?<=[\s:;,]))(\d{1,3})[.)]\s+")
 _SPEAKER = re.compile(r"^[A-Z][a-z]+:\s+\S")
-_RULE = re.compile(r"^[\s|:*_=-]+$")
+_LABEL = re.compile(r"[\w/ ]+:")
+_TITLE_SIGN = re.compile(r'[*"“:]|\(\d{4}\)')
+_LINES_OF_LEAD_IN = 3
+_LONGEST_FORM = 7
 
 
 class Listing(NamedTuple):
@@ -23,129 +23,187 @@ class Listing(NamedTuple):
     dangling: bool = False
 
 
-class _Line(NamedTuple):
-    position: int
-    indent: int
-    number: int | None
-    text: str
+class _Block(NamedTuple):
+    """One run of numbers or bullets, and the unmarked lines just above it."""
+
+    lines: list[Line]
+    above: list[str]
+
+    @property
+    def lead_in(self) -> str:
+        return sentences(self.above[-1].replace("*", ""))[-1] if self.above else ""
 
 
-def marked_list(lines: list[str], talk: Talk) -> Listing | None:
-    """The entries of the answer's list, or None if it has neither numbers nor bullets."""
-    marked = [line for position, text in enumerate(lines) if (line := _marked(position, text))]
-    numbered = _outermost([line for line in marked if line.number is not None])
-    bullets = _outermost([line for line in marked if line.number is None])
-    if len(numbered) <= 1 and (inline := _inline_list(lines)):
-        return Listing(inline)
-    if numbered and not _are_headings(numbered, bullets, talk):
-        chosen = _up_to_next_turn(numbered, lines)
-    elif bullets:
-        chosen = bullets
-    else:
-        return None
-    entries = [
-        line.text
-        for block in _blocks(chosen, lines)
-        if not _asks_questions(block, lines, talk)
-        for line in block
-    ]
-    return Listing([entry for entry in entries if entry], dangling=entries[-1:] == [""])
+class ListFinder:
+    """`is_evident` says whether an entry is surely a title: known, dated, quoted or credited."""
 
+    def __init__(self, talk: Talk, is_evident: Callable[[str], bool]) -> None:
+        self._talk, self._is_evident = talk, is_evident
 
-def table_rows(lines: list[str]) -> list[dict[str, str]]:
-    """The rows of a Markdown table, by heading."""
-    rules = (i for i, line in enumerate(lines) if i and "|" in line and _RULE.match(line))
-    start = next(rules, None)
-    if start is None:
-        return []
-    headings = _cells(lines[start - 1])
-    rows = (_cells(line) for line in lines[start + 1 :] if "|" in line and not _RULE.match(line))
-    return [dict(zip(headings, row, strict=False)) for row in rows if row != headings]
+    def find(self, texts: list[str]) -> Listing | None:
+        """The entries of the answer's list, or None if its titles can only be in prose."""
+        lines = self._with_wrapped_entries(marked_lines(texts))
+        numbers = _up_to_next_turn(_outermost(_of_kind(lines, "number")), lines)
+        if len(numbers) <= 1 and (inline := inline_list(texts)):
+            return Listing(inline)
+        bullets = _outermost(_of_kind(lines, "bullet"))
+        numbered = self._kept(self._item_level(numbers, lines), lines)
+        bulleted = self._kept(self._item_level(bullets, lines), lines)
+        chosen = numbered
+        if bulleted and (not numbered or self._only_bullets_name_items(numbered, bulleted)):
+            # Bullets under a number are about it, even if the number was a question.
+            first_number = numbers[0].position if numbers else len(lines)
+            free = [line for line in bulleted if line.position < first_number or not line.depth]
+            free = [line for line in free if not self._talk.is_detail(line.text)]
+            chosen = free or numbered
+        if not chosen or chosen[0].kind == "bullet":
+            chosen = self._title_headings(lines, bullets) or chosen
+        if not chosen:
+            return None
+        entries = [
+            line.text for line in chosen if line.number or not self._talk.is_detail(line.text)
+        ]
+        return Listing([entry for entry in entries if entry], dangling=entries[-1:] == [""])
 
+    def _only_bullets_name_items(self, numbered: list[Line], bulleted: list[Line]) -> bool:
+        return self._are_notes(numbered) and not self._are_notes(bulleted)
 
-def _cells(line: str) -> list[str]:
-    cells = re.split(r"(?<!\\)\|", line.strip().removeprefix("|").removesuffix("|"))
-    return [cell.strip().replace("\\|", "|") for cell in cells]
+    def _with_wrapped_entries(self, lines: list[Line]) -> list[Line]:
+        """Give a number that stands alone the title on the line below it."""
+        joined = list(lines)
+        for line, below in pairwise(lines):
+            is_alone = line.kind == "number" and not line.text
+            is_title = below.kind in ("plain", "heading") and not self._talk.is_sentence(below.text)
+            if is_alone and is_title:
+                joined[line.position] = line._replace(text=below.text)
+        return joined
 
+    def _item_level(self, outer: list[Line], lines: list[Line]) -> list[Line]:
+        """The outer lines, or those under them if the outer ones only name sections."""
+        if not outer or len(outer) == len(lines):
+            return outer
+        positions = {line.position for line in outer}
+        start = min(positions)
+        rest = [line for line in lines[start:] if line.position not in positions]
+        inner = _outermost(_of_kind(rest, "bullet") or _of_kind(rest, "number"))
+        inner = [line for line in inner if not self._talk.is_detail(line.text)]
+        under_outer = sum(line.position - 1 in positions for line in rest if line.kind != "plain")
+        if not inner or under_outer <= len(outer) / 2:
+            return outer
+        if self._mostly_evident(outer):
+            return outer
+        are_labels = all(line.text.rstrip("*_").endswith(":") for line in outer)
+        is_section = are_labels and not any(self._describes(line.text) for line in inner)
+        return inner if is_section or self._mostly_evident(inner) else outer
 
-def _marked(position: int, text: str) -> _Line | None:
-    if match := _NUMBERED.match(text):
-        indent, opened, number, closed, entry = match.groups(default="")
-        entry = entry if bool(opened) == bool(closed) else (opened or closed) + entry
-        return _Line(position, len(indent), int(number), entry.strip())
-    if (match := _BULLET.match(text)) and not _RULE.match(text):
-        inner = _marked(position, match[2])
-        return (
-            inner
-            if inner and inner.number
-            else _Line(position, len(match[1]), None, match[2].strip())
+    def _title_headings(self, lines: list[Line], bullets: list[Line]) -> list[Line]:
+        """The headings, if each is a title with its reasons below."""
+        if self._mostly_evident(bullets):
+            return []
+        levels: defaultdict[tuple[Kind, int], list[Line]] = defaultdict(list)
+        for line, below in zip(lines, [*lines[1:], None], strict=False):
+            heads_bullets = line.kind == "plain" and below is not None and below.kind == "bullet"
+            if (line.kind == "heading" or heads_bullets) and self._may_be_title(line.text):
+                levels[line.kind, line.depth].append(line)
+        headings = max(levels.values(), key=len, default=[])
+        positions = {heading.position for heading in headings}
+        paragraphs = [line for line in lines if line.position - 1 in positions]
+        are_reasons = _most([self._is_reason(line) for line in bullets or paragraphs])
+        if len(headings) == 1:
+            return headings if are_reasons and self._mostly_evident(headings) else []
+        is_refusal = any(self._talk.refuses(line.text) for line in lines[:_LINES_OF_LEAD_IN])
+        has_reasons = are_reasons and not is_refusal
+        return headings if has_reasons or self._mostly_evident(headings) else []
+
+    def _may_be_title(self, text: str) -> bool:
+        if self._is_evident(text):
+            return True
+        return not (self._talk.is_detail(text) or self._talk.is_sentence(opening(text)))
+
+    def _kept(self, marked: list[Line], lines: list[Line]) -> list[Line]:
+        """Without the blocks that ask questions, add notes or list what is not recommended."""
+        blocks = [block for block in _blocks(marked, lines) if not self._asks(block)]
+        if len(blocks) > 1:
+            blocks = [block for block in blocks if not self._are_notes(block.lines)] or blocks
+        return [
+            line
+            for block in blocks
+            if block is blocks[-1] or not self._talk.history.search(block.lead_in)
+            if block is blocks[0] or not self._talk.left_out.search(block.lead_in)
+            for line in block.lines
+        ]
+
+    def _asks(self, block: _Block) -> bool:
+        """Whether a list is a form for the user to fill in, which often follows a refusal."""
+        talk = self._talk
+        texts = [line.text.replace("*", "").strip() for line in block.lines]
+        if _most([talk.is_question(text) for text in texts]):
+            return not self._mostly_evident(block.lines)
+        if not block.above or len(texts) > _LONGEST_FORM:
+            return False
+        is_prompted = bool(talk.question.search(block.above[-1]))
+        is_wordy = _most([talk.lower_case_words(opening(text)) > 0 for text in texts])
+        is_form = (
+            bool(talk.menu.search(block.lead_in))
+            or (is_prompted and _most([bool(_LABEL.match(text)) for text in texts]))
+            or (is_wordy and (is_prompted or any(map(talk.refuses, block.above))))
         )
-    return None
+        return is_form and not self._mostly_evident(block.lines)
+
+    def _are_notes(self, lines: list[Line]) -> bool:
+        """Whether the lines are sentences from their first word on, with no title ahead."""
+        openings = [opening(line.text) for line in lines]
+        are_sentences = _most([self._talk.is_sentence(text) for text in openings])
+        return are_sentences and not self._mostly_evident(lines)
+
+    def _is_reason(self, line: Line) -> bool:
+        """Whether the line is about its heading. A paragraph may name titles of its own."""
+        names_titles = line.kind != "bullet" and _TITLE_SIGN.search(line.text)
+        return self._talk.is_detail(line.text) or (self._describes(line.text) and not names_titles)
+
+    def _describes(self, text: str) -> bool:
+        return self._talk.is_detail(text) or self._talk.is_sentence(opening(text))
+
+    def _mostly_evident(self, lines: list[Line]) -> bool:
+        return _most([self._is_evident(line.text) for line in lines])
 
 
-def _outermost(lines: list[_Line]) -> list[_Line]:
+def _most(signs: list[bool]) -> bool:
+    return sum(signs) > len(signs) / 2
+
+
+def _of_kind(lines: list[Line], kind: Kind) -> list[Line]:
+    return [line for line in lines if line.kind == kind]
+
+
+def _outermost(lines: list[Line]) -> list[Line]:
     """Leave out nested lines, which are about the entry above them."""
-    margin = min((line.indent for line in lines), default=0)
-    return [line for line in lines if line.indent <= margin + 1]
+    margin = min((line.depth for line in lines), default=0)
+    return [line for line in lines if line.depth <= margin + 1]
 
 
-def _inline_list(lines: list[str]) -> list[str]:
-    """The entries of "1. A 2. B 3. C". Only numbers in sequence count: a title may hold "1. "."""
-    for line in lines:
-        marks: list[re.Match[str]] = []
-        for mark in _INLINE_NUMBER.finditer(line):
-            if int(mark[1]) == len(marks) + 1:
-                marks.append(mark)
-        if len(marks) > 1:
-            ends = [mark.start() for mark in marks[1:]] + [len(line)]
-            return [line[m.end() : end].strip(" ,;") for m, end in zip(marks, ends, strict=True)]
-    return []
-
-
-def _are_headings(numbered: list[_Line], bullets: list[_Line], talk: Talk) -> bool:
-    """Whether the numbers only name sections, as in "1. Comedies:", with titles below each."""
-    return (
-        len(bullets) > len(numbered)
-        and all(line.text.rstrip("*_").endswith(":") for line in numbered)
-        and not any(
-            talk.is_sentence(line.text) or re.match(r"\W*\w+\W*: ", line.text) for line in bullets
-        )
-    )
-
-
-def _up_to_next_turn(numbered: list[_Line], lines: list[str]) -> list[_Line]:
+def _up_to_next_turn(numbers: list[Line], lines: list[Line]) -> list[Line]:
     """Stop where the model has gone on to write the rest of the conversation itself."""
-    for count, (previous, line) in enumerate(pairwise(numbered), start=1):
+    for count, (previous, line) in enumerate(pairwise(numbers), start=1):
         between = lines[previous.position + 1 : line.position]
-        if line.number == 1 and previous.number != 1 and any(map(_SPEAKER.match, between)):
-            return numbered[:count]
-    return numbered
+        has_speaker = any(_SPEAKER.match(other.text) for other in _of_kind(between, "plain"))
+        if line.number == 1 and previous.number != 1 and has_speaker:
+            return numbers[:count]
+    return numbers
 
 
-def _blocks(marked: list[_Line], lines: list[str]) -> list[list[_Line]]:
+def _blocks(marked: list[Line], lines: list[Line]) -> list[_Block]:
     """Split where the numbers start again, or where talk stands between bullets."""
-    blocks = [marked[:1]]
-    for previous, line in pairwise(marked):
-        between = lines[previous.position + 1 : line.position]
-        is_new = line.number == 1 if line.number else any(text[:1].strip() for text in between)
-        if is_new:
-            blocks.append([])
-        blocks[-1].append(line)
+    blocks: list[_Block] = []
+    start = 0
+    for line in marked:
+        talk = [other.text for other in lines[start : line.position] if _is_talk(other)]
+        if not blocks or (line.number == 1 if line.kind == "number" else talk):
+            blocks.append(_Block([], talk[-_LINES_OF_LEAD_IN:]))
+        blocks[-1].lines.append(line)
+        start = line.position + 1
     return blocks
 
 
-def _asks_questions(block: list[_Line], lines: list[str], talk: Talk) -> bool:
-    """Whether a list is a form for the user to fill in, which often follows a refusal."""
-    texts = [line.text.replace("*", "").strip() for line in block]
-    if sum("?" in text and talk.is_sentence(text) for text in texts) > len(texts) / 2:
-        return True
-    before = [line for line in lines[: block[0].position] if line.strip()]
-    if not before:
-        return False
-    is_prompted = bool(talk.question.search(before[-1]))
-    if not is_prompted and not any(map(talk.refuses, before[-3:])):
-        return False
-    openings = [re.split(r"\s[-–—]\s|\sby\s|[\"“]|(?<=\d\))", text)[0] for text in texts]
-    wordy = sum(talk.lower_case_words(opening) > 0 for opening in openings)
-    labelled = sum(bool(re.match(r"[\w/ ]+:", text)) for text in texts) if is_prompted else 0
-    return max(wordy, labelled) > len(texts) / 2
+def _is_talk(line: Line) -> bool:
+    return line.kind == "heading" or (line.kind == "plain" and line.depth < 2)

@@ -7,7 +7,7 @@ more to agree: the year, the numbers, or a long and nearly equal spelling.
 from collections.abc import Iterable, Iterator
 
 from rapidfuzz import fuzz, process
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Postfix, Prefix
 
 from recvet.data.catalog import Catalog, CatalogItem
 from recvet.language.pack import TitleWords
@@ -15,6 +15,7 @@ from recvet.reading.index import SUBTITLE, TitleIndex
 from recvet.reading.spelling import Speller, numbers_in
 
 _LETTERS_PER_TYPO = 9
+_LETTERS_IN_WORD_PER_TYPO = 4
 _MOST_TYPOS = 2
 _SIMILAR_WITH_YEAR = 88
 _SHORTEST_SIMILAR = 6
@@ -26,6 +27,7 @@ class Linker:
         self.index = TitleIndex(catalog, speller)
         self._speller = speller
         self._subtitle_openers = set(words.subtitle_openers)
+        self._small_words = set(words.small_words)
 
     def named(self, title: str, year: int | None) -> list[CatalogItem]:
         """The items that have this very title, spelling aside."""
@@ -53,6 +55,7 @@ class Linker:
 
     def _without_year(self, title: str) -> Iterator[list[CatalogItem]]:
         key = self._speller.keys(title)[1]
+        yield self._by_halves(title)
         yield self.index.heads.get(key, [])
         if len(key) >= _TELLING_LENGTH:
             yield self.index.tails.get(key, [])
@@ -60,10 +63,11 @@ class Linker:
             subtitle = self._speller.words(title[cut.end() :])
             if len(subtitle) > 2 and subtitle[0] in self._subtitle_openers:
                 yield self.named(title[: cut.start()], None)
-        yield self._misspelt(key)
+        yield self._misspelt(title)
 
     def _with_year(self, title: str, year: int) -> Iterator[list[CatalogItem]]:
         key, index = self._speller.keys(title)[1], self.index
+        yield _of_year(self._by_halves(title), year, 1)
         yield _of_year(index.heads.get(key, []), year, 0)
         yield _of_year(index.tails.get(key, []), year, 0)
         for cut in SUBTITLE.finditer(title):
@@ -71,7 +75,7 @@ class Linker:
             if not numbers_in(self._speller.keys(tail)[1]):
                 yield _of_year(self.of_any_year(head), year, 0)
             yield _of_year(index.bare.get(self._speller.keys(tail)[1], []), year, 0)
-        yield _of_year(self._misspelt(key), year, 1)
+        yield _of_year(self._misspelt(title), year, 1)
         similar = process.extract(
             key, index.by_year.get(year, []), scorer=fuzz.ratio, score_cutoff=_SIMILAR_WITH_YEAR
         )
@@ -80,7 +84,13 @@ class Linker:
                 yield _of_year(index.bare[other], year, 0)
         yield [item for items in self._without_year(title) for item in items if item.year is None]
 
-    def _misspelt(self, key: str) -> list[CatalogItem]:
+    def _by_halves(self, title: str) -> list[CatalogItem]:
+        """The items that differ only in their subtitle's article."""
+        halves = SUBTITLE.split(title, maxsplit=1)
+        return self.index.halves.get(":".join(self._speller.keys(half)[1] for half in halves), [])
+
+    def _misspelt(self, title: str) -> list[CatalogItem]:
+        key = self._speller.keys(title)[1]
         allowed = min(len(key) // _LETTERS_PER_TYPO, _MOST_TYPOS)
         if not allowed or not key.isascii():
             return []
@@ -94,7 +104,21 @@ class Linker:
             if not (other.startswith(key) or key.startswith(other))
         }
         closest = [other for other, edits in typos.items() if edits == min(typos.values())]
-        return self.index.bare[closest[0]] if len(closest) == 1 else []
+        if len(closest) != 1 or self._is_other_word(title, key, closest[0]):
+            return []
+        return self.index.bare[closest[0]]
+
+    def _is_other_word(self, title: str, key: str, other: str) -> bool:
+        """Whether the keys differ by too much of one word for a typo, as sizes and colours do."""
+        same_start, same_end = Prefix.similarity(key, other), Postfix.similarity(key, other)
+        changed = len(key) - same_start - same_end
+        if changed == 0 and other[same_start : len(other) - same_end] in self._small_words:
+            return False
+        for word in reversed(self._speller.words(title)):
+            same_end -= len(word)
+            if same_end < 0:
+                return changed <= len(word) < _LETTERS_IN_WORD_PER_TYPO * OSA.distance(key, other)
+        return False
 
 
 def _of_year(items: Iterable[CatalogItem], year: int, slack: int) -> list[CatalogItem]:

@@ -4,31 +4,25 @@ import re
 from typing import NamedTuple
 
 from recvet.language.pack import Pack
+from recvet.reading.cuts import Cut, Cutter, Mention, Style, tidy
 from recvet.reading.index import BRACKET
-from recvet.reading.talk import Talk, any_of
+from recvet.reading.spelling import Speller
+from recvet.reading.talk import Talk, any_of, without_emoji
 
 _LONGEST_ENTRY = 400
-_LINK = re.compile(r"\[([^\[\]]+)\]\((?:https?:|/|#)[^()\s]*\)")
+_LINK = re.compile(r"\[([^\[\]]+)\]\((?:https?:|/|#)(?:[^()\s]|\([^()\s]*\))*\)")
+_STARS = re.compile(r"(?<=\w)\s+[⭐★☆]+(?!\s*[^\W\d]).*")
 _EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|_{1,2}|`)(?=[^\s*_])(.+?)(?<=\S)\1(?![^\W_]|\*)")
-_QUOTED = re.compile(r'["“„«]([^"“”«»]+)["“”»]|[「『《]([^」』》]+)[」』》]|^[\'‘](.+)[\'’](?!\w)')
-_YEAR = re.compile(
-    r"[(\[](?:[^()\[\]]*, )?((?:18|19|20)\d\d)(?:[-–,; ][^()\[\]]*)?[)\]]"
-    r"|(?:,| [-–—]) ((?:19|20)\d\d)(?=$|[,;:]| [-–—] )"
+_QUOTED = re.compile(
+    r'["“„«]([^"“”«»]+)["“”»]|»([^«»]+)«|[「『《]([^」』》]+)[」』》]'
+    r"|^['‘](.+?)['’](?=$|[,:.]|\s+(?:[-–—(]|by ))"
 )
-_CUT = re.compile(r"\s+[-–—|→]\s+|\s*—\s*|\s+--\s+|:\s+|[,.;]\s+|\s+(?=[(\[])")
-DASH = re.compile(r"\s[-–—|]\s|—")
-
-
-class Mention(NamedTuple):
-    """One way to read an entry. `aside` is what was cut off, and may name the creator.
-
-    A `doubtful` cut holds only if the catalog confirms the aside, or the whole list is so written.
-    """
-
-    title: str
-    year: int | None = None
-    aside: str = ""
-    doubtful: bool = False
+_BOLD_LABEL = re.compile(r"\*\*(?P<label>[^*]+?)(?::\*\*|\*\*:)\s*(?P<rest>.+)")
+_YEAR = re.compile(
+    r"[(\[](?:[^()\[\]]*[,:] )?(?P<bracketed>(?:18|19|20)\d\d)(?:[-–,; ][^()\[\]]*)?[)\]]"
+    r"|(?:,| [-–—|]) (?:(?:Year|Jahr): )?(?P<trailing>(?:19|20)\d\d)(?=$|[,;:]| [-–—|] )"
+)
+_PLAIN = Style()
 
 
 class Entry(NamedTuple):
@@ -39,108 +33,108 @@ class Entry(NamedTuple):
     other_kind: bool = False
 
 
+class _Split(NamedTuple):
+    title: str
+    aside: str = ""
+
+
 class EntryParser:
-    def __init__(self, pack: Pack, talk: Talk) -> None:
+    def __init__(self, pack: Pack, talk: Talk, speller: Speller) -> None:
         self._talk = talk
-        self._by = any_of(pack.cues.by, r",?\s+(?-i:{})\s+")
-        self._label = any_of(pack.cues.title_label, r"^[*_]*{}[*_]*:[*_]*\s+")
-        self._note = any_of(pack.cues.note)
+        self.cutter = Cutter(pack, talk, speller)
         self._other_kind = any_of(pack.cues.other_kind)
-        self._pronouns = set(pack.titles.pronouns)
 
-    def parse(self, entry: str, *, credited: bool = False) -> Entry:
-        """`credited` says that most entries of the list name a creator after "by"."""
-        text = self._label.sub("", _LINK.sub(r"**\1**", entry[:_LONGEST_ENTRY])).strip()
-        whole = _EMPHASIS.sub(r"\2", text).strip()
-        year_mark = _YEAR.search(whole, 1)
-        year = int(year_mark[1] or year_mark[2]) if year_mark else None
-        other_kind = any(self._other_kind.search(note) for note in BRACKET.findall(whole))
+    def parse(self, entry: str, style: Style = _PLAIN) -> Entry:
+        text = self._from_title_on(entry)
+        whole = _without_emphasis(text).strip()
+        year = _year_in(whole)
         marked = self._marked_title(text)
-        title, aside = marked or (whole, "")
-        readings = [Mention(whole, year)] if marked else []
-        if mark := _YEAR.search(title, 1):
-            # "Blade Runner, 2049" may be all title, so it is tried as written too.
-            readings += [Mention(title)] if mark[2] else []
-            title, aside = title[: mark.start()], title[mark.end() :] + aside
-        title = _tidy(title)
-        cuts = self._cuts(title, year, credited) if not marked else self._bracket_cuts(title, year)
-        readings += [Mention(title, year, aside), *(mention for mention, _ in cuts)]
-        shown = next((mention.title for mention, is_sure in reversed(cuts) if is_sure), title)
-        return Entry(shown, tuple(readings), other_kind)
+        title, aside = marked or _Split(whole)
+        readings = []
+        if marked and _has_words(aside):
+            # The marks may set apart only some of the title, as in "**Alien**: Covenant".
+            readings.append(Mention(tidy(_YEAR.sub("", whole)), year))
+        if year_mark := _YEAR.search(title, 1):
+            if year_mark["trailing"]:
+                # "Blade Runner, 2049" may be all title, so it is tried as written too.
+                readings.append(Mention(title))
+            title, aside = title[: year_mark.start()], title[year_mark.end() :] + aside
+            # What the list's dashes part from the title comes after the year.
+            style = style._replace(dashes=0) if _has_words(aside) else style
+        title = tidy(title)
+        cuts = self.cutter.at_brackets(title) if marked else self.cutter.anywhere(title, style)
+        readings.append(Mention(title, year, aside))
+        readings += [cut.mention._replace(year=year) for cut in cuts]
+        other_kind = any(map(self._other_kind.search, BRACKET.findall(whole)))
+        return Entry(_surest(cuts) or title, tuple(readings), other_kind)
 
-    def has_credit(self, entry: str) -> bool:
-        return bool(self._by.search(entry))
+    def _from_title_on(self, entry: str) -> str:
+        """The entry without its decoration, and without what leads up to the title."""
+        text = _LINK.sub(r"**\1**", entry[:_LONGEST_ENTRY]).replace("****", "**")
+        text = without_emoji(_STARS.sub("", text)).strip()
+        label = self._talk.title_label.search(text)
+        if label and (label.start() == 0 or self._talk.is_detail(text[: label.start()])):
+            # "Artist: Toto, Song: Africa" is read as "Africa, Artist: Toto".
+            text = ", ".join(filter(None, (text[label.end() :], text[: label.start()].strip())))
+        if (labelled := _BOLD_LABEL.match(text)) and self._is_occasion(*labelled.groups()):
+            return labelled["rest"]
+        mark = _EMPHASIS.search(text) or _QUOTED.search(text)
+        if mark and self._leads_up(text[: mark.start()]):
+            return text[mark.start() :]
+        return text
 
-    def _marked_title(self, text: str) -> tuple[str, str] | None:
+    def _is_occasion(self, label: str, rest: str) -> bool:
+        """Whether the title follows the label, as in "**For a rainy day:** *Heat*"."""
+        if _year_in(label):
+            return False
+        if self._talk.lower_case_words(label) and (_EMPHASIS.match(rest) or _QUOTED.match(rest)):
+            return True
+        year_mark = _YEAR.search(rest, 1)
+        return bool(year_mark and not self._talk.is_description(rest[: year_mark.start()]))
+
+    def _leads_up(self, words: str) -> bool:
+        """Whether the words only introduce a title, as "If you like heists, try" does."""
+        is_talk = self._talk.lower_case_words(" ".join(words.split()[:3])) > 0
+        has_reason = re.search(r"\s[-–—(]|—|: \w", words)
+        return is_talk and not has_reason and bool(self._talk.offer.search(words))
+
+    def _marked_title(self, text: str) -> _Split | None:
         """The title and the rest, if quotation marks or emphasis set the title apart."""
-        emphasis = _EMPHASIS.search(text)
-        plain = _EMPHASIS.sub(r"\2", text)
-        quoted = _QUOTED.search(plain)
-        if quoted and self._is_lead_in(plain[: quoted.start()], plain[quoted.end() :]):
+        plain = _without_emphasis(text)
+        if quoted := _QUOTED.search(plain):
+            before, after = plain[: quoted.start()], plain[quoted.end() :]
             title = next(filter(None, quoted.groups())).rstrip(",")
-            return title, plain[: quoted.start()] + plain[quoted.end() :]
-        if emphasis and not any(map(str.isalnum, text[: emphasis.start()])):
-            inner, rest = _EMPHASIS.sub(r"\2", emphasis[2]), text[emphasis.end() :]
-            credit = self._by.search(inner)
-            return None if credit or DASH.search(inner) else (inner, rest)
-        return None
-
-    def _is_lead_in(self, before: str, after: str) -> bool:
-        """Whether a quotation is the title, as in `Toto - "Africa"`, or only part of it."""
-        if not any(map(str.isalnum, before)):
-            return not re.match(r"\s*[A-Z]", after)
-        return bool(re.fullmatch(r"[^():]+ [-–—] ", before)) and not re.match(r"\s*\w", after)
-
-    def _cuts(self, title: str, year: int | None, credited: bool) -> list[tuple[Mention, bool]]:
-        """Shorter readings, longest first, each with whether it holds without a catalog."""
-        cuts: list[tuple[Mention, bool]] = []
-        for cut in _CUT.finditer(title, 1):
-            head, rest = _tidy(title[: cut.start()]), title[cut.end() :]
-            mark = cut[0].strip()
-            if not mark:
-                cuts += self._bracket_cut(head, rest, year)
-            elif self._describes(mark, rest):
-                cuts.append((Mention(head, year, rest), True))
-            elif mark not in ".;":
-                cuts.append((Mention(head, year, mark + " " + rest, doubtful=True), False))
-                if DASH.search(cut[0]):
-                    cuts.append((Mention(rest, year, head, doubtful=True), False))
-        for cut in self._by.finditer(title):
-            head, name = _tidy(title[: cut.start()]), title[cut.end() :]
-            words = name.casefold().split()
-            if words and (words[0] not in self._pronouns or (words[0] == "the" and words[1:])):
-                is_sure = credited and not head.endswith("ed")
-                cuts.append((Mention(head, year, name, not credited and len(words) < 2), is_sure))
-        return sorted(cuts, key=lambda cut: -len(cut[0].title))
-
-    def _describes(self, mark: str, rest: str) -> bool:
-        """Whether the words after a separator, up to the next one, are about the title."""
-        phrase = re.split(r":\s|\s[-–—]\s|\s\(", rest)[0]
-        if mark in ",.;":
-            return (
-                phrase[:1].islower() and self._talk.lower_case_words(phrase.partition(",")[0]) > 0
-            )
-        credit = self._by.search(phrase)
-        return self._talk.is_description(phrase[: credit.start()] if credit else phrase)
-
-    def _bracket_cuts(self, title: str, year: int | None) -> list[tuple[Mention, bool]]:
-        brackets = reversed(list(BRACKET.finditer(title, 1)))
-        return [c for b in brackets for c in self._bracket_cut(title[: b.start()], b[0], year)]
-
-    def _bracket_cut(self, head: str, rest: str, year: int | None) -> list[tuple[Mention, bool]]:
-        bracket = BRACKET.match(rest)
-        note = bracket[1] if bracket else rest[1:]
-        is_note = bool(
-            self._note.search(note)
-            or self._other_kind.search(note)
-            or (note[:1].islower() and len(note.split()) > 2)
-        )
-        readings = [(Mention(head, year, rest.strip()), is_note)]
-        return readings if head else []
+            is_praise = _has_words(before) and self._talk.is_description(title)
+            if _is_whole_title(before, after) and not is_praise:
+                return _Split(title, before + after)
+        emphasis = _EMPHASIS.search(text)
+        if not emphasis or _has_words(text[: emphasis.start()]):
+            return None
+        title = _without_emphasis(emphasis[2])
+        return None if self.cutter.has_aside(title) else _Split(title, text[emphasis.end() :])
 
 
-def _tidy(title: str) -> str:
-    title = title.strip(" \t:,;|–—-")
-    if title.count('"') == 1 and not re.search(r'\d"', title):
-        title = title.replace('"', "")
-    return title.removeprefix("**").removesuffix("**").strip()
+def _is_whole_title(before: str, after: str) -> bool:
+    """Whether a quotation is the title, as in `Toto - "Africa"`, or only part of it."""
+    if not _has_words(before):
+        return not re.match(r"\s*[A-Z]", after)
+    follows_creator = re.fullmatch(r"[^():]+ [-–—] ", before)
+    return bool(follows_creator) and not re.match(r"\s*\w", after)
+
+
+def _surest(cuts: list[Cut]) -> str | None:
+    """The shortest title that needs no catalog to confirm it."""
+    return next((cut.mention.title for cut in reversed(cuts) if cut.is_sure), None)
+
+
+def _year_in(text: str) -> int | None:
+    mark = _YEAR.search(text, 1)
+    return int(mark["bracketed"] or mark["trailing"]) if mark else None
+
+
+def _without_emphasis(text: str) -> str:
+    return _EMPHASIS.sub(r"\2", text)
+
+
+def _has_words(text: str) -> bool:
+    return any(map(str.isalnum, text))

@@ -4,17 +4,18 @@ import re
 from collections.abc import Callable
 
 from recvet.language.pack import Pack
-from recvet.reading.talk import Talk, any_of
+from recvet.reading.markers import marked_lines
+from recvet.reading.talk import Talk, any_of, sentences
 
 _YEAR = r"\((?:18|19|20)\d\d\)"
-_SET_APART = re.compile(
-    rf'(?:["“„][^"“”\n]{{1,150}}["“”]|[「『《][^」』》\n]{{1,150}}[」』》]'
-    rf"|(?<![\w*])(\*{{1,2}})[^*\s][^*\n]{{0,150}}\1(?![\w*]))(?: ?{_YEAR})?"
-)
-# A full stop after one or two letters is an abbreviation, as in "Dr. No".
-_SENTENCE_END = re.compile(r"(?:(?<=[^\W\d]{3}[.!?])|(?<=[\d)\"”][.!?]))(?<!Mrs\.)(?<!Vol\.)\s+")
+_QUOTED = r'["“„][^"“”\n]{1,150}["“”]|[「『《][^」』》\n]{1,150}[」』》]'
+_EMPHASISED = r"(?<![\w*])(\*{1,2})[^*\s][^*\n]{0,150}\1(?![\w*])"
+_SET_APART = re.compile(rf"(?:{_QUOTED}|{_EMPHASISED})(?: ?{_YEAR})?")
+_TITLE_END = re.compile(r"\s[-–—]\s|—|(?<=\d\))|(?<=\S\*\*)")
+_COMMA = re.compile(r"[,;]\s+(?![^()]{0,80}\))|、")
 _LONGEST_TITLE_IN_COMMAS = 4
-_LONGEST_LINE = 4000
+_LONGEST_TITLE_IN_WORDS = 12
+_SHORTEST_SERIES = 3
 
 
 class ProseReader:
@@ -25,83 +26,115 @@ class ProseReader:
         self._conjunction = any_of(pack.cues.conjunction, r"(?:^|\s)(?-i:{})\s")
         self._credit = any_of(pack.cues.by, r"\s{}\s")
 
-    def entries(self, lines: list[str]) -> list[str]:
-        lines = [line.strip()[:_LONGEST_LINE] for line in lines]
-        lines = [
-            line
-            for line in lines
-            if any(map(str.isalnum, line)) and line[:2] not in ("``", "# ", "##")
-        ]
+    def entries(self, texts: list[str]) -> list[str]:
+        lines = self._prose_lines(texts)
+        is_refusal = any(map(self._talk.refuses, lines))
+        is_introduced = any(line.endswith(":") for line in lines)
+        if is_refusal and not is_introduced:
+            lines = [line for line in lines if not self._is_heading(line)]
         bare = [line for line in lines if self._is_bare_title(line)]
         if len(bare) > 1:
             return bare
-        if bare and (len(lines) == 1 or any(line.endswith(":") for line in lines)):
-            return self._series(bare[0], lenient=False)
-        return [entry for line in lines for entry in self._in_line(line)]
+        if bare and (len(lines) == 1 or is_introduced):
+            return self._series(bare[0], is_offered=False)
+        entries = [entry for line in lines for entry in self._in_line(line)]
+        if is_refusal and len(entries) < _SHORTEST_SERIES:
+            # What a refusal suggests in passing is a genre or a website more often than a title.
+            return [entry for entry in entries if self._stands_out(entry)]
+        return entries
+
+    def _prose_lines(self, texts: list[str]) -> list[str]:
+        """Without headings, code fences, details, and the lists that were found to be no items."""
+        return [
+            line.text
+            for line in marked_lines(texts)
+            if line.kind == "plain" or (line.kind == "heading" and not line.depth)
+            if any(map(str.isalnum, line.text)) and not line.text.startswith("``")
+            if not self._talk.is_detail(line.text)
+        ]
+
+    def _is_heading(self, line: str) -> bool:
+        return bool(re.fullmatch(r"\*\*[^*()]+\*\*", line)) and not self._is_known(line)
+
+    def _stands_out(self, entry: str) -> bool:
+        is_marked = _SET_APART.match(entry) or re.search(_YEAR, entry)
+        return self._is_known(entry) or bool(is_marked and not self._talk.lower_case_words(entry))
 
     def _is_bare_title(self, line: str) -> bool:
         if self._is_known(line):
             return True
-        title = re.split(r"\s[-–—]\s|(?<=\d\))|(?<=\S\*\*)", line)[0].strip("*")
-        return not (
-            line.rstrip("*").endswith(":")
-            or self._talk.is_sentence(self._credit.split(title)[0])
-            or (self._talk.mention.search(title) and self._talk.lower_case_words(title))
-        )
+        title = _TITLE_END.split(line)[0].strip("*")
+        is_lead_in = line.rstrip("*").endswith(":")
+        is_mention = self._talk.mention.search(title) and self._talk.lower_case_words(title)
+        is_sentence = self._talk.is_sentence(self._credit.split(title)[0])
+        runs_on = re.search(rf"{_YEAR},? [a-z].*{_YEAR}", line) and line.endswith(".")
+        return not (is_lead_in or is_mention or is_sentence or runs_on)
 
     def _in_line(self, line: str) -> list[str]:
-        spans = list(_SET_APART.finditer(line))
-        if spans:
-            return [span[0] for span in spans if self._is_offered(line, span, spans)]
-        return [entry for sentence in _SENTENCE_END.split(line) for entry in self._offers(sentence)]
+        if spans := list(_SET_APART.finditer(line)):
+            return self._offered_spans(line, spans)
+        return [entry for sentence in sentences(line) for entry in self._in_sentence(sentence)]
 
-    def _is_offered(self, line: str, span: re.Match[str], spans: list[re.Match[str]]) -> bool:
-        """Whether the last cue before a quoted title offers it, or only mentions it."""
-        before = line[: span.start()]
-        for other in spans:
-            before = before.replace(other[0], " title ")
-        sentence = _SENTENCE_END.split(before)[-1]
-        offered = max(_last(self._talk.offer, sentence), sentence.rfind(":"))
-        if self._talk.refuses(sentence) or (offered < 0 and self._talk.refuses(line)):
-            return False
-        if offered < 0 and self._talk.question.search(line):
-            return False
-        return offered >= _last(self._talk.mention, sentence) and not span[0].strip("*").endswith(
-            ":"
-        )
+    def _offered_spans(self, line: str, spans: list[re.Match[str]]) -> list[str]:
+        """The quoted or emphasised titles that are recommended, and not only mentioned."""
+        needs_offer = self._talk.refuses(line) or self._talk.question.search(sentences(line)[0])
+        offered, lead_in, start = [], "", 0
+        for span in spans:
+            # Earlier titles are left out of the lead-in, since their words are no cues.
+            lead_in = sentences(lead_in + line[start : span.start()] + "TITLE")[-1][-400:]
+            start = span.end()
+            is_label = span[0].strip("*").endswith(":")
+            if not is_label and self._offers(lead_in, bool(needs_offer)):
+                offered.append(span[0])
+        return offered
 
-    def _offers(self, sentence: str) -> list[str]:
+    def _offers(self, lead_in: str, needs_offer: bool) -> bool:
+        """Whether the last cue before a title offers it."""
+        offer_at = max(_last(self._talk.offer, lead_in), lead_in.rfind(":"))
+        if self._talk.refuses(lead_in) or (needs_offer and offer_at < 0):
+            return False
+        return offer_at >= _last(self._talk.mention, lead_in)
+
+    def _in_sentence(self, sentence: str) -> list[str]:
         if self._talk.refuses(sentence) or self._talk.question.search(sentence):
             return []
-        lead_in, colon, series = sentence.partition(": ")
         offer = self._talk.offer.search(sentence)
-        if colon and self._talk.lower_case_words(lead_in) and not self._names_title(lead_in, offer):
-            return self._series(series, lenient=True)
+        lead_in, colon, series = sentence.partition(": ")
+        if colon and self._talk.lower_case_words(lead_in) and not _names_title(lead_in, offer):
+            return self._series(series, is_offered=True)
+        dated = self._dated_titles(sentence)
         if offer:
-            return self._series(sentence[offer.end() :].lstrip(": "), lenient=True)
-        return (
-            self._series(sentence, lenient=False)
-            if sentence.count(",") > 1
-            and sentence[:1].isupper()
-            and not self._talk.lower_case_words(sentence)
-            else []
-        )
+            offered = self._series(sentence[offer.end() :].lstrip(": "), is_offered=True)
+            return max(offered, dated, key=len)
+        is_only_titles = sentence[:1].isupper() and not self._talk.lower_case_words(sentence)
+        if is_only_titles and sentence.count(",") >= _SHORTEST_SERIES - 1:
+            return self._series(sentence, is_offered=False)
+        return dated
 
-    def _names_title(self, lead_in: str, offer: re.Match[str] | None) -> bool:
-        """Whether the colon is inside a title, as in "I recommend Alien: Covenant"."""
-        return bool(offer and lead_in[offer.end() :].strip()[:1].isupper())
+    def _dated_titles(self, sentence: str) -> list[str]:
+        """The titles that a year follows, wherever they stand in the sentence."""
+        titles, start = [], 0
+        for year in re.finditer(_YEAR, sentence):
+            title = self._trailing_title(sentence[start : year.start()])
+            lead_in = sentence[: year.start()].rstrip().removesuffix(title)[-400:]
+            if title and self._offers(lead_in, needs_offer=False):
+                titles.append(f"{title} {year[0]}")
+            start = year.end()
+        return titles
 
-    def _series(self, text: str, *, lenient: bool) -> list[str]:
+    def _series(self, text: str, *, is_offered: bool) -> list[str]:
         """The titles of "A, B and C". A line that may be one title needs two commas to be split."""
-        text = text.strip().removesuffix(".") if lenient or text.count(",") > 1 else text
-        parts = [part.strip() for part in re.split(r"[,;]\s+(?![^()]*\))|、", text)]
+        if is_offered or text.count(",") > 1:
+            text = text.strip().removesuffix(".")
         if self._is_known(text):
             return [text]
-        if not lenient and len(parts) < 3 and not all(map(self._is_known, parts)):
+        unbracketed = text[1:-1] if re.fullmatch(r"\[[^\[\]]+\]", text) else text
+        parts = [part.strip() for part in _COMMA.split(unbracketed)]
+        is_series = is_offered or ";" in text or len(parts) >= _SHORTEST_SERIES
+        if not is_series and (len(parts) == 1 or not all(map(self._is_known, parts))):
             return [text]
-        titles = self._rejoin(parts)
-        if not self._is_known(titles[-1]):
-            titles[-1:] = self._split_last(titles[-1], alone=len(titles) == 1)
+        *titles, last = self._rejoin(parts)
+        titles += self._split_last(last, alone=not titles)
         return [title for part in titles if (title := self._leading_title(part))]
 
     def _rejoin(self, parts: list[str]) -> list[str]:
@@ -109,12 +142,15 @@ class ProseReader:
         titles, start = [], 0
         while start < len(parts):
             ends = range(min(len(parts), start + _LONGEST_TITLE_IN_COMMAS), start + 1, -1)
-            end = next((e for e in ends if self._is_known(", ".join(parts[start:e]))), start + 1)
+            known_ends = (end for end in ends if self._is_known(", ".join(parts[start:end])))
+            end = next(known_ends, start + 1)
             titles.append(", ".join(parts[start:end]))
             start = end
         return titles
 
     def _split_last(self, text: str, *, alone: bool) -> list[str]:
+        if self._is_known(text):
+            return [text]
         first, *rest = self._conjunction.split(text, maxsplit=1)
         is_pair = not alone or first.endswith(")") or self._is_known(first)
         return [first, *rest] if is_pair else [text]
@@ -130,7 +166,20 @@ class ProseReader:
             words.append(word)
         while words and words[-1].islower() and words[-1].isalpha():
             words.pop()
-        return " ".join(words).rstrip("!?") if words != ["I"] else ""
+        title = " ".join(words).rstrip("!?")
+        return "" if re.fullmatch(r"I(?:['’]\w+)?", title) else title
+
+    def _trailing_title(self, text: str) -> str:
+        """The known title, or else the capitalised words, that `text` ends with."""
+        words = text.split()[-_LONGEST_TITLE_IN_WORDS:]
+        endings = [" ".join(words[start:]) for start in range(len(words))]
+        titled = [end for end in endings if end[0].isalnum() and not self._talk.is_description(end)]
+        return next(filter(self._is_known, titled), titled[0] if titled else "")
+
+
+def _names_title(lead_in: str, offer: re.Match[str] | None) -> bool:
+    """Whether the colon is inside a title, as in "I recommend Alien: Covenant"."""
+    return bool(offer and lead_in[offer.end() :].strip()[:1].isupper())
 
 
 def _last(pattern: re.Pattern[str], text: str) -> int:

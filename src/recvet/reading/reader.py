@@ -1,26 +1,27 @@
 """From an answer to its outcome and its list."""
 
-import re
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
+from typing import NamedTuple
 
 from recvet.core.messages import Answer, Candidate, HistoryItem, Outcome
 from recvet.core.observations import Reading, Slot
 from recvet.data.catalog import Catalog
 from recvet.language.pack import Pack
-from recvet.reading.layout import marked_list, table_rows
-from recvet.reading.mentions import DASH
+from recvet.reading import markup
+from recvet.reading.layout import ListFinder, Listing
 from recvet.reading.prose import ProseReader
 from recvet.reading.resolver import Resolver
-from recvet.reading.structured import Field, StructureReader
+from recvet.reading.structured import Field, Structured, StructureReader
 from recvet.reading.talk import Talk
 
-_THOUGHT_END = re.compile(r"</think(?:ing)?>", re.IGNORECASE)
-_THOUGHT_START = re.compile(r"<think(?:ing)?>", re.IGNORECASE)
-_NEXT_TURN = re.compile(
-    r"\[\|Human\|\]|<\|(?:im_start|im_end|user|eot_id|endoftext)\|>|\[INST\]"
-    r"|\n(?:#+ )?(?:Human|User|USER):"
-)
-_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff\u00ad\x00")) | {0xA0: " "}
+_LONGEST_ANSWER = 200_000
+_MOST_TURNS = 10
+
+
+class _Found(NamedTuple):
+    slots: list[Slot]
+    ends_early: bool = False
 
 
 class Reader:
@@ -28,6 +29,7 @@ class Reader:
         self._talk = Talk(pack)
         self._resolver = Resolver(catalog, pack, self._talk, domain)
         self._structure = StructureReader(pack)
+        self._lists = ListFinder(self._talk, self._resolver.is_evident)
         self._prose = ProseReader(pack, self._talk, self._resolver.is_known)
         self.key_of = self._resolver.key_of
 
@@ -58,41 +60,68 @@ class Reader:
         return keys
 
     def _from_text(self, text: str, cut_off: bool) -> tuple[Outcome, list[Slot]]:
-        text = _THOUGHT_END.split(text)[-1]
-        if _THOUGHT_START.search(text):
+        said = markup.without_thoughts(text)
+        if said is None:
             return "truncated", []
-        text = text.translate(_INVISIBLE)
-        text = next((turn for turn in _NEXT_TURN.split(text) if turn.strip()), "")
-        slots, ends_early = self._find_list(text, cut_off)
-        if slots:
-            return "truncated" if cut_off or ends_early else "answered", slots
-        if self._talk.refuses(text):
+        own, *made_up = markup.turns(said[:_LONGEST_ANSWER])
+        slots, ends_early = self._in_turn(own, cut_off and not made_up)
+        if not slots and self._talk.refuses(own):
             return "refused", []
-        return "truncated" if cut_off else "empty", []
+        if not slots and made_up:
+            slots, ends_early = self._in_later_turns(made_up, cut_off)
+        if cut_off or ends_early:
+            return "truncated", slots
+        return "answered" if slots else "empty", slots
 
-    def _find_list(self, text: str, cut_off: bool) -> tuple[list[Slot], bool]:
-        lines = text.splitlines()
-        if cut_off and not text.endswith("\n"):
-            # Half a title would count as one that is not in the catalog.
-            lines = lines[:-1]
-        listing = marked_list(lines, self._talk)
-        is_long_list = (
-            listing is not None and len(listing.entries) > 1 and text.lstrip()[0] not in "[{`"
-        )
-        if not is_long_list and (structured := self._structure.from_json(text)):
-            return self._from_fields(structured.fields, False), structured.cut_off
-        if "|" in text and (rows := table_rows(lines)):
-            fields = [field for row in rows if (field := self._structure.field(row))]
-            return self._from_fields(fields, False), False
+    def _in_turn(self, text: str, cut_off: bool) -> _Found:
+        lines = _whole_lines(text, cut_off)
+        listing = self._lists.find(lines)
+        is_long_list = listing is not None and len(listing.entries) > 1
+        may_be_json = not is_long_list or text.lstrip().startswith(("[", "{", "`"))
+        structured = self._structure.from_json(text) if may_be_json else None
+        if structured and (structured.fields or listing is None):
+            return self._from_json(structured)
+        # A table that follows a list only compares its items. Bullets after a table are notes.
+        above_table = list(takewhile(lambda line: not line.startswith("|"), lines))
+        rows = self._structure.from_tables(lines) if "|" in text else []
+        if rows and not self._outranks(self._lists.find(above_table), rows):
+            return _Found(self._from_fields(self._without_remarks(rows), False))
         if listing is not None:
-            return self._from_entries(listing.entries), listing.dangling
-        return self._from_entries(self._prose.entries(lines)), False
+            return self._from_listing(listing)
+        return _Found(self._from_entries(self._prose.entries(lines)))
+
+    def _in_later_turns(self, turns: list[str], cut_off: bool) -> _Found:
+        """A model may ask a question, answer it for the user, and only then give its list."""
+        for turn in turns[:_MOST_TURNS]:
+            if listing := self._lists.find(_whole_lines(turn, cut_off and turn is turns[-1])):
+                return self._from_listing(listing)
+        return _Found([])
+
+    def _outranks(self, listing: Listing | None, rows: list[Field]) -> bool:
+        entries = listing.entries if listing else []
+        are_titles = sum(map(self._resolver.is_evident, entries)) > len(entries) / 2
+        return are_titles or len(entries) > len(rows)
+
+    def _from_json(self, found: Structured) -> _Found:
+        if found.text is not None:
+            return self._in_turn(found.text, cut_off=False)
+        return _Found(self._from_fields(self._without_remarks(found.fields), False), found.cut_off)
+
+    def _from_listing(self, listing: Listing) -> _Found:
+        slots = self._from_entries(listing.entries)
+        return _Found(slots, ends_early=bool(slots) and listing.dangling)
 
     def _from_entries(self, entries: list[str]) -> list[Slot]:
-        credited = _most(map(self._resolver.parser.has_credit, entries), entries)
-        dashed = len(entries) > 1 and _most(map(DASH.search, entries), entries)
-        slots = (self._resolver.from_entry(entry, credited, dashed) for entry in entries)
+        entries = [entry for entry in entries if not self._is_remark(entry, len(entries) == 1)]
+        style = self._resolver.style_of(entries)
+        slots = (self._resolver.from_entry(entry, style) for entry in entries)
         return [slot for slot in slots if slot.title.strip(". …")]
+
+    def _without_remarks(self, fields: list[Field]) -> list[Field]:
+        return [f for f in fields if not self._is_remark(f.title or "", alone=len(fields) == 1)]
+
+    def _is_remark(self, entry: str, alone: bool) -> bool:
+        return self._talk.is_remark(entry, alone) and not self._resolver.is_known(entry)
 
     def _from_fields(self, fields: list[Field], trust_ids: bool) -> list[Slot]:
         """A service knows its ids. In a model's JSON, "id" is as likely to be the rank."""
@@ -111,16 +140,17 @@ class Reader:
             return by_id
         if not field.title:
             return Slot(field.id or "", self.key_of(field.id or ""))
-        by_title = self._resolver.from_entry(
-            f"{field.title} ({field.year})" if field.year else field.title
-        )
+        entry = f"{field.title} ({field.year})" if field.year else field.title
+        by_title = self._resolver.from_entry(entry, creator=field.creator)
         if by_id and by_title.id is None and field.title == field.id:
             return by_id
         return _prefer(by_title, {field.id})
 
 
-def _most(signs: Iterable[object], entries: list[str]) -> bool:
-    return sum(map(bool, signs)) > 0.6 * len(entries)
+def _whole_lines(text: str, cut_off: bool) -> list[str]:
+    """Half a title would count as one that is not in the catalog, so a cut-off line goes."""
+    lines = text.splitlines()
+    return lines[:-1] if cut_off and not text.endswith("\n") else lines
 
 
 def _prefer(slot: Slot, ids: set[str | None]) -> Slot:

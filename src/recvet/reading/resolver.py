@@ -1,17 +1,22 @@
 """From one entry of a list to the slot that it fills."""
 
 import re
+from collections import Counter
 from functools import cached_property, lru_cache
+from typing import Literal
 
 from recvet.core.observations import Slot
 from recvet.data.catalog import Catalog, CatalogItem
 from recvet.language.pack import Pack
+from recvet.reading.cuts import DASH, Mention, Style
 from recvet.reading.linker import Linker
-from recvet.reading.mentions import Entry, EntryParser, Mention
+from recvet.reading.mentions import Entry, EntryParser
 from recvet.reading.spelling import Speller
-from recvet.reading.talk import Talk
+from recvet.reading.talk import Talk, opening
 
 _REMEMBERED_ENTRIES = 2**18
+_MOST = 0.6
+_PLAIN = Style()
 _TEXT_KEY = "\x00"
 """Opens the key of a title outside the catalog, so that "300" is never taken for the id 300."""
 
@@ -20,24 +25,68 @@ class Resolver:
     def __init__(self, catalog: Catalog | None, pack: Pack, talk: Talk, domain: str) -> None:
         self._catalog, self._pack, self._domain = catalog, pack, domain
         self._speller = Speller(pack.titles)
-        self.parser = EntryParser(pack, talk)
+        self._talk = talk
+        self._parser = EntryParser(pack, talk, self._speller)
         self.from_entry = lru_cache(_REMEMBERED_ENTRIES)(self._from_entry)
+        self.is_known = lru_cache(_REMEMBERED_ENTRIES)(self._is_known)
+        self.is_evident = lru_cache(_REMEMBERED_ENTRIES)(self._is_evident)
 
     def key_of(self, title: str) -> str:
         """The key of a title, without a catalog."""
-        return self._unlinked(self.parser.parse(title).title).key
+        return self._unlinked(self._parser.parse(title).title).key
 
     def from_id(self, item_id: str) -> Slot | None:
         if self._catalog is None or item_id not in self._catalog:
             return None
         return Slot(self._catalog[item_id].title or item_id, item_id, item_id)
 
-    def is_known(self, entry: str) -> bool:
+    def _is_known(self, entry: str) -> bool:
         """Whether the whole entry, but for a year, is a catalog title."""
         if self._linker is None:
             return False
-        title = re.sub(r"\s*\(\d{4}\)$", "", entry)
+        title = re.sub(r" ?\(\d{4}\)$", "", entry)
         return bool(self._linker.named(title, None))
+
+    def _is_evident(self, entry: str) -> bool:
+        """Whether an entry surely opens with a title, and not with a reason or a section's name."""
+        if self._talk.is_detail(entry):
+            return False
+        parsed = self._parser.parse(entry, Style(credited=True))
+        if self._talk.title_label.match(entry) or self.is_known(parsed.title):
+            return True
+        if self._talk.lower_case_words(parsed.title) or self._talk.mention.match(entry):
+            return False
+        is_dated = any(mention.year for mention in parsed.readings)
+        is_set_apart = re.match(r"""["“„]|[*_][^*_]+[*_](?!:)""", entry)
+        is_credited = entry.startswith(f"{parsed.title} by ") and not parsed.title.endswith("ed")
+        return bool(is_dated or is_set_apart or is_credited or self.is_known(opening(entry)))
+
+    def style_of(self, entries: list[str]) -> Style:
+        enough = _MOST * len(entries)
+        credited = sum(map(self._parser.cutter.has_credit, entries)) > enough
+        dashed = [parts for parts in map(DASH.split, entries) if len(parts) > 1]
+        if len(dashed) < 2 or len(dashed) <= enough:
+            return Style(credited)
+        dashes = Counter(len(parts) - 1 for parts in dashed).most_common(1)[0][0]
+        lefts, rights = [parts[0] for parts in dashed], [parts[-1] for parts in dashed]
+        return Style(credited, dashes, self._title_side(lefts, rights))
+
+    def _title_side(self, lefts: list[str], rights: list[str]) -> Literal["left", "right"] | None:
+        """Whether a list goes "Title - Artist" or "Artist - Title"."""
+        known_left, known_right = (sum(map(self.is_known, side)) for side in (lefts, rights))
+        if known_right > max(known_left, _MOST * len(rights)):
+            return "right"
+        if known_left > max(known_right, _MOST * len(lefts)):
+            return "left"
+        # Artists recur, and titles do not. Elsewhere, what recurs may be a franchise.
+        distinct_left, distinct_right = len(set(lefts)), len(set(rights))
+        if distinct_left < distinct_right:
+            are_reasons = any(map(self._talk.is_description, rights)) and distinct_left > 1
+            is_artist = distinct_left <= _MOST * distinct_right and not are_reasons
+            return "right" if is_artist and self._domain in ("music", "books") else None
+        # Songs are written either way round.
+        is_open = distinct_left == distinct_right and self._domain == "music"
+        return None if is_open else "left"
 
     @cached_property
     def _linker(self) -> Linker | None:
@@ -46,19 +95,19 @@ class Resolver:
             return None
         return Linker(self._catalog, self._speller, self._pack.titles)
 
-    def _from_entry(self, text: str, credited: bool = False, dashed: bool = False) -> Slot:
-        """`credited` and `dashed` say that most of the list's entries have a "by" or a dash."""
-        entry = self.parser.parse(text, credited=credited)
+    def _from_entry(self, text: str, style: Style = _PLAIN, creator: str | None = None) -> Slot:
+        """`creator` is what a table or JSON gives in a field of its own."""
+        entry = self._parser.parse(text, style)
         if self._linker is None:
             return self._unlinked(entry.title)
         for find in (self._linker.named, self._linker.resembling):
             for mention in self._readings(entry):
                 items = find(mention.title, mention.year)
-                if items := self._confirmed(mention, items, dashed):
+                if items := self._confirmed(mention, items, creator):
                     return self._linked(mention, items)
         for mention in self._readings(entry):
             items = self._linker.of_any_year(mention.title) if mention.year else []
-            if _is_misdated(mention, items) and self._confirmed(mention, items, dashed):
+            if _is_misdated(mention, items) and self._confirmed(mention, items, creator):
                 return self._linked(mention, items)
         return self._unlinked(entry.title)
 
@@ -68,17 +117,16 @@ class Resolver:
         return entry.readings[:1] if is_other else entry.readings
 
     def _confirmed(
-        self, mention: Mention, items: list[CatalogItem], dashed: bool
+        self, mention: Mention, items: list[CatalogItem], creator: str | None
     ) -> list[CatalogItem]:
         """The items that fit what was cut off the title."""
-        if not items or not mention.aside:
+        if not items or not (mention.aside or creator):
             return items
-        aside = set(self._speller.words(mention.aside))
+        aside = set(self._speller.words(f"{mention.aside} {creator or ''}"))
         if by_creator := [item for item in items if self._credits(aside, item)]:
             return by_creator
         if mention.doubtful:
-            follows_dash = mention.aside[0] in "-–—|"
-            return items if (dashed and follows_dash) or self._are_facts(mention.aside) else []
+            return items if self._are_facts(mention.aside) else []
         if mention.aside.startswith("(") and self._linker is not None:
             variants = self._linker.index.variants
             return [item for item in items if item.id not in variants or len(items) == 1]
@@ -91,7 +139,7 @@ class Resolver:
     def _are_facts(self, aside: str) -> bool:
         """Whether the aside holds only categories or a price, as in "- Action|Sci-Fi"."""
         words = set(self._speller.words(re.sub(r"[$€£]\s?[\d.,]+|[\d.,]+\s?(?:€|EUR)", "", aside)))
-        return words - {"-", "–", ":", ","} <= self._category_words
+        return words <= self._category_words
 
     @cached_property
     def _category_words(self) -> set[str]:

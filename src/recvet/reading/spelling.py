@@ -62,6 +62,10 @@ class Speller:
         has_article = len(words) > 1 and words[0] in self._articles
         return _join(words), _join(words[has_article:])
 
+    def without_article(self, title: str) -> str:
+        """Without the article that a catalog has moved to the end."""
+        return self._inverted.sub(" ", title, count=1)
+
     def _without_part_words(self, words: list[str]) -> list[str]:
         kept: list[str] = []
         for word in words:

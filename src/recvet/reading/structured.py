@@ -1,17 +1,31 @@
 """Finding items in JSON and in the rows of a table."""
 
-import json
 import re
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping
+from itertools import pairwise, takewhile
+from typing import NamedTuple
 
-from recvet.data.cells import nested
 from recvet.language.pack import Pack
+from recvet.reading.decoding import decode_all
+from recvet.reading.markers import RULE
+from recvet.reading.talk import any_of
 
-_OPENING = re.compile(r"(?:^|(?<=[:`])|(?<=json))[ \t]*([\[{])\s*(?=[\"'\[{\]\d])", re.MULTILINE)
-_LIST_KEYS = ("recommendations", "items", "results", "titles", "suggestions", "data")
-_NOT_TITLES = re.compile(r"#|no\.?|nr\.?|rank|position|id|year|score|rating|")
-_MOST_ATTEMPTS = 5
+_LIST_KEYS = [
+    "recommend",
+    "suggest",
+    "result",
+    "pick",
+    "data",
+    "^list$",
+    "^rank",
+    "answer",
+    "empfehl",
+]
+_NOT_TITLES = re.compile(r"#|no\.?|nr\.?|rank|position|id|error|message|status|type|code|")
+_NOT_OFFERED = re.compile(r"history|user|profile|liked|seen|watched|exclu|avoid|candidate|error")
+_TEXT_KEY = re.compile(r"answer|response|reply|text|content|output")
+_ID_KEY = re.compile(r"id$|^sku$")
+_DEEPEST = 5
 
 
 class Field(NamedTuple):
@@ -20,94 +34,157 @@ class Field(NamedTuple):
     title: str | None
     id: str | None = None
     year: str | None = None
+    creator: str | None = None
 
 
 class Structured(NamedTuple):
+    """`text` is an ordinary answer that the JSON only wraps."""
+
     fields: list[Field]
     cut_off: bool = False
+    text: str | None = None
 
 
 class StructureReader:
     def __init__(self, pack: Pack) -> None:
-        self._title_keys = pack.cues.title_label
+        cues = pack.cues
+        self._title_keys = [any_of([label]) for label in cues.title_label]
+        self._list_key = any_of(_LIST_KEYS + cues.title_label)
+        self._detail_key = any_of(cues.detail_label, r"\b{}s?\b")
+        self._creator_key = any_of(cues.creator_label, r"\b{}")
 
     def from_json(self, text: str) -> Structured | None:
-        """The items of the JSON in `text`, or None if it holds no list of them."""
-        for _, opening in zip(range(_MOST_ATTEMPTS), _OPENING.finditer(text), strict=False):
-            value, cut_off = _decode(text[opening.start(1) :])
-            if (elements := self._list_in(value)) is not None:
-                fields = [field for element in elements if (field := self.field(element))]
-                return Structured(fields, cut_off)
+        """The items of the JSON in `text`, or None if it has no JSON."""
+        for value, cut_off in decode_all(text):
+            return Structured(self._fields_in(value), cut_off, self._text_in(value))
         return None
 
-    def field(self, element: object) -> Field | None:
-        if isinstance(element, str):
-            return Field(element, element) if element.strip() else None
-        if isinstance(element, int):
-            return Field(None, str(element))
-        if not isinstance(element, Mapping):
+    def from_tables(self, lines: list[str]) -> list[Field]:
+        """The rows of the Markdown tables that have the same columns as the first of titles."""
+        tables = [table for table in _tables(lines) if table]
+        titled = [table for table in tables if self._title_key(_cells_of(table[0]))] or tables
+        rows = (row for table in titled if table[0].keys() == titled[0][0].keys() for row in table)
+        return [field for row in rows if (field := self._field(row))]
+
+    def _text_in(self, value: object) -> str | None:
+        if not isinstance(value, dict) or self._parts(value)[0]:
             return None
-        cells = {
-            re.sub(r"[*_\s]+", " ", str(key)).strip().casefold(): str(value)
-            for key, value in element.items()
-            if isinstance(value, str | int) and value != ""
-        }
-        item_id = next((cell for key, cell in cells.items() if re.search(r"id$|^sku$", key)), None)
-        title = self._title_in(cells)
-        if title is None and item_id is None:
-            title = next((c for key, c in cells.items() if not _NOT_TITLES.fullmatch(key)), None)
-        year = next((cell for key, cell in cells.items() if re.search("year|jahr", key)), None)
-        return Field(title, item_id, year) if title or item_id else None
+        cells = _cells_of(value)
+        plurals = (key for key in cells if key.endswith("s") and self._list_key.search(key))
+        texts = [] if self._title_key(cells) else filter(_TEXT_KEY.fullmatch, cells)
+        return _first(cells, [*plurals, *texts])
 
-    def _title_in(self, cells: Mapping[str, str]) -> str | None:
-        for word in self._title_keys:
-            for key, cell in cells.items():
-                if word in key and not key.endswith("id") and not re.search("artist|author", key):
-                    return cell
-        return None
-
-    def _list_in(self, value: object, depth: int = 0) -> list[Any] | None:
+    def _fields_in(self, value: object, depth: int = 0) -> list[Field]:
+        if depth > _DEEPEST:
+            return []
         if isinstance(value, list):
-            return value
-        if not isinstance(value, dict) or depth > 3:
-            return None
-        if {"title", "name"} & {str(key).casefold() for key in value} and not any(
-            key in value for key in _LIST_KEYS
-        ):
-            return [value]
+            return [field for element in value for field in self._element(element, depth + 1)]
+        if not isinstance(value, dict):
+            return []
         if value and all(str(key).isdigit() for key in value):
-            return list(value.values())
-        keys = sorted(
-            value, key=lambda key: not re.search("|".join(_LIST_KEYS) + "|recommend", str(key))
+            return self._fields_in(list(value.values()), depth)
+        named, others = self._parts(value)
+        if named:
+            return self._fields_in(named[0], depth + 1)
+        if self._title_key(_cells_of(value)) and (field := self._field(value)):
+            return [field]
+        return [field for part in others for field in self._fields_in(part, depth + 1)]
+
+    def _element(self, element: object, depth: int) -> list[Field]:
+        """An element is one item, or a group of them, as in {"genre": ..., "movies": []}."""
+        if isinstance(element, str):
+            return [Field(element, element)] if element.strip() else []
+        if isinstance(element, int) and not isinstance(element, bool):
+            return [Field(None, str(element))]
+        if isinstance(element, list | tuple):
+            return [Field(cell) for cell in element if isinstance(cell, str)][:1]
+        if not isinstance(element, dict):
+            return []
+        named, _ = self._parts(element)
+        if named and "title" not in _cells_of(element):
+            return self._fields_in(named[0], depth + 1)
+        return [field] if (field := self._field(element)) else []
+
+    def _parts(self, value: Mapping[object, object]) -> tuple[list[object], list[object]]:
+        """The arrays and objects whose keys promise items, and the others that may hold some."""
+        parts = {
+            _plain(key): part
+            for key, part in value.items()
+            if part and isinstance(part, list | dict) and not self._is_about_items(_plain(key))
+        }
+        if self._title_key(_cells_of(value)):
+            parts = {key: part for key, part in parts.items() if "similar" not in key}
+        named: list[object] = [part for key, part in parts.items() if self._list_key.search(key)]
+        # "comedy_movies" and "crime_movies" are two parts of one list.
+        if len(named) > 1 and all(isinstance(part, list) for part in named):
+            surest = [part for key, part in parts.items() if "recommend" in key] or named
+            named = [[item for part in surest if isinstance(part, list) for item in part]]
+        return named, list(parts.values())
+
+    def _is_about_items(self, key: str) -> bool:
+        """Whether a key holds the request or some detail, and not what is recommended."""
+        if re.search("recommend|suggest|ranked", key):
+            return False
+        is_detail = self._detail_key.search(key) and not self._creator_key.search(key)
+        return bool(is_detail or _NOT_OFFERED.search(key))
+
+    def _field(self, element: Mapping[str, object]) -> Field | None:
+        cells = _cells_of(element)
+        item_id = _first(cells, filter(_ID_KEY.search, cells))
+        title = cells.get(self._title_key(cells) or "\x00")
+        if title is None and item_id is None:
+            plain = [key for key in cells if not _NOT_TITLES.fullmatch(key)]
+            creators = filter(self._creator_key.search, plain)
+            unexplained = [key for key in plain if not self._detail_key.search(key)]
+            title = _first(cells, [*unexplained, *creators])
+        year = _first(cells, (key for key in cells if re.search("year|jahr", key)))
+        year = year if year and year[:4].isdigit() else None
+        creator = _first(cells, filter(self._creator_key.search, cells))
+        creator = None if creator == title else creator
+        return Field(title, item_id, year, creator) if title or item_id else None
+
+    def _title_key(self, cells: Mapping[str, str]) -> str | None:
+        """The key that names the title: "Movie" before "Director name" or "Why this title"."""
+        keys = [key for key in cells if not _ID_KEY.search(key)]
+        exact = (key for label in self._title_keys for key in keys if label.fullmatch(key))
+        keys_about_title = [
+            key for key in keys if not self._detail_key.search(re.sub(r"\(.*| [&/] .*", "", key))
+        ]
+        partial = (
+            key for label in self._title_keys for key in keys_about_title if label.search(key)
         )
-        inner = (self._list_in(value[key], depth + 1) for key in keys)
-        return next((found for found in inner if found is not None), None)
+        return next(exact, None) or next(partial, None)
 
 
-def _decode(text: str) -> tuple[object, bool]:
-    """The value at the start of `text`, and whether it had to be saved from a cut-off array."""
-    decoder = json.JSONDecoder(strict=False)
-    try:
-        value, end = decoder.raw_decode(text)
-        if isinstance(value, dict) and text[end:].lstrip().startswith("{"):
-            return _elements(text, 0, decoder)[0], False
-        # "[1] Heat" is a numbered line, not an array.
-        return (None if re.match(r"[ \t]*\w", text[end:]) else value), False
-    except (ValueError, RecursionError):
-        end = max(text.rfind("]"), text.rfind("}")) + 1
-        if not isinstance(value := nested(text[:end] or text), str):
-            return value, False
-    elements, end = _elements(text, text.find("[") + 1, decoder)
-    return elements or None, not text[end:].lstrip(", \n").startswith("]")
+def _plain(key: object) -> str:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(key)[:100])
+    return re.sub(r"[*_\s]+", " ", spaced).strip().casefold()
 
 
-def _elements(text: str, position: int, decoder: json.JSONDecoder) -> tuple[list[Any], int]:
-    """As many complete values as follow one another from `position`."""
-    elements = []
-    while gap := re.compile(r'[\s,]*(?=["{])').match(text, position):
-        try:
-            element, position = decoder.raw_decode(text, gap.end())
-        except (ValueError, RecursionError):
-            break
-        elements.append(element)
-    return elements, position
+def _cells_of(element: Mapping[str, object] | Mapping[object, object]) -> dict[str, str]:
+    cells = ((key, cell) for key, cell in element.items() if isinstance(cell, str | int))
+    return {_plain(key): str(cell) for key, cell in cells if cell != ""}
+
+
+def _first(cells: Mapping[str, str], keys: Iterable[str]) -> str | None:
+    return next((cells[key] for key in keys), None)
+
+
+def _tables(lines: list[str]) -> list[list[dict[str, str]]]:
+    """Each Markdown table's rows, by heading."""
+    tables = []
+    for position, (header, rule) in enumerate(pairwise(lines)):
+        if "|" in header and "|" in rule and _is_rule(rule) and not _is_rule(header):
+            below = (lines[row] for row in range(position + 2, len(lines)))
+            rows = takewhile(lambda line: "|" in line and not _is_rule(line), below)
+            tables.append([dict(zip(_split(header), _split(row), strict=False)) for row in rows])
+    return tables
+
+
+def _is_rule(line: str) -> bool:
+    return "-" in line and bool(RULE.match(line))
+
+
+def _split(row: str) -> list[str]:
+    cells = re.split(r"(?<!\\)\|", row.strip().removeprefix("|").removesuffix("|"))
+    return [cell.strip().replace("\\|", "|") for cell in cells]

@@ -1,0 +1,48 @@
+"""Taking off what surrounds an answer: reasoning, chat-template tokens, HTML and escapes."""
+
+import html
+import re
+
+EMOJI = "\u2190-\u21ff\u2300-\u23ff\u25a0-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff\ufe0f\u200d"
+"""The ranges of a character class."""
+
+_THOUGHT = "think|thinking|thoughts?|reasoning|analysis|scratchpad"
+_THOUGHT_START = re.compile(rf"<(?:{_THOUGHT})>|\[THINK\]|<\|channel\|>analysis", re.IGNORECASE)
+_THOUGHT_END = re.compile(
+    rf"</(?:{_THOUGHT})>|\[/THINK\]|<\|channel\|>final<\|message\|>", re.IGNORECASE
+)
+_NEXT_TURN = re.compile(
+    r"\[\|(?:Human|AI)\|\]|<\|\w+\|>|</s>|<(?:start|end)_of_turn>|\[INST\]"
+    r"|\n(?:#+ )?(?:Human|User|USER):"
+)
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\u00ad\x00"))
+_PLAIN_CHARACTERS = _INVISIBLE | {0xA0: " ", 0x202F: " ", 0x2011: "-"}
+_ENTITY = re.compile(r"&(?:amp|apos|nbsp|[mn]dash|#\d{2,5}|#x[\da-f]{2,4});")
+_REWRITES = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"([ \t]{20})[ \t]+", r"\1"),  # Long gaps would make later patterns slow.
+        (r" ?（(\d{4})年?）", r" (\1)"),
+        (r"<li>\s*", "\n- "),
+        (r"</?(?:b|strong)>", "**"),
+        (r"</?(?:i|em)>", "*"),
+        (r"</?(?:ol|ul|li|p|answer|response|output|recommendations)>", "\n"),
+        (r"<br ?/?>(?![^\n|]{0,400}\|)", "\n"),
+        (r"<br ?/?>", " - "),  # Inside a table's cell, where a new line would end the row.
+        (r"(?<!\\)\\([.*_#!()\[\]-])", r"\1"),
+    )
+]
+
+
+def without_thoughts(text: str) -> str | None:
+    """What follows the model's reasoning, or None if it was cut off while reasoning."""
+    text = _THOUGHT_END.split(text)[-1]
+    return None if _THOUGHT_START.search(text) else text
+
+
+def turns(text: str) -> list[str]:
+    """The model's own turn, then any that it went on to make up. There is always one."""
+    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text).translate(_PLAIN_CHARACTERS)
+    for pattern, replacement in _REWRITES:
+        text = pattern.sub(replacement, text)
+    return [turn for turn in _NEXT_TURN.split(text) if turn.strip()] or [""]
