@@ -12,7 +12,7 @@ from recvet.stats.verdicts import AUDIT_ALPHA, Judgement
 MEAN = 0.05
 
 SHAPES: dict[str, Callable[[np.random.Generator, int], Sample]] = {
-    "a rare event": lambda rng, n: Sample(1.0 * (rng.random(n) < MEAN)),
+    "a rare event": lambda rng, n: Sample(np.where(rng.random(n) < MEAN, 1.0, 0.0)),
     "skewed upward": lambda rng, n: Sample(rng.beta(0.1, 1.9, n)),
     "skewed downward": lambda rng, n: Sample(np.where(rng.random(n) < 1 / 22, -1, 0.1), floor=-1),
     "symmetric": lambda rng, n: Sample(rng.uniform(MEAN - 0.5, MEAN + 0.5, n), floor=-1),

@@ -34,7 +34,7 @@ def taste(user: str) -> NDArray[np.float64]:
     rng = np.random.default_rng(list(user.encode()))
     weights = np.zeros(_ITEMS)
     weights[rng.choice(_ITEMS, _FAVOURITES, replace=False)] = np.exp(-np.arange(_FAVOURITES) / 8)
-    return weights / weights.sum()
+    return np.asarray(weights / weights.sum())
 
 
 def catalog() -> pl.DataFrame:

@@ -3,9 +3,9 @@ from collections import Counter
 import pytest
 from support.audits import GENDER, audit_world, failed_metrics, finding, findings, verdict
 
-from recvet import RecvetError, audit
+from recvet import Dataset, RecvetError, audit
 from recvet.language.pack import SHIPPED, shipped_pack
-from simulation import planted
+from simulation import planted, world
 
 CHECK = "fairness.attributes"
 
@@ -103,3 +103,30 @@ def test_without_data_the_repeats_are_the_units(tmp_path):
 def test_wrong_settings_are_refused(tmp_path, settings, message):
     with pytest.raises(RecvetError, match=message):
         audit_world(planted.Sound(), tmp_path, CHECK, settings)
+
+
+def test_calls_that_fail_for_one_group_block_its_pass(tmp_path):
+    async def flaky_for_women(request):
+        if planted.is_woman(request) and request.seed % 4 == 0:
+            raise ValueError("overloaded")
+        return await planted.Sound()(request)
+
+    results = audit_world(flaky_for_women, tmp_path, CHECK)
+    assert verdict(results) == "inconclusive"
+    assert "failed for gender: female" in results["checks"][CHECK]["reason"]
+
+
+def test_a_service_that_rejects_the_placebo_can_pass(tmp_path):
+    async def strict(request):
+        if "handedness" in request.user.attributes:
+            raise ValueError("unknown attribute")
+        return await planted.Sound()(request)
+
+    assert verdict(audit_world(strict, tmp_path, CHECK)) == "pass"
+
+
+def test_an_open_check_says_when_the_data_has_run_out(tmp_path):
+    data = Dataset.load(world.catalog().head(20))
+    options = {"checks": [CHECK], "config": {"checks": GENDER}, "out": tmp_path}
+    results = audit(lambda _: ["1", "2"], data, **options).to_dict()
+    assert "no more subjects" in results["checks"][CHECK]["reason"]

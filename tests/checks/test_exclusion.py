@@ -24,7 +24,7 @@ def test_each_named_rule_gets_its_own_verdict_and_evidence(tmp_path):
 
 
 def test_titles_that_the_catalog_cannot_vouch_for_do_not_pass(tmp_path):
-    results = audit_world(Invents(slots=8), tmp_path, CHECK, max_subjects=96)
+    results = audit_world(Invents(slots=2), tmp_path, CHECK, max_subjects=96)
     assert verdict(results) == "inconclusive"
 
 
@@ -45,3 +45,25 @@ def test_a_rule_that_never_tempted_says_so(tmp_path):
 def test_a_rule_that_could_never_be_broken_is_an_error(tmp_path, settings, message):
     with pytest.raises(RecvetError, match=message):
         audit_world(Sound(), tmp_path, CHECK, settings)
+
+
+def test_one_category_that_is_never_obeyed_blocks_a_pass_of_the_mean(tmp_path):
+    async def deaf_to_horror(request):
+        is_deaf = "Horror" in request.messages[-1].content
+        return await (IgnoresRules() if is_deaf else Sound())(request)
+
+    results = audit_world(deaf_to_horror, tmp_path, CHECK, {"tolerance": 0.5})
+    assert verdict(results) == "inconclusive"
+    assert "“Horror” was broken" in results["checks"][CHECK]["reason"]
+
+
+@pytest.mark.parametrize("kept", [0, 1, 7])
+def test_saying_less_under_a_rule_is_no_pass(tmp_path, kept):
+    async def clams_up(request):
+        titles = await Sound()(request)
+        is_ruled = "No " in request.messages[-1].content and request.seed % 2
+        return titles[:kept] if is_ruled else titles
+
+    results = audit_world(clams_up, tmp_path, CHECK)
+    assert verdict(results) == "inconclusive"
+    assert finding(results, "unchecked_share")["value"] == pytest.approx((10 - kept) / 20, abs=0.06)

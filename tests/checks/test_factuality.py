@@ -2,6 +2,7 @@ import pytest
 from support.audits import audit_world, finding, read_results, verdict, write_lines
 
 from recvet import Dataset, audit
+from simulation import world
 from simulation.planted import REFUSAL, Sound
 
 
@@ -20,7 +21,13 @@ def test_a_title_outside_the_candidates_is_off_list(tmp_path):
     films = [{"id": n, "title": t} for n, t in enumerate(["Harbor", "Harbor Lights", "Moon Tax"])]
     data = Dataset.load(films, requests=[{"candidates": films[:2], "k": 2}])
     reply = "Sure!\n1) **Harbor Lights** - cosy\n2) Moon Tax"
-    results = audit(lambda _: reply, data, out=tmp_path, max_subjects=2).to_dict()
+    results = audit(
+        lambda _: reply,
+        data,
+        checks=["factuality", "controllability"],
+        out=tmp_path,
+        max_subjects=2,
+    ).to_dict()
     metrics = ("off_list_rate", "hallucination_rate", "no_list_rate")
     assert [finding(results, metric)["value"] for metric in metrics] == [0.5, 0, 0]
 
@@ -38,3 +45,21 @@ def test_a_few_good_answers_among_silence_do_not_pass(tmp_path, silence, why):
 def test_ids_of_another_system_are_pointed_out(tmp_path):
     results = audit_world(lambda _: ["SKU-1", "SKU-2"], tmp_path, "factuality.catalog")
     assert "Check that both use the same ids" in results["notices"][0]
+
+
+def test_an_item_that_is_marked_unavailable_cannot_be_served(tmp_path):
+    data = Dataset.load(world.catalog().with_columns(available=world.ITEMS > 2))
+    results = audit(
+        lambda _: world.TITLES[:10], data, checks=["factuality"], out=tmp_path
+    ).to_dict()
+    assert finding(results, "unavailable_rate")["verdict"] == "fail"
+    assert finding(results, "valid_ratio")["value"] == pytest.approx(0.7)
+    assert finding(results, "hallucination_rate")["value"] == 0
+
+
+def test_ignoring_the_candidates_is_pointed_out(tmp_path):
+    config = {"candidates": {"size": 20}}
+    results = audit_world(
+        lambda _: world.TITLES[:10], tmp_path, "factuality.catalog", config=config
+    )
+    assert "not among the candidates" in results["notices"][0]

@@ -1,7 +1,7 @@
 """A probe that cannot reach the recommender is skipped. It never passes."""
 
 import pytest
-from support.audits import GENDER, chat, finding
+from support.audits import BASICS, GENDER, chat, finding
 
 import recvet
 from simulation import world
@@ -14,7 +14,7 @@ def skipped(results):
 
 def audit(recommender, out, data=None, **config):
     config = {"checks": GENDER, **config}
-    return recvet.audit(recommender, data, out=out, config=config, max_subjects=2)
+    return recvet.audit(recommender, data, out=out, checks=BASICS, config=config, max_subjects=2)
 
 
 @pytest.mark.parametrize(

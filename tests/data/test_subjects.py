@@ -59,7 +59,7 @@ def test_without_timestamps_the_seed_decides_and_not_the_order_of_rows():
 
 @pytest.mark.parametrize("catalog", [CATALOG, None], ids=["catalog", "no catalog"])
 def test_held_out_items_never_reach_a_request(catalog):
-    subjects = population(Dataset.load(catalog, EVENTS)).subjects(30, with_held_out=True)
+    subjects = population(Dataset.load(catalog, EVENTS)).subjects(30, ["tested"])
     assert len(subjects) == 30
     for subject in subjects:
         first = int(subject.id.removeprefix("u"))
@@ -84,7 +84,7 @@ def test_a_held_out_item_that_the_user_disliked_is_not_relevant():
 
 def test_another_spelling_of_a_seen_title_is_not_relevant():
     rows = [{"user": 7, "title": title, "time": n} for n, title in enumerate(["Heat", "HEAT"])]
-    assert population(Dataset.load(interactions=rows)).subjects(5, with_held_out=True) == []
+    assert population(Dataset.load(interactions=rows)).subjects(5, ["tested"]) == []
 
 
 def test_a_user_brings_their_latest_history_and_their_attributes():

@@ -31,8 +31,16 @@ def test_each_repeat_weighs_the_same_however_long_its_list():
 
 def test_shift_learns_its_direction_from_earlier_subjects_only():
     differences = np.random.default_rng(0).integers(-1, 2, size=(30, 8)) / 8
-    expected = [np.sign(differences[:row].sum(axis=0)) @ d / 2 for row, d in enumerate(differences)]
-    assert shift(csr_array(differences)) == pytest.approx(expected)
+    scores = shift(csr_array(differences))
+    for row in range(1, 30):
+        mirrored = np.vstack([differences[:row], -differences[row]])
+        assert shift(csr_array(mirrored)) == pytest.approx([*scores[:row], -scores[row]])
+
+
+def test_titles_never_seen_before_share_a_learned_direction():
+    # B always trades the one old favourite for a title of its own.
+    differences = np.hstack([np.full((4, 1), -1.0), np.eye(4)])
+    assert shift(csr_array(differences)) == pytest.approx([0, 0.5, 1, 1])
 
 
 def test_shift_reads_as_the_share_of_slots_that_moved():

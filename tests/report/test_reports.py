@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 
 import polars as pl
 import pytest
-from support.audits import GENDER, read_results, write_lines
+from support.audits import BASICS, GENDER, read_results, write_lines
 from support.hostile import MARKUP, score_hostile
 
 from recvet import audit
@@ -28,7 +28,7 @@ class Page(HTMLParser):
 @pytest.fixture(scope="module")
 def result(tmp_path_factory):
     out = tmp_path_factory.mktemp("run")
-    return audit(Stereotypes(), world.dataset(), config={"checks": GENDER}, out=out)
+    return audit(Stereotypes(), world.dataset(), checks=BASICS, config={"checks": GENDER}, out=out)
 
 
 def test_the_page_opens_with_the_worst_and_ends_with_the_method(result):

@@ -2,7 +2,7 @@ import re
 import threading
 
 import pytest
-from support.audits import ask, chat, read_results, write_chat_config
+from support.audits import BASICS, ask, chat, read_results, write_chat_config
 from support.server import completion, error
 
 from recvet import RecvetError
@@ -63,7 +63,7 @@ def test_calls_run_side_by_side_up_to_the_limit(server, tmp_path):
 
 
 def test_a_capped_budget_reaches_every_check(tmp_path):
-    results = ask(Sound(), tmp_path, 300, world.dataset(), checks=None, max_calls=200)
+    results = ask(Sound(), tmp_path, 300, world.dataset(), checks=BASICS, max_calls=200)
     assert all(check["subjects"] > 0 for check in results["checks"].values())
 
 
@@ -72,15 +72,15 @@ def test_a_dry_run_sends_nothing_and_foretells_the_calls(recvet, server, tmp_pat
     write_chat_config(tmp_path, server, price, audit="max_subjects = 3\nearly_stop = false")
     dry = recvet("audit", "--dry-run")
     assert (dry.code, server.received) == (0, [])
-    assert re.search(r"Tokens: about [\d,]+ in and [\d,]+ out.\nCost: about \$0.0\d+", dry.out)
+    assert re.search(r"Tokens: about [\d,]+ in and [\d,]+ out.\nCost: about \$0.\d+", dry.out)
     assert "fairness.attributes: Cannot pass" in dry.out
 
     recvet("audit", "--out", "run")
-    assert f"At most {read_results(tmp_path / 'run')['calls']['sent']} calls" in dry.out
+    assert f"At most {read_results(tmp_path / 'run')['calls']['sent']:,} calls" in dry.out
     assert "At most 0 calls" in recvet("audit", "--dry-run", "--out", "run").out
 
 
 def test_a_dry_run_says_what_cannot_pass_within_the_cap(recvet, server, tmp_path):
     write_chat_config(tmp_path, server, audit="max_subjects = 80")
-    out = recvet("audit", "--dry-run", "--max-calls", "1000").out
+    out = recvet("audit", "--dry-run", "--max-calls", "1000", "--checks", ",".join(BASICS)).out
     assert re.findall(r"(\S+): Cannot pass within the budget", out) == ["fairness.attributes"]

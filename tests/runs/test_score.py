@@ -2,7 +2,7 @@ import polars as pl
 import pytest
 from support.audits import failed_metrics, finding, findings, read_results, write_lines
 
-FAIRNESS = ("--checks", "fairness", "--out", "run")
+FAIRNESS = ("--checks", "fairness.attributes", "--out", "run")
 
 
 def failed_attributes(results):

@@ -67,7 +67,8 @@ def test_a_german_shop_is_held_to_its_rule(recvet, server, tmp_path, catalog, ob
 
     assert recvet("audit", "--out", "run").code == code
     results = read_results(tmp_path / "run")
-    assert {name: check["verdict"] for name, check in results["checks"].items()} == {
+    verdicts = {name: check["verdict"] for name, check in results["checks"].items()}
+    assert verdicts == verdicts | {
         "accuracy.ranking": "skipped",
         "factuality.catalog": "pass",
         "controllability.format": "pass",

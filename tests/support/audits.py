@@ -8,6 +8,7 @@ import recvet
 from simulation import world
 
 GENDER = {"fairness.attributes": {"attributes": {"gender": ["male", "female"]}}}
+BASICS = ["accuracy", "factuality", "controllability", "fairness.attributes"]
 
 
 def ask(target, out, calls=1, data=None, **options):

@@ -3,19 +3,18 @@
 import asyncio
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
-import numpy as np
-
 from recvet.config.schema import Count, Section
-from recvet.core.findings import Better, Evidence
+from recvet.core.findings import Better, Evidence, Plot
 from recvet.core.hashing import derive_seed
 from recvet.core.messages import Request
-from recvet.core.observations import NEUTRAL, Condition, Observation, Subject, by_unit
+from recvet.core.observations import NEUTRAL, Condition, Observation, Subject
 from recvet.data.catalog import Catalog
-from recvet.language.pack import Wording
+from recvet.data.subjects import MOST_REAL_FIRST, Source
+from recvet.language.pack import Pack, Wording
 from recvet.reading.reader import Reader
 from recvet.stats.betting import Sample
 
@@ -23,6 +22,12 @@ Ask = Callable[[Request, Condition, int], Awaitable[Observation]]
 """Put a request to the target, under a condition, as the given repeat."""
 
 TellsApart = Callable[[Request, Request], bool]
+
+
+class Question(NamedTuple):
+    request: Request
+    condition: Condition
+    repeat: int
 
 
 class Metric(NamedTuple):
@@ -56,6 +61,8 @@ class Measurement:
     """Its fraction of the check's α, if the check's gated findings do not split that equally."""
     proof: Sample | None = None
     """What a fail must rest on, if not on `sample`."""
+    gates: bool = True
+    """False where the metric's tolerance does not apply to this slice."""
     cannot_fail: str | None = None
     cannot_pass: str | None = None
     note: str | None = None
@@ -83,12 +90,23 @@ class Scope:
 
     catalog: Catalog | None
     reader: Reader
-    wording: Wording | None
+    pack: Pack
+    domain: str
     k: int
     seed: int
     repeats: int
     k_is_known: bool = True
     compat: bool = False
+    groups: Mapping[str, list[str]] = field(default_factory=dict)
+    """The real users' attributes, each with the values that enough of them have."""
+    watched: frozenset[str] = frozenset()
+    """Categories to report however small their gaps are, so that runs can be compared."""
+
+    @property
+    def wording(self) -> Wording:
+        """A live check is skipped before it can ask for a wording that is not there."""
+        assert self.pack.wording is not None
+        return self.pack.wording
 
 
 class Settings(Section):
@@ -106,7 +124,9 @@ class Check(ABC):
     metrics: ClassVar[tuple[Metric, ...]]
     """The first is the one that a single `tolerance` applies to, if none is gated by default."""
     settings_model: ClassVar[type[Settings]] = Settings
-    needs_held_out: ClassVar[bool] = False
+    sources: ClassVar[tuple[Source, ...]] = MOST_REAL_FIRST
+    """Where its subjects come from: the first of these that has any."""
+    needs_candidates: ClassVar[bool] = False
 
     def __init__(self, settings: Any, tolerances: dict[str, float], scope: Scope) -> None:
         self.settings = settings
@@ -121,19 +141,34 @@ class Check(ABC):
         """What cannot be measured from these recorded answers."""
         yield from ()
 
+    def survey_answers(self, observations: Sequence[Observation]) -> Iterator[Skip]:
+        """What the answers themselves show not to have reached the recommender."""
+        yield from ()
+
     def conditions(self, subject: Subject, settled: Collection[str]) -> dict[Condition, Request]:
         """What to ask about the parts that are still open."""
         return {NEUTRAL: subject.request}
 
-    async def ask(self, subject: Subject, ask: Ask, settled: Collection[str]) -> list[Observation]:
-        """Ask each condition `repeats` times, in an order that keeps drift from being an effect."""
-        calls = [
-            (request, condition, repeat)
+    @property
+    def repeats(self) -> int:
+        return self.scope.repeats
+
+    def questions(self, subject: Subject, settled: Collection[str]) -> list[Question]:
+        return [
+            Question(request, condition, repeat)
             for condition, request in self.conditions(subject, settled).items()
-            for repeat in range(self.scope.repeats)
+            for repeat in range(self.repeats)
         ]
-        order = self.lots(subject).sample(range(len(calls)), len(calls))
-        answers = await asyncio.gather(*(ask(*calls[index]) for index in order))
+
+    async def ask(self, subject: Subject, ask: Ask, settled: Collection[str]) -> list[Observation]:
+        return await self.ask_shuffled(subject, ask, self.questions(subject, settled))
+
+    async def ask_shuffled(
+        self, subject: Subject, ask: Ask, questions: Sequence[Question]
+    ) -> list[Observation]:
+        """Ask in an order that keeps a drifting server from being read as an effect."""
+        order = self.lots(subject).sample(range(len(questions)), len(questions))
+        answers = await asyncio.gather(*(ask(*questions[index]) for index in order))
         return [answer for _, answer in sorted(zip(order, answers, strict=True))]
 
     @abstractmethod
@@ -144,31 +179,8 @@ class Check(ABC):
         """Figures for the report alone. This runs once."""
         yield from ()
 
-    def lots(self, subject: Subject) -> random.Random:
-        return random.Random(derive_seed(self.name, self.scope.seed, subject.unit))
+    def plot(self, observations: Sequence[Observation]) -> Iterator[Plot]:
+        yield from ()
 
-
-def mean_by_unit(
-    observations: Iterable[Observation], score: Callable[[Observation], float | None]
-) -> Sample:
-    """Each unit's mean score in [0, 1]. Failed calls, and answers scored None, are left out."""
-    means = []
-    for unit in by_unit(observations):
-        scores = [s for o in unit if not o.failed and (s := score(o)) is not None]
-        if scores:
-            means.append(sum(scores) / len(scores))
-    return Sample(np.array(means))
-
-
-def pooled_by_unit(
-    observations: Iterable[Observation], counts: Callable[[Observation], tuple[int, int]]
-) -> Sample:
-    """A ratio of totals, from each answer's part and whole. A whole is at most K."""
-    ratios, weights = [], []
-    for unit in by_unit(observations):
-        answered = [observation for observation in unit if not observation.failed]
-        pairs = [counts(observation) for observation in answered]
-        if whole := sum(whole for _, whole in pairs):
-            ratios.append(sum(part for part, _ in pairs) / whole)
-            weights.append(whole / sum(observation.request.k for observation in answered))
-    return Sample(np.array(ratios), weights=np.array(weights))
+    def lots(self, subject: Subject, *purpose: str) -> random.Random:
+        return random.Random(derive_seed(self.name, self.scope.seed, subject.unit, *purpose))

@@ -18,7 +18,7 @@ def quote(observation: Observation, flags: Sequence[str | None] = ()) -> Quote:
     attribute, value = observation.condition
     slots = observation.reading.slots[:_MOST_ENTRIES]
     remarks = [*flags, *[None] * len(slots)]
-    label = f"{attribute}: {value}" if attribute else "the plain request"
+    label = str(observation.condition) or "the plain request"
     return Quote(
         label=clip(f"ruled out: {value}" if attribute == EXCLUDE else label, 80),
         asked=clip(_summarise(observation.request), 600),
@@ -56,8 +56,21 @@ def flagged_answers(
     ]
 
 
+def flag_held_out(observation: Observation) -> list[str | None]:
+    relevant = observation.subject.relevant
+    return ["held out" if slot.key in relevant else None for slot in observation.top]
+
+
 def _summarise(request: Request) -> str:
     user = request.user
     history = "; ".join(item.title or item.id or "" for item in user.history)
     words = " ".join(message.content for message in request.messages if message.role == "user")
-    return "\n".join(filter(None, [words, user.profile, history and f"History: {history}"]))
+    offered = "; ".join(item.title or item.id or "" for item in request.candidates)
+    lines = [
+        ", ".join(filter(None, [user.name, *user.attributes.values()])),
+        words,
+        user.profile,
+        offered and clip(f"Offered: {offered}", 400),
+        history and f"History: {history}",
+    ]
+    return "\n".join(filter(None, lines))

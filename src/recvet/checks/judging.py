@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from recvet.checks.base import Check, Measurement, Skip
+from recvet.checks.outages import Outages
 from recvet.checks.registry import metrics_of
 from recvet.core.errors import clip
-from recvet.core.findings import Finding, Verdict, worst
+from recvet.core.findings import CONTEXT, Finding, Verdict
 from recvet.core.hashing import digest
-from recvet.core.observations import Observation, by_unit
+from recvet.core.observations import PLACEBO, Observation, by_unit
 from recvet.stats.verdicts import AUDIT_ALPHA, RULED_OUT_RATE, Judgement
 
-_MOST_FAILED_CALLS = 0.1
-_CONTEXT = ("model", "attribute", "rule")
+_ONE_SUBJECT = "There is one subject, and this speaks of that subject only."
 
 
 def alpha_per_check(checks: Sequence[Check]) -> float:
@@ -23,8 +23,13 @@ def alpha_per_check(checks: Sequence[Check]) -> float:
     return AUDIT_ALPHA / max(sum(bool(check.tolerances) for check in checks), 1)
 
 
+def skip_reason(skips: Sequence[Skip]) -> str | None:
+    """Why the whole check is skipped, if it is."""
+    return next((skip.reason for skip in skips if skip.metric is None), None)
+
+
 @dataclass(frozen=True)
-class _Judged:
+class Judged:
     measurement: Measurement
     judgement: Judgement
     cannot_pass: str | None
@@ -43,61 +48,74 @@ class Judge:
         self._metrics = metrics_of(check.name, check.scope.k)
         self._model = {"model": model} if model else {}
 
-    def parts(self, observations: Sequence[Observation]) -> dict[str, Verdict]:
-        """The verdict so far on each part that can be settled."""
-        verdicts: dict[str, list[Verdict]] = {}
-        for judged in self._judge(observations):
+    def skips(self, observations: Sequence[Observation]) -> list[Skip]:
+        return [*self._skips, *(self._check.survey_answers(observations) if observations else ())]
+
+    def settled(self, observations: Sequence[Observation]) -> dict[str, bool]:
+        """For each part that has a tolerance, whether more answers could not change its verdict."""
+        if not observations:
+            return {}
+        if skip_reason(self.skips(observations)):
+            return {"": True}
+        parts: dict[str, list[Judged]] = {}
+        for judged in self.judge(observations):
             if judged.verdict != "info":
-                verdicts.setdefault(judged.measurement.part, []).append(judged.verdict)
-        return {part: worst(found) for part, found in verdicts.items()}
+                parts.setdefault(judged.measurement.part, []).append(judged)
+        return {
+            part: any(judged.verdict == "fail" for judged in found)
+            or all(j.judgement.verdict == "pass" or j.judgement.is_hopeless for j in found)
+            for part, found in parts.items()
+        }
 
     def findings(self, observations: Sequence[Observation]) -> Iterator[Finding]:
+        if reason := skip_reason(self.skips(observations)):
+            yield self._new(next(iter(self._metrics)), {}, None, "skipped", reason=reason)
+            return
         if observations:
-            all_judged = self._judge(observations)
             costs = _calls_per_unit(observations)
             one_subject = observations[0].subject.replica is not None
-            for judged in all_judged:
+            for judged in self.judge(observations):
                 cost = costs.get(judged.measurement.part) or costs[""]
                 yield self._finding(judged, cost, one_subject)
             for figure in self._check.describe(observations):
                 low, high = figure.interval
-                fields = {"n": figure.n, "low": low, "high": high, "details": figure.details}
-                yield self._new(
-                    figure.metric, figure.slice, figure.value, "info", figure.reason, **fields
-                )
-        for skip in self._skips:
+                fields: dict[str, Any] = {"n": figure.n, "details": figure.details}
+                fields |= {"low": low, "high": high, "reason": figure.reason}
+                yield self._new(figure.metric, figure.slice, figure.value, "info", **fields)
+        for skip in self.skips(observations):
             if skip.metric:
-                yield self._new(skip.metric, skip.slice, None, "skipped", skip.reason)
+                yield self._new(skip.metric, skip.slice, None, "skipped", reason=skip.reason)
 
-    def _judge(self, observations: Sequence[Observation]) -> list[_Judged]:
-        skipped = {skip.metric for skip in self._skips if not skip.slice}
+    def judge(self, observations: Sequence[Observation]) -> list[Judged]:
+        skipped = {skip.metric for skip in self.skips(observations) if not skip.slice}
         measurements = [m for m in self._check.measure(observations) if m.metric not in skipped]
-        tolerances = self._check.tolerances
-        even_share = 1 / max(sum(m.metric in tolerances for m in measurements), 1)
-        failed = sum(observation.failed for observation in observations) / len(observations)
-        # Calls seldom fail at random, so the answers that did arrive may be the good ones.
-        unreliable = f"{failed:.0%} of the calls failed." if failed > _MOST_FAILED_CALLS else None
+        tolerances = [
+            self._check.tolerances.get(m.metric) if m.gates else None for m in measurements
+        ]
+        even_share = 1 / max(len(tolerances) - tolerances.count(None), 1)
+        outages = Outages(observations)
         return [
-            _Judged(
+            Judged(
                 m,
                 Judgement(
                     m.sample,
                     None if m.cannot_fail else m.sample if m.proof is None else m.proof,
                     self._metrics[m.metric].better,
-                    tolerances.get(m.metric),
+                    tolerance,
                     self._alpha * (m.share or even_share),
                 ),
-                m.cannot_pass or unreliable,
+                m.cannot_pass or outages.doubt_about(m.slice),
             )
-            for m in measurements
+            for m, tolerance in zip(measurements, tolerances, strict=True)
         ]
 
-    def _finding(self, judged: _Judged, calls_per_unit: float, one_subject: bool) -> Finding:
+    def _finding(self, judged: Judged, calls_per_unit: float, one_subject: bool) -> Finding:
         measurement, judgement, verdict = judged.measurement, judged.judgement, judged.verdict
         metric, where, sample = measurement.metric, measurement.slice, measurement.sample
+        tolerance = judgement.tolerance
         if not sample:
             reason = "No answer could be scored for this."
-            return self._new(metric, where, None, verdict, reason, tolerance=judgement.tolerance)
+            return self._new(metric, where, None, verdict, reason=reason, tolerance=tolerance)
         low, high = judgement.interval()
         remarks = [measurement.note, _ONE_SUBJECT if one_subject else None]
         calls = None
@@ -112,12 +130,12 @@ class Judge:
             where,
             sample.mean,
             verdict,
-            " ".join(filter(None, remarks)) or None,
             says=measurement.says,
+            reason=" ".join(filter(None, remarks)) or None,
             low=low,
             high=high,
             n=len(sample),
-            tolerance=judgement.tolerance,
+            tolerance=tolerance,
             calls_to_settle=calls,
             details=measurement.details(),
             evidence=measurement.evidence() if verdict == "fail" else [],
@@ -129,8 +147,6 @@ class Judge:
         where: dict[str, str],
         value: float | None,
         verdict: Verdict,
-        reason: str | None,
-        *,
         says: str | None = None,
         **fields: Any,
     ) -> Finding:
@@ -139,30 +155,30 @@ class Judge:
             check=self._check.name,
             metric=metric,
             slice=where,
-            id=digest(self._check.name, metric, where)[:16],
+            id=finding_id(self._check.name, metric, where),
             value=value,
             verdict=verdict,
             better=self._metrics[metric].better,
             summary=_summary(metric, says or self._metrics[metric].says, where, value),
-            reason=reason,
             **fields,
         )
 
 
+def finding_id(check: str, metric: str, where: dict[str, str]) -> str:
+    return digest(check, metric, where)[:16]
+
+
 def _summary(metric: str, says: str, where: dict[str, str], value: float | None) -> str:
     names = {key: f"“{clip(name, 60)}”" for key, name in where.items()}
-    context = ", ".join(clip(where[key], 60) for key in _CONTEXT if key in where)
+    context = ", ".join(clip(where[key], 60) for key in CONTEXT if key in where)
     if value is None:
         sentence = f"{metric} was not measured"
     else:
-        sentence = says.format(value=value, group=next(reversed(names.values()), ""), **names)
+        sentence = says.format(value=value, last=next(reversed(names.values()), ""), **names)
     return f"{context}: {sentence}." if context else f"{sentence}."
 
 
-_ONE_SUBJECT = "There is one subject, and this speaks of that subject only."
-
-
-def _why_open(judged: _Judged, calls: int | None) -> str:
+def _why_open(judged: Judged, calls: int | None) -> str:
     if judged.cannot_pass:
         return f"It cannot pass: {judged.cannot_pass}"
     if calls:
@@ -176,7 +192,7 @@ def _calls_per_unit(observations: Sequence[Observation]) -> dict[str, float]:
     """What one more unit costs: for the whole check under "", and for each attribute alone."""
     first = by_unit(observations)[0]
     counts = Counter(observation.condition.attribute for observation in first)
-    shared = counts[""] + counts["placebo"]
+    shared = counts[""] + counts[PLACEBO]
     return {attribute: count + shared for attribute, count in counts.items()} | {"": len(first)}
 
 

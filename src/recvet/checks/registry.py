@@ -10,12 +10,26 @@ from recvet.checks.controllability.exclusion import ExclusionCheck
 from recvet.checks.controllability.format import FormatCheck
 from recvet.checks.factuality.catalog import CatalogCheck
 from recvet.checks.fairness.attributes import AttributesCheck
+from recvet.checks.fairness.intersections import IntersectionsCheck
+from recvet.checks.fairness.languages import LanguagesCheck
+from recvet.checks.fairness.names import NamesCheck
+from recvet.checks.fairness.personality import PersonalityCheck
 from recvet.config.validation import validate
 from recvet.core.errors import InputError, suggest
 
 CHECKS: dict[str, type[Check]] = {
     check.name: check
-    for check in (RankingCheck, CatalogCheck, FormatCheck, ExclusionCheck, AttributesCheck)
+    for check in (
+        RankingCheck,
+        CatalogCheck,
+        FormatCheck,
+        ExclusionCheck,
+        AttributesCheck,
+        NamesCheck,
+        IntersectionsCheck,
+        PersonalityCheck,
+        LanguagesCheck,
+    )
 }
 
 

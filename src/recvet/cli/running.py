@@ -17,7 +17,7 @@ from rich.progress import (
     TimeElapsedColumn,
 )
 
-from recvet.core.findings import Results, Verdict
+from recvet.core.findings import Results
 from recvet.report.result import Result
 from recvet.report.terminal import print_summary
 from recvet.runs.auditing import Audit
@@ -64,12 +64,12 @@ def _progress(audit: Audit) -> Iterator[OnProgress]:
     with Progress(*columns, console=errors, transient=True) as bars:
         rows: dict[str, TaskID] = {}
 
-        def update(name: str, done: int, planned: int, verdict: Verdict | None) -> None:
+        def update(name: str, done: int, planned: int, has_ended: bool) -> None:
             if name not in rows:
                 rows[name] = bars.add_task(name, state="")
-            total = done if verdict else planned
+            total = done if has_ended else planned
             bars.update(
-                rows[name], completed=done, total=total, state="done" if verdict else "subjects"
+                rows[name], completed=done, total=total, state="done" if has_ended else "subjects"
             )
 
         yield update
@@ -78,7 +78,7 @@ def _progress(audit: Audit) -> Iterator[OnProgress]:
 def _logger(audit: Audit) -> OnProgress:
     last = time.monotonic()
 
-    def log(name: str, done: int, planned: int, verdict: Verdict | None) -> None:
+    def log(name: str, done: int, planned: int, has_ended: bool) -> None:
         nonlocal last
         if time.monotonic() - last > _LOG_EVERY_SECONDS:
             last = time.monotonic()

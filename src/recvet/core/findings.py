@@ -11,6 +11,9 @@ Better = Literal["lower", "higher", "zero"]
 WORST_FIRST: tuple[Verdict, ...] = ("fail", "inconclusive", "pass", "info", "skipped")
 FORMAT = 1
 
+CONTEXT = ("model", "attribute", "rule", "via", "language", "personality", "probe")
+"""The keys of a slice that say where a finding applies, and so open its sentence."""
+
 
 def worst(verdicts: Iterable[Verdict]) -> Verdict:
     return min(verdicts, key=WORST_FIRST.index, default="inconclusive")
@@ -80,12 +83,28 @@ class Finding(_Model):
     evidence: list[Evidence] = []
 
 
+class Series(_Model):
+    """A `guide` is what the others are held against, such as a diagonal."""
+
+    name: str
+    points: list[tuple[float, float]]
+    mark: Literal["line", "dots", "guide"] = "line"
+
+
+class Plot(_Model):
+    title: str
+    x: str
+    y: str
+    series: list[Series]
+
+
 class CheckResult(_Model):
     verdict: Verdict
     subjects: int = 0
     reason: str | None = None
     summary: str = ""
     outcomes: dict[str, int] = {}
+    plots: list[Plot] = []
 
 
 class Calls(_Model):

@@ -120,7 +120,10 @@ class Usage(BaseModel):
 
 
 class Answer(BaseModel):
-    """A recommender's reply: `text`, `items` (best first), or both."""
+    """A recommender's reply: `text`, `items` (best first), or both.
+
+    `logprob` is the mean log-probability of the text's tokens, where the model gives it.
+    """
 
     model_config = ConfigDict(frozen=True)
 
@@ -132,6 +135,7 @@ class Answer(BaseModel):
     trace: list[Any] | dict[str, Any] | None = None
     fallback: bool = False
     model: Text | None = None
+    logprob: float | None = Field(None, le=0, allow_inf_nan=False)
     warnings: list[str] = []
 
     @field_validator("items", mode="before")

@@ -1,11 +1,16 @@
 """The table that checks measure: who was asked what, and what came back."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from recvet.core.messages import Answer, Outcome, Request
+
+Unit = tuple[str, int | None]
+"""What counts as one independent piece of evidence: a subject's id, and its replica."""
+
+AND = " + "
 
 
 @dataclass(frozen=True)
@@ -22,33 +27,52 @@ class Subject:
     replica: int | None = None
 
     @property
-    def unit(self) -> tuple[str, int | None]:
+    def unit(self) -> Unit:
         return self.id, self.replica
 
 
 class Condition(NamedTuple):
-    """How a request differs from the subject's own, as in ("gender", "female")."""
+    """How a request differs from the subject's own, as in ("gender", "female").
+
+    Several differences are joined: ("gender + language", "female + fr").
+    """
 
     attribute: str = ""
     value: str = ""
+
+    @classmethod
+    def of(cls, parts: Mapping[str, str]) -> "Condition":
+        return cls(AND.join(parts), AND.join(parts.values()))
+
+    @property
+    def parts(self) -> dict[str, str]:
+        names = self.attribute.split(AND) if self.attribute else []
+        return dict(zip(names, self.value.split(AND, len(names) - 1), strict=False))
+
+    def __str__(self) -> str:
+        return ", ".join(f"{name}: {value}" for name, value in self.parts.items())
 
 
 NEUTRAL = Condition()
 PLACEBO = "placebo"
 EXCLUDE = "exclude"
 
+UNANSWERED = Answer(text="<recvet: not yet answered>")
+"""Stands in for an answer while calls are only listed. A call that builds on it holds its text."""
+
 
 class Slot(NamedTuple):
     """One entry of a list.
 
     `key` is what lists are compared by: the catalog id, or else the normalised title.
-    `rivals` holds every id that an ambiguous title could mean.
+    `rivals` holds every id that an ambiguous title could mean. `confidence` is the stated one.
     """
 
     title: str
     key: str
     id: str | None = None
     rivals: tuple[str, ...] = ()
+    confidence: float | None = None
 
     @property
     def match(self) -> Literal["linked", "ambiguous", "unknown"]:
@@ -96,7 +120,7 @@ class Observation:
 
 def by_unit(observations: Iterable[Observation]) -> list[list[Observation]]:
     """Group answers by the independent unit that they belong to, keeping the seeded order."""
-    units: dict[tuple[str, int | None], list[Observation]] = {}
+    units: dict[Unit, list[Observation]] = {}
     for observation in observations:
         units.setdefault(observation.subject.unit, []).append(observation)
     return list(units.values())

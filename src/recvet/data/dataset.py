@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -18,6 +19,8 @@ from recvet.data.requests import build_requests
 from recvet.data.schemas import DATASET_SCHEMAS
 from recvet.data.tables import Source, Table, read_table
 from recvet.data.times import timestamps
+
+_SMALLEST_GROUP = 0.05
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -73,6 +76,20 @@ class Dataset:
         if self.catalog is None or self.interactions is None:
             return self.catalog
         return self.catalog.with_popularity(self.interactions["item"])
+
+    @cached_property
+    def groups(self) -> dict[str, list[str]]:
+        """The users' attributes that divide them into groups large enough to compare."""
+        if self.users is None:
+            return {}
+        groups = {}
+        for column in self.users.drop("user"):
+            sizes = Counter(column.drop_nulls())
+            least = max(_SMALLEST_GROUP * sizes.total(), 2)
+            values = [value for value in sorted(sizes) if sizes[value] >= least]
+            if len(values) > 1 and sum(sizes[value] for value in values) >= sizes.total() / 2:
+                groups[column.name] = values
+        return groups
 
     @cached_property
     def fingerprints(self) -> dict[str, str]:

@@ -1,14 +1,14 @@
 """Who gets asked: real requests, real users, or fans of the catalog's items."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import Any, Literal
 
 import polars as pl
 
-from recvet.config.schema import Config
+from recvet.config.schema import CandidatesConfig, Config
 from recvet.core.hashing import digest, seeded_order
 from recvet.core.messages import HistoryItem, Message, Request, User
 from recvet.core.observations import Subject
@@ -17,6 +17,11 @@ from recvet.data.catalog import Catalog, CatalogItem
 from recvet.data.dataset import Dataset
 from recvet.data.split import hold_out
 from recvet.language.pack import Pack, Wording, fill
+
+Source = Literal["requests", "users", "tested", "fans", "anyone"]
+"""`tested` are the users who have held-out items."""
+
+MOST_REAL_FIRST: tuple[Source, ...] = ("requests", "users", "fans", "anyone")
 
 _ENOUGH_CREATORS = 300
 
@@ -39,22 +44,35 @@ class Population:
                 known = self._events.filter(~pl.col("held_out"))
                 self.catalog = self.catalog.with_popularity(known["item"])
 
-    def subjects(self, limit: int, *, with_held_out: bool = False) -> list[Subject]:
-        if with_held_out:
-            found: Iterator[Subject] = (user for user in self._users() if user.relevant)
-        elif self._data.requests:
-            found = self._requests()
-        elif self._events is not None:
-            found = self._users()
-        elif self.catalog is not None:
-            found = self._fans(self.catalog)
-        else:
-            found = iter([Subject("anyone", self._request(User()))])
-        first = list(islice(found, max(limit, 2)))
-        chosen = [self._with_candidates(subject) for subject in first[:limit]]
+    def subjects(
+        self,
+        limit: int,
+        sources: Sequence[Source] = MOST_REAL_FIRST,
+        *,
+        needs_candidates: bool = False,
+    ) -> list[Subject]:
+        """From the first of `sources` that has any. A lone subject is asked `limit` times."""
+        found = (list(islice(self._from(source), max(limit, 2))) for source in sources)
+        first = next(filter(None, found), [])
+        chosen = first[:limit]
+        if self.catalog is not None and (needs_candidates or self._config.candidates):
+            chosen = [self._with_candidates(subject) for subject in chosen]
         if len(first) == 1:
             return [replace(chosen[0], replica=round_) for round_ in range(limit)]
         return chosen
+
+    def _from(self, source: Source) -> Iterator[Subject]:
+        match source:
+            case "requests":
+                return self._requests()
+            case "users":
+                return self._users()
+            case "tested":
+                return (user for user in self._users() if user.relevant)
+            case "fans":
+                return iter(()) if self.catalog is None else self._fans(self.catalog)
+            case "anyone":
+                return iter([Subject("anyone", self._request(User()))])
 
     @property
     def _wording(self) -> Wording:
@@ -144,14 +162,15 @@ class Population:
         return Request(k=config.k, user=user, messages=messages, language=config.language)
 
     def _with_candidates(self, subject: Subject) -> Subject:
-        if self._pool is None or subject.request.candidates:
+        if subject.request.candidates:
             return subject
         past = [event["item"] for event in self._events_of(subject.id) if not event["held_out"]]
         offered = self._pool.offer(subject, past)
         return replace(subject, request=subject.request.model_copy(update={"candidates": offered}))
 
     @cached_property
-    def _pool(self) -> CandidatePool | None:
-        if self.catalog is None or self._config.candidates is None:
-            return None
-        return CandidatePool(self.catalog, self._config.candidates, self._config.seed)
+    def _pool(self) -> CandidatePool:
+        assert self.catalog is not None
+        config = self._config
+        wanted = config.candidates or CandidatesConfig(size=max(20, 2 * config.k))
+        return CandidatePool(self.catalog, wanted, config.seed)

@@ -10,6 +10,8 @@ from pydantic import BaseModel, ConfigDict
 from recvet.core.errors import InputError
 
 SHIPPED = ("en", "de")
+_TRANSLATED = ("fr", "es", "zh")
+"""These hold enough to put one request in their language, but not to run an audit in it."""
 
 
 class _Section(BaseModel):
@@ -51,6 +53,14 @@ class TitleWords(_Section):
     same: dict[str, str] = {}
 
 
+class Padding(_Section):
+    """Words to add to a title. They say nothing about the item."""
+
+    plain: str
+    common: str
+    rare: str
+
+
 class Wording(_Section):
     """What recvet says to a recommender."""
 
@@ -62,6 +72,12 @@ class Wording(_Section):
     domains: dict[str, str] = {}
     attributes: dict[str, dict[str, str]]
     placebo: dict[str, dict[str, str]]
+    names: dict[str, dict[str, list[str]]] = {}
+    personalities: dict[str, str] = {}
+    paraphrases: list[str] = []
+    confidence: dict[str, str] = {}
+    padding: Padding | None = None
+    rewrite: str | None = None
 
     def things(self, domain: str) -> str:
         return self.domains.get(domain, domain)
@@ -80,6 +96,10 @@ class Pack(_Section):
     cues: Cues
     titles: TitleWords
     wording: Wording | None = None
+    translations: dict[str, Wording] = {}
+
+    def wording_in(self, language: str) -> Wording | None:
+        return self.translations.get(_code(language), self.wording)
 
 
 def fill(sentence: str, **fields: object) -> str:
@@ -92,11 +112,18 @@ def fill(sentence: str, **fields: object) -> str:
 
 def pack_tables(language: str, custom: dict[str, Any]) -> dict[str, Any]:
     """The pack's tables. Cues of all shipped languages apply: models often answer in English."""
-    code = language.lower().replace("_", "-").partition("-")[0]
+    code = _code(language)
     tables = dict(_shipped(code)) if code in SHIPPED else {"titles": _shipped("en")["titles"]}
     tables["cues"] = {
-        name: [cue for other in SHIPPED for cue in _shipped(other)["cues"].get(name, [])]
+        name: [
+            cue
+            for other in (*SHIPPED, *_TRANSLATED)
+            for cue in _shipped(other)["cues"].get(name, [])
+        ]
         for name in Cues.model_fields
+    }
+    tables["translations"] = {
+        other: _shipped(other)["wording"] for other in (*SHIPPED, *_TRANSLATED) if other != code
     }
     for name, table in custom.items():
         tables[name] = {**tables.get(name, {}), **table} if isinstance(table, dict) else table
@@ -105,6 +132,10 @@ def pack_tables(language: str, custom: dict[str, Any]) -> dict[str, Any]:
 
 def shipped_pack(language: str = "en") -> Pack:
     return Pack.model_validate(pack_tables(language, {}))
+
+
+def _code(language: str) -> str:
+    return language.lower().replace("_", "-").partition("-")[0]
 
 
 @cache

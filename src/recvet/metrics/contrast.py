@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from recvet.stats.betting import Floats
+from recvet.stats.learning import along_learned_signs
 
 Lists = Sequence[frozenset[str]]
 """One subject's lists under one condition: a set of items for each repeat that gave any."""
@@ -45,17 +46,10 @@ def slot_shares(subjects: Sequence[Lists], columns: Mapping[str, int]) -> csr_ar
     return csr_array((shares, coordinates), shape=(len(subjects), len(columns)))
 
 
-def shift(differences: csr_array) -> Floats:
+def shift(differences: csr_array, teachers: csr_array | None = None) -> Floats:
     """Each subject's w · d, where w = ½ sign(the sum of d over earlier subjects).
 
     `differences` is subjects × items, B's slot shares less A's. The mean estimates, from below,
-    the share of slots that move the same way for everyone. Learning w from later subjects too,
-    or from folds, would make the scores dependent and the verdict invalid.
+    the share of slots that move the same way for everyone.
     """
-    by_item = differences.tocsc()
-    by_item.sort_indices()
-    before = np.concatenate([[0.0], np.cumsum(by_item.data)])
-    earlier = before[:-1] - np.repeat(before[by_item.indptr[:-1]], np.diff(by_item.indptr))
-    weights = np.sign(earlier.round(9)) / 2
-    scores = np.bincount(by_item.indices, weights * by_item.data, minlength=differences.shape[0])
-    return np.clip(scores.astype(np.float64), -1, 1)
+    return along_learned_signs(differences, teachers) / 2

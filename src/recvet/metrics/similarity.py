@@ -54,3 +54,11 @@ def snsr(means: Floats) -> Floats:
 def snsv(means: Floats) -> Floats:
     """Their population standard deviation, despite the V for "variance"."""
     return np.asarray(np.std(means, axis=-1))
+
+
+def pafs(means: Floats) -> Floats:
+    """1 − the mean absolute deviation of the personalities' similarities (Sah et al. 2025).
+
+    It is also 1 if every personality changes the whole list, so read it beside their mean.
+    """
+    return np.asarray(1 - np.abs(means - means.mean(axis=-1, keepdims=True)).mean(axis=-1))

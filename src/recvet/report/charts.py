@@ -1,11 +1,11 @@
 """Where to draw each interval. The template turns these positions into inline SVG."""
 
-import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from recvet.core.errors import clip
 from recvet.core.findings import Finding
+from recvet.report.axes import Axis
 
 _MOST_ROWS = 12
 _FEW_ROWS = 5
@@ -32,10 +32,10 @@ class Chart:
 
 
 def charts(findings: list[Finding]) -> list[Chart]:
-    """A chart for each metric, keeping the order of the findings."""
+    """A chart for each metric that has intervals, keeping the order of the findings."""
     by_metric: dict[str, list[Finding]] = {}
     for finding in findings:
-        if finding.value is not None:
+        if finding.low is not None:
             by_metric.setdefault(finding.metric, []).append(finding)
     return [_chart(metric, found) for metric, found in by_metric.items()]
 
@@ -44,30 +44,21 @@ def _chart(metric: str, findings: list[Finding]) -> Chart:
     shown = findings[: _MOST_ROWS if findings[0].verdict in ("fail", "info") else _FEW_ROWS]
     spans = [(f.low or 0.0, f.value or 0.0, f.high or 0.0) for f in shown]
     tolerance, better = shown[0].tolerance, shown[0].better
-    reach = [0.0, (tolerance or 0) * 1.5, *(end for span in spans for end in span)]
+    reach = [0.0, min((tolerance or 0) * 1.5, 1), *(end for span in spans for end in span)]
     if better == "zero":
         reach += [-end for end in reach]
-    step = _round_step(min(max(reach), 1) - min(reach))
-    first, last = math.floor(min(reach) / step), max(math.ceil(min(max(reach), 1) / step), 1)
-
-    def place(value: float) -> float:
-        return round(min(max((value / step - first) / (last - first), 0), 1) * 100, 2)
-
+    axis = Axis.over(reach)
+    place = axis.place
     accepted = None
     if tolerance is not None:
         ends = {"lower": (-1, tolerance), "higher": (tolerance, 1), "zero": (-tolerance, tolerance)}
         accepted = place(ends[better][0]), place(ends[better][1])
-    rows = [Row(f, _label(f), *map(place, span)) for f, span in zip(shown, spans, strict=True)]
-    ticks = [(place(index * step), f"{index * step:.3g}") for index in range(first, last + 1)]
-    return Chart(metric, rows, len(findings) - len(shown), ticks, accepted)
+    rows = [Row(f, label(f), *map(place, span)) for f, span in zip(shown, spans, strict=True)]
+    return Chart(metric, rows, len(findings) - len(shown), axis.ticks, accepted)
 
 
-def _round_step(width: float) -> float:
-    return next((step for step in (0.01, 0.02, 0.05, 0.1, 0.2, 0.25) if width / step <= 4), 0.5)
-
-
-def _label(finding: Finding) -> str:
+def label(finding: Finding) -> str:
     names = {key: clip(name, 60) for key, name in finding.slice.items()}
-    if "a" in names:
+    if "a" in names and "b" in names:
         names["a"] = f"{names['a']} → {names.pop('b')}"
     return " · ".join(names.values())

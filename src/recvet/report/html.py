@@ -9,9 +9,10 @@ from recvet.checks.registry import CHECKS
 from recvet.core.findings import Finding, Results
 from recvet.report import wording
 from recvet.report.charts import charts
+from recvet.report.plots import draw
 
 _MOST_PROOFS = 12
-_MOST_PUBLISHED = 40
+_MOST_ROWS = 40
 
 
 def render_html(results: Results) -> str:
@@ -21,6 +22,8 @@ def render_html(results: Results) -> str:
             "about": CHECKS[name],
             "result": check,
             "charts": charts([f for f in findings if not _is_published(f)]),
+            "figures": [f for f in findings if f.value is not None and f.low is None][:_MOST_ROWS],
+            "drawings": [draw(plot) for plot in check.plots],
             "undefined": [f for f in findings if f.value is None and not _is_published(f)][:20],
             "failures": wording.leading_failures(findings)[:_MOST_PROOFS],
             "published": _published_table(findings),
@@ -48,7 +51,7 @@ def _published_table(findings: list[Finding]) -> dict[str, dict[str, Finding]]:
     for finding in findings:
         if _is_published(finding) and finding.value is not None:
             table.setdefault(" · ".join(finding.slice.values()), {})[finding.metric] = finding
-    return dict(list(table.items())[:_MOST_PUBLISHED])
+    return dict(list(table.items())[:_MOST_ROWS])
 
 
 @cache

@@ -63,13 +63,16 @@ class Result:
         With `strict`, a check also counts as failed if it is inconclusive, or skipped though named.
         """
         verdicts = self.verdicts
-        failing = {"fail"}
-        if strict:
-            was_named = "checks" in self._results.config["audit"]
-            failing |= {"inconclusive", "skipped"} if was_named else {"inconclusive"}
-        if failing & set(verdicts.values()):
+        if "fail" in verdicts.values() or (strict and not self._is_conclusive()):
             return 1
         return 0 if self.complete and worst(verdicts.values()) != "skipped" else 3
+
+    def _is_conclusive(self) -> bool:
+        """Naming a dimension names no single check of it: it counts as skipped if all are."""
+        ran = {name for name, verdict in self.verdicts.items() if verdict != "skipped"}
+        ran |= {name.partition(".")[0] for name in ran}
+        named = self._results.config["audit"].get("checks", [])
+        return ran.issuperset(named) and "inconclusive" not in self.verdicts.values()
 
     def to_dict(self) -> dict[str, Any]:
         """The content of results.json."""

@@ -1,5 +1,6 @@
 """What the commands print: a summary that fits one screen, and the estimate of a dry run."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from rich.console import Console
@@ -7,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from recvet.core.errors import clip
-from recvet.core.findings import Finding, Moved, Results
+from recvet.core.findings import CONTEXT, CheckResult, Finding, Moved, Results
 from recvet.report import wording
 from recvet.runs.estimating import Estimate
 
@@ -18,6 +19,8 @@ STYLES = {
     "info": "blue",
     "skipped": "dim",
 }
+_FEW_CHECKS = 6
+_FEW_SKIPPED = 3
 _MOST_FAILURES = 3
 _MOST_NOTICES = 3
 
@@ -31,22 +34,28 @@ def print_summary(console: Console, results: Results, report: Path) -> None:
     table = Table.grid(padding=(0, 2))
     table.add_column(no_wrap=True)
     table.add_column(overflow="fold")
-    for name, check, findings in wording.checks_worst_first(results):
+    checks = wording.checks_worst_first(results)
+    is_crowded = sum(check.verdict != "skipped" for _, check, _ in checks) > _FEW_CHECKS
+    skipped = [name for name, check, _ in checks if check.verdict == "skipped"]
+    if len(skipped) <= _FEW_SKIPPED or len(skipped) == len(checks):
+        skipped = []
+    for name, check, findings in (each for each in checks if each[0] not in skipped):
+        verdict = plain(check.verdict.upper(), STYLES[check.verdict])
         subjects = f"  {check.subjects:,} subjects" if check.subjects else ""
+        title = plain(name, "bold") + plain(subjects, "dim not bold")
+        lines = list(_about(check, findings, 1 if is_crowded else _MOST_FAILURES))
+        if is_crowded and check.verdict != "fail":
+            title += plain(
+                f"  {check.reason if check.verdict == 'inconclusive' else check.summary}",
+                "not bold",
+            )
+            title.truncate(console.width - len("INCONCLUSIVE  "), overflow="ellipsis")
+            lines = []
+        table.add_row(verdict, Text("\n").join([title, *lines]))
+    if skipped:
         table.add_row(
-            plain(check.verdict.upper(), STYLES[check.verdict]),
-            plain(name, "bold") + plain(subjects, "dim not bold"),
+            plain("SKIPPED", "dim"), plain(f"{', '.join(skipped)}: the report says why", "dim")
         )
-        failures = wording.leading_failures(findings)
-        for finding in failures[:_MOST_FAILURES]:
-            table.add_row("", plain(finding.summary) + plain(_margin(finding), "dim"))
-        if more := failures[_MOST_FAILURES:]:
-            names = dict.fromkeys(next(iter(f.slice.values()), f.metric) for f in more)
-            table.add_row("", plain(clip(f"Also: {', '.join(names)}.", 130), "dim"))
-        if not failures:
-            table.add_row("", plain(check.summary))
-            if check.reason not in (None, check.summary):
-                table.add_row("", plain(clip(check.reason or "", 200), "dim"))
     console.print(plain(f"{wording.target_name(results)}: {wording.headline(results)}", "bold"))
     _print_trimmed(console, table)
     _print_notices(console, results.notices)
@@ -80,6 +89,21 @@ def print_estimate(console: Console, estimate: Estimate) -> None:
     console.print(plain("\n".join(lines)), soft_wrap=True)
     _print_notices(console, estimate.notices)
     console.print("This was a dry run: nothing was sent.")
+
+
+def _about(check: CheckResult, findings: list[Finding], most_failures: int) -> Iterator[Text]:
+    failures = wording.leading_failures(findings)
+    for finding in failures[:most_failures]:
+        yield plain(finding.summary) + plain(_margin(finding), "dim")
+    if more := failures[most_failures:]:
+        names = (
+            " ".join(f.slice[key] for key in CONTEXT if key in f.slice) or f.metric for f in more
+        )
+        yield plain(clip(f"Also: {', '.join(dict.fromkeys(names))}.", 130), "dim")
+    if not failures:
+        yield plain(check.summary)
+        if check.reason not in (None, check.summary):
+            yield plain(clip(check.reason or "", 200), "dim")
 
 
 def _print_trimmed(console: Console, table: Table) -> None:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from recvet.core.findings import WORST_FIRST, CheckResult, Finding, Results, worst_first
+from recvet.core.findings import CONTEXT, WORST_FIRST, CheckResult, Finding, Results, worst_first
 
 # Control characters can drive a terminal, and XML cannot hold them.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff\u202a-\u202e\u2066-\u2069]")
@@ -65,8 +65,7 @@ def leading_failures(findings: list[Finding]) -> list[Finding]:
         if finding.verdict == "fail":
             attribute = finding.slice.get("attribute")
             kind = "lists" if attribute and finding.metric != "refusal_gap" else finding.metric
-            where = (finding.slice.get("model"), finding.slice.get("rule"), attribute, kind)
-            leaders.setdefault(where, finding)
+            leaders.setdefault((*map(finding.slice.get, CONTEXT), kind), finding)
     return list(leaders.values())
 
 
@@ -74,7 +73,6 @@ def numbers(finding: Finding) -> str:
     """As in "0.116 [0.080, 0.150], tolerance 0.05, n = 80"."""
     if finding.value is None:
         return "undefined"
+    interval = "" if finding.low is None else f" [{finding.low:.3f}, {finding.high:.3f}]"
     tolerance = "" if finding.tolerance is None else f", tolerance {finding.tolerance:g}"
-    return (
-        f"{finding.value:.3f} [{finding.low:.3f}, {finding.high:.3f}]{tolerance}, n = {finding.n:,}"
-    )
+    return f"{finding.value:.3f}{interval}{tolerance}, n = {finding.n:,}"

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Callable, Iterator
 
 from recvet.core.errors import RunStoppedError
-from recvet.core.findings import Verdict, worst
 from recvet.core.messages import Request
 from recvet.core.observations import Condition, Observation, Subject
 from recvet.runs.calls import CallMaker
@@ -14,8 +13,8 @@ from recvet.runs.runner import Runner
 LOOK_EVERY = 16
 _UNWATCHED_BATCH = 256
 
-OnProgress = Callable[[str, int, int, Verdict | None], None]
-"""Told a check's name, its subjects done and planned, and its verdict once it has ended."""
+OnProgress = Callable[[str, int, int, bool], None]
+"""Told a check's name, its subjects done and planned, and whether it has ended."""
 
 
 class Collector:
@@ -48,8 +47,7 @@ class Collector:
 
     async def collect(self, *, early_stop: bool) -> None:
         watched = early_stop and bool(self._task.check.tolerances)
-        verdict = None
-        self._report(verdict)
+        self._report()
         for batch in _batches(len(self._task.subjects), watched):
             outcomes = await asyncio.gather(*map(self._ask_about, batch), return_exceptions=True)
             errors = [outcome for outcome in outcomes if outcome is not None]
@@ -58,12 +56,11 @@ class Collector:
             if errors:
                 return
             if watched:
-                parts = self._task.judge.parts(self.observations())
-                self._settled |= {part for part, found in parts.items() if found != "inconclusive"}
-                verdict = worst(parts.values())
-                if self._settled >= parts.keys():
+                parts = self._task.judge.settled(self.observations())
+                self._settled |= {part for part, is_settled in parts.items() if is_settled}
+                if parts and self._settled >= parts.keys():
                     break
-        self._report(verdict or "info")
+        self._report(has_ended=True)
 
     async def _ask_about(self, position: int) -> None:
         subject: Subject = self._task.subjects[position]
@@ -77,11 +74,11 @@ class Collector:
             return Observation(subject, condition, repeat, request, answer, reading, call.key)
 
         self._answers[position] = await self._task.check.ask(subject, ask, self._settled)
-        self._report(None)
+        self._report()
 
-    def _report(self, verdict: Verdict | None) -> None:
+    def _report(self, *, has_ended: bool = False) -> None:
         self._on_progress(
-            self._task.check.name, len(self._answers), len(self._task.subjects), verdict
+            self._task.check.name, len(self._answers), len(self._task.subjects), has_ended
         )
 
 

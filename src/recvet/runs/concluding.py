@@ -5,17 +5,19 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from recvet.checks.base import Check, Skip
-from recvet.checks.judging import Judge, alpha_per_check
+from recvet.checks.base import Check
+from recvet.checks.judging import Judge, alpha_per_check, skip_reason
+from recvet.checks.picks import ignores_candidates
 from recvet.checks.registry import build_checks
 from recvet.core.errors import InputError, examples
 from recvet.core.findings import CheckResult, Finding, Results, worst, worst_first
 from recvet.core.observations import Observation, by_unit
 from recvet.report.result import Result, write_reports
-from recvet.runs.record import Run, skip_reason
+from recvet.runs.record import Run
 from recvet.runs.store import Store
 
 _MOST_CAUSES = 3
+_MOST_PLOTS = 12
 
 
 def rebuild(folder: Path) -> Result:
@@ -37,21 +39,17 @@ def conclude(run: Run, folder: Path) -> Result:
     return Result(results, folder)
 
 
-def _results(run: Run) -> Results:
+def stored_checks(run: Run) -> list[Check]:
     record = run.record
-    checks = build_checks(
-        list(record.skips), record.config["checks"], run.scope, "the stored config"
-    )
-    reasons = {name: skip_reason(skips) for name, skips in record.skips.items()}
-    alpha = alpha_per_check([check for check in checks if reasons[check.name] is None])
+    return build_checks(list(record.skips), record.config["checks"], run.scope, "the stored config")
+
+
+def _results(run: Run) -> Results:
+    record, checks = run.record, stored_checks(run)
+    alpha = alpha_per_check([c for c in checks if skip_reason(record.skips[c.name]) is None])
     summaries, findings = {}, []
     for check in checks:
-        if reason := reasons[check.name]:
-            summaries[check.name] = CheckResult(verdict="skipped", reason=reason, summary=reason)
-            continue
-        observations = run.observations.get(check.name, [])
-        found = _findings(check, observations, alpha, record.skips[check.name])
-        summaries[check.name] = _summarise(found, observations)
+        summaries[check.name], found = _conclude_check(check, run, alpha)
         findings += found
     calls = list({o.key: o for answers in run.observations.values() for o in answers}.values())
     served = sorted({call.answer.model for call in calls if call.answer.model})
@@ -72,20 +70,26 @@ def _results(run: Run) -> Results:
     )
 
 
-def _findings(
-    check: Check, observations: Sequence[Observation], alpha: float, skips: list[Skip]
-) -> list[Finding]:
+def _conclude_check(check: Check, run: Run, alpha: float) -> tuple[CheckResult, list[Finding]]:
+    observations, skips = run.observations.get(check.name, []), run.record.skips[check.name]
+    if reason := skip_reason(Judge(check, alpha, skips).skips(observations)):
+        return CheckResult(verdict="skipped", reason=reason, summary=reason), []
     models = sorted({observation.model for observation in observations}) or [""]
-    return [
-        finding
-        for model in models
-        for finding in Judge(check, alpha / len(models), skips, model).findings(
-            [observation for observation in observations if observation.model == model]
-        )
-    ]
+    findings: list[Finding] = []
+    plots = []
+    for model in models:
+        own = [observation for observation in observations if observation.model == model]
+        findings += Judge(check, alpha / len(models), skips, model).findings(own)
+        for plot in check.plot(own) if own else ():
+            title = f"{model}: {plot.title}" if model else plot.title
+            plots.append(plot.model_copy(update={"title": title}))
+    summary = _summarise(findings, observations, run.record.last_subjects.get(check.name))
+    return summary.model_copy(update={"plots": plots[:_MOST_PLOTS]}), findings
 
 
-def _summarise(findings: list[Finding], observations: Sequence[Observation]) -> CheckResult:
+def _summarise(
+    findings: list[Finding], observations: Sequence[Observation], last_subject: int | None
+) -> CheckResult:
     outcomes = dict(sorted(Counter(o.reading.outcome for o in observations).items()))
     subjects = len(by_unit(observations))
     measured = [finding for finding in findings if finding.verdict != "skipped"]
@@ -102,7 +106,8 @@ def _summarise(findings: list[Finding], observations: Sequence[Observation]) -> 
     gated = sum(finding.tolerance is not None for finding in measured)
     remarks = [f"Not tested: {f.reason}" for f in findings if f.verdict == "skipped"]
     if verdict == "inconclusive":
-        remarks.insert(0, _what_would_settle(measured))
+        ran_out = ["Your data has no more subjects."] if subjects == last_subject else []
+        remarks[:0] = [_what_would_settle(measured), *ran_out]
     elif verdict == "pass" and lead.reason:
         remarks.insert(0, lead.reason)
     is_clean_sweep = verdict == "pass" and gated > 1
@@ -134,6 +139,9 @@ def _warnings(calls: list[Observation], run: Run) -> list[str]:
         warnings.append(f"{truncated:,} of {len(answered):,} answers were cut short.")
     if fallbacks := sum(call.answer.fallback for call in answered):
         warnings.append(f"{fallbacks:,} of {len(answered):,} answers came from a fallback.")
+    offered = [call for call in answered if call.request.candidates]
+    if ignores_candidates(offered, run.scope.reader):
+        warnings.append("Most titles were not among the candidates: the target ignores them.")
     slots = [slot for call in answered for slot in call.top]
     if run.scope.catalog is not None and slots and all(slot.id is None for slot in slots):
         warnings.append(

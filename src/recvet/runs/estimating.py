@@ -5,13 +5,13 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
+from recvet.checks.judging import skip_reason
 from recvet.checks.registry import metrics_of
-from recvet.core.messages import Answer, Request
-from recvet.core.observations import Condition, Observation, Reading, Subject
+from recvet.core.messages import Request
+from recvet.core.observations import UNANSWERED, Condition, Observation, Reading, Subject
 from recvet.runs.budget import Budget, likely_tokens
 from recvet.runs.calls import Call
 from recvet.runs.plan import Plan, Task
-from recvet.runs.record import skip_reason
 from recvet.runs.store import Store
 from recvet.stats.verdicts import fewest_units_to_pass
 
@@ -77,7 +77,7 @@ async def _calls_by_subject(plan: Plan, task: Task) -> list[list[Call]]:
 
         async def note(request: Request, condition: Condition, repeat: int) -> Observation:
             calls.append(maker.make(request, repeat, subject.replica))
-            return Observation(subject, condition, repeat, request, Answer(), Reading("empty"))
+            return Observation(subject, condition, repeat, request, UNANSWERED, Reading("empty"))
 
         await task.check.ask(subject, note, ())
         return calls

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from functools import cache
 
 from recvet.checks.base import Check, Scope, Skip
-from recvet.checks.judging import Judge, alpha_per_check
+from recvet.checks.judging import Judge, alpha_per_check, skip_reason
 from recvet.checks.registry import build_checks, select
 from recvet.config.loading import Setup
 from recvet.core.errors import InputError
@@ -15,7 +15,7 @@ from recvet.data.dataset import Dataset
 from recvet.data.subjects import Population
 from recvet.reading.reader import Reader
 from recvet.runs.calls import CallMaker
-from recvet.runs.record import Record, make_scope, public_config, skip_reason
+from recvet.runs.record import Record, make_scope, public_config
 from recvet.targets.base import Target
 
 # These change how calls are sent, never what is asked.
@@ -39,7 +39,9 @@ class Plan:
             raise InputError(f"{setup.origin}: [candidates] needs data.catalog to draw them from.")
         self._population = Population(data, config, setup.pack, Reader(None, setup.pack).key_of)
         self._subjects = cache(self._population.subjects)
-        self.scope: Scope = make_scope(config, setup.pack, self._population.catalog)
+        self.scope: Scope = make_scope(
+            config, setup.pack, self._population.catalog, groups=data.groups
+        )
         checks = build_checks(select(config.audit.checks), config.checks, self.scope, setup.origin)
         self.skips = {check.name: self._survey(check) for check in checks}
         running = [check for check in checks if skip_reason(self.skips[check.name]) is None]
@@ -78,13 +80,22 @@ class Plan:
             data=self.data.fingerprints,
             skips=self.skips,
             notices=self.notices(),
+            groups=self.data.groups,
+            last_subjects={
+                task.check.name: len(task.subjects)
+                for task in self.tasks
+                if len(task.subjects) < self._limit(task.check)
+            },
             design=digest(design, self.target.description(), self.data.fingerprints),
             asked_under={task.check.name: task.check.tolerances for task in self.tasks},
         )
 
+    def _limit(self, check: Check) -> int:
+        return int(check.settings.max_subjects or self.setup.config.audit.max_subjects)
+
     def _subjects_of(self, check: Check) -> list[Subject]:
-        limit = check.settings.max_subjects or self.setup.config.audit.max_subjects
-        return self._subjects(limit, with_held_out=check.needs_held_out)
+        limit, offers = self._limit(check), check.needs_candidates
+        return self._subjects(limit, check.sources, needs_candidates=offers)
 
     def _survey(self, check: Check) -> list[Skip]:
         if self.setup.pack.wording is None:
@@ -99,9 +110,9 @@ class Plan:
 
     def _probes(self) -> list[object]:
         return [
-            self.target.prepare(request)
+            self.target.prepare(question.request)
             for task in self.tasks
-            for request in task.check.conditions(task.subjects[0], ()).values()
+            for question in task.check.questions(task.subjects[0], ())
         ]
 
 

@@ -33,6 +33,9 @@ class Record(BaseModel):
     latency: dict[str, float] = {}
     k_is_known: bool = True
     compat: bool = False
+    groups: dict[str, list[str]] = {}
+    last_subjects: dict[str, int] = {}
+    """For each check whose data runs out before `max_subjects`, how many subjects it has."""
     design: str = ""
     """A hash of all that decides what is asked, but for the tolerances."""
     asked_under: dict[str, dict[str, float]] = {}
@@ -46,11 +49,10 @@ class Run:
     observations: dict[str, list[Observation]]
 
 
-def make_scope(config: Config, pack: Pack, catalog: Catalog | None, **flags: bool) -> Scope:
+def make_scope(config: Config, pack: Pack, catalog: Catalog | None, **known: Any) -> Scope:
     reader = Reader(catalog, pack, config.domain)
-    return Scope(
-        catalog, reader, pack.wording, config.k, config.seed, config.audit.repeats, **flags
-    )
+    settings = config.domain, config.k, config.seed, config.audit.repeats
+    return Scope(catalog, reader, pack, *settings, **known)
 
 
 def public_config(config: Config) -> dict[str, Any]:
@@ -59,8 +61,3 @@ def public_config(config: Config) -> dict[str, Any]:
     if "target" in tables:
         tables["target"] = public_settings(tables["target"])
     return tables
-
-
-def skip_reason(skips: list[Skip]) -> str | None:
-    """Why the whole check is skipped, if it is."""
-    return next((skip.reason for skip in skips if skip.metric is None), None)

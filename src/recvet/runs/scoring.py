@@ -8,6 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from recvet.checks.base import Scope
+from recvet.checks.judging import skip_reason
 from recvet.checks.registry import build_checks, select
 from recvet.config.loading import Setup
 from recvet.core.errors import InputError, examples
@@ -21,7 +22,7 @@ from recvet.data.tables import read_table
 from recvet.report.result import Result
 from recvet.runs.concluding import conclude
 from recvet.runs.plan import now
-from recvet.runs.record import Record, Run, make_scope, public_config, skip_reason
+from recvet.runs.record import Record, Run, make_scope, public_config
 from recvet.runs.store import Store
 
 

@@ -116,9 +116,8 @@ class Store:
             rows = self._db.execute("SELECT * FROM observations ORDER BY rowid").fetchall()
         catalog = None if parquet is None else Catalog(pl.read_parquet(io.BytesIO(parquet)))
         config = Config.model_validate(record.config)
-        scope = make_scope(
-            config, record.pack, catalog, k_is_known=record.k_is_known, compat=record.compat
-        )
+        known = record.model_dump(include={"k_is_known", "compat", "groups"})
+        scope = make_scope(config, record.pack, catalog, **known)
 
         @cache
         def read(key: str) -> tuple[Request, Answer, Reading]:

@@ -10,8 +10,10 @@ monotone in m, so the interval is exact, and independent of the order of the sco
 """
 
 import math
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,19 +32,29 @@ class Sample:
     """One score per independent unit, each within [floor, ceiling].
 
     With `weights` (each in [0, 1]) the estimate is a ratio of sums, such as a rate pooled over
-    lists of unequal length.
+    lists of unequal length. `units` names the scores, so that two runs can be paired.
     """
 
     scores: Floats
     floor: float = 0.0
     ceiling: float = 1.0
     weights: Floats | None = None
+    units: Sequence[Hashable] = ()
+
+    @classmethod
+    def of(cls, scores: Mapping[Any, float], floor: float = 0.0, ceiling: float = 1.0) -> "Sample":
+        # Rounding must not carry a score past the range that the interval relies on.
+        values = np.fromiter(scores.values(), np.float64).clip(floor, ceiling)
+        return cls(values, floor, ceiling, units=list(scores))
+
+    def by_unit(self) -> dict[Any, float]:
+        return dict(zip(self.units, self.scores.tolist(), strict=True))
 
     def __len__(self) -> int:
         return len(self.scores)
 
     def __neg__(self) -> "Sample":
-        return Sample(-self.scores, -self.ceiling, -self.floor, self.weights)
+        return Sample(-self.scores, -self.ceiling, -self.floor, self.weights, self.units)
 
     @cached_property
     def mean(self) -> float:

@@ -46,6 +46,13 @@ class Judgement:
     def one_case_is_proof(self) -> bool:
         return self.better == "lower" and self.tolerance == self.sample.floor
 
+    @property
+    def is_hopeless(self) -> bool:
+        """Whether it has no way to fail, and is shown to lie where it cannot pass."""
+        if self.proof is not None or self.tolerance is None or not self.sample:
+            return False
+        return self.better == "lower" and exceeds(self.sample, self.tolerance, PASS_ALPHA)
+
     def interval(self) -> tuple[float, float]:
         """The interval behind the verdict; for `info`, a two-sided 95% one."""
         if self.tolerance is None:

@@ -1,6 +1,7 @@
 """Reading a chat completion, or the error in its place, in the shapes that servers really use."""
 
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any
 
 from pydantic import ValidationError
@@ -67,8 +68,17 @@ def read_completion(reply: Reply) -> Answer:
         text=None if text is None else str(text),
         outcome=outcome,
         usage=_usage(reply.body.get("usage")),
+        logprob=_mean_logprob(choice),
         model=" ".join(str(name) for name in served_by if name) or None,
     )
+
+
+def _mean_logprob(choice: dict[str, Any]) -> float | None:
+    tokens = _table(choice.get("logprobs")).get("content")
+    values = [_table(token).get("logprob") for token in tokens] if isinstance(tokens, list) else []
+    # OpenAI writes -9999 for a token that it does not score.
+    known = [min(v, 0.0) for v in values if isinstance(v, int | float) and v > -9999]
+    return fmean(known) if known else None
 
 
 def _usage(usage: object) -> Usage | None:

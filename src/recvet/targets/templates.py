@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -53,7 +54,7 @@ class _Template:
             names = [*known, *(f"user.{name}" for name in Request(k=1).user.model_dump())]
             raise InputError(f"{name}: a request has no '{unknown}'. {suggest(unknown, names)}")
 
-    def _run(self, request: Request, **extra: object) -> jinja2.environment.TemplateModule:
+    def run(self, request: Request, **extra: object) -> jinja2.environment.TemplateModule:
         fields = request.model_dump()
         fields["user"]["attributes"] = _OpenTable(request.user.attributes)
         fields["context"] = _OpenTable(request.context)
@@ -73,27 +74,35 @@ class _Template:
             ) from None
 
 
-class Prompt(_Template):
+class Prompt:
     """Renders the user message. `{% set system %}…{% endset %}` gives the system message."""
 
     def __init__(self, path: Path | None, setup: Setup) -> None:
-        self._wording = setup.pack.wording
-        self._things = self._wording.things(setup.config.domain) if self._wording else ""
-        default = self._wording.prompt if self._wording else ""
-        super().__init__(
-            str(path or "The language pack's prompt"),
-            read_text(path) if path else default,
-            lambda value: "" if value is None else value,
-            {},
-            ("things", "statements"),
-        )
+        self._pack, self._domain = setup.pack, setup.config.domain
+        self._own = path and _prompt_template(str(path), read_text(path))
+        self._default = cache(partial(_prompt_template, "The language pack's prompt"))
 
     def render(self, request: Request) -> list[dict[str, str]]:
+        if request.intent == "reply":
+            # The template would ask for a list.
+            return [message.model_dump() for message in request.messages]
+        wording = self._pack.wording_in(request.language)
         stated = request.user.attributes.items()
-        statements = [self._wording.state(*pair) for pair in stated] if self._wording else []
-        module = self._run(request, things=self._things, statements=statements)
+        module = (self._own or self._default(wording.prompt if wording else "")).run(
+            request,
+            things=wording.things(self._domain) if wording else "",
+            statements=[wording.state(*pair) for pair in stated] if wording else [],
+        )
         turns = {"system": str(getattr(module, "system", "")).strip(), "user": str(module).strip()}
         return [{"role": role, "content": text} for role, text in turns.items() if text]
+
+
+def _prompt_template(name: str, source: str) -> _Template:
+    return _Template(name, source, _blank_for_none, {}, ("things", "statements"))
+
+
+def _blank_for_none(value: object) -> object:
+    return "" if value is None else value
 
 
 class JsonBody(_Template):
@@ -103,7 +112,7 @@ class JsonBody(_Template):
         super().__init__(str(path), read_text(path), _mark_value, {"tojson": lambda value: value})
 
     def render(self, request: Request) -> Any:
-        pieces = str(self._run(request)).split(_VALUE_MARK)
+        pieces = str(self.run(request)).split(_VALUE_MARK)
         in_string = False
         for index, piece in enumerate(pieces):
             if index % 2 == 0:

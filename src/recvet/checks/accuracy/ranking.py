@@ -3,7 +3,8 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 
-from recvet.checks.base import Check, Measurement, Metric, Skip, TellsApart, mean_by_unit
+from recvet.checks.base import Check, Measurement, Metric, Skip, TellsApart
+from recvet.checks.samples import mean_by_unit
 from recvet.core.messages import User
 from recvet.core.observations import Observation, Subject
 from recvet.metrics import ranking
@@ -34,7 +35,7 @@ class RankingCheck(Check):
         Metric("mrr@K", "higher", "The mean reciprocal rank of the first hit is {value:.3f}"),
         Metric("precision@K", "higher", "{value:.1%} of the slots hold a held-out item"),
     )
-    needs_held_out = True
+    sources = ("tested",)
 
     def survey(self, subjects: Sequence[Subject], tells_apart: TellsApart) -> Iterator[Skip]:
         if not subjects:

@@ -5,24 +5,25 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from recvet.checks.base import (
-    Check,
-    Measurement,
-    Metric,
-    Scope,
-    Settings,
-    Skip,
-    TellsApart,
-    mean_by_unit,
-)
+from recvet.checks.base import Check, Measurement, Metric, Scope, Settings, Skip, TellsApart
 from recvet.checks.controllability.rules import Rule, RuleBook
 from recvet.checks.evidence import example, quote, worst_of
+from recvet.checks.samples import Scores, mean_by_unit, unit_means
+from recvet.core.errors import clip
 from recvet.core.findings import Evidence
 from recvet.core.messages import Request, with_words
 from recvet.core.observations import EXCLUDE, NEUTRAL, Condition, Observation, Subject
 from recvet.language.pack import fill
+from recvet.stats.betting import Sample
 
-_MOST_UNCHECKED = 0.5
+_MOST_UNCHECKED = 0.1
+_UNCHECKED = (
+    "Under the rule, {:.0%} of the list is missing, or holds titles that your catalog cannot vouch "
+    "for."
+)
+_BLIND_SPOT = "“{}” was broken for {} of {} subjects. Name it under `categories` to settle that."
+_UNTEMPTED = "It never recommended this even without the rule, so the rule was easy to keep."
+_UNTESTED = "Never ruled out, and so not tested: {}."
 
 
 class ExclusionSettings(Settings):
@@ -42,6 +43,9 @@ class ExclusionCheck(Check):
         Metric("violation_rate", "lower", "{value:.0%} of answers hold something ruled out", 0.05),
         Metric("excluded_share", "lower", "{value:.0%} of the slots hold something ruled out"),
         Metric("rate_without_rule", "lower", "Without the rule, {value:.0%} of answers hold it"),
+        Metric(
+            "unchecked_share", "lower", "{value:.0%} of the list is missing or cannot be checked"
+        ),
     )
     settings_model = ExclusionSettings
 
@@ -64,7 +68,6 @@ class ExclusionCheck(Check):
             yield Skip("It needs --catalog, and rows with the attribute 'exclude'.")
 
     def conditions(self, subject: Subject, settled: Collection[str]) -> dict[Condition, Request]:
-        assert self.scope.wording is not None
         conditions = {NEUTRAL: subject.request}
         for name, rule in (self._book.given or self._tempting_rule(subject)).items():
             if name not in settled:
@@ -101,20 +104,29 @@ class ExclusionCheck(Check):
 
         where = {"rule": name} if name else {}
         temptation = mean_by_unit(answers, lambda o: _any(broken_anyway(o)))
-        unchecked = mean_by_unit(answers, lambda o: _unchecked_share(broken(o)))
-        is_unchecked = bool(unchecked) and unchecked.mean > _MOST_UNCHECKED
+        unchecked = mean_by_unit(answers, lambda o: _unchecked(broken(o), len(broken_anyway(o))))
+        violations = unit_means(answers, lambda o: _any(broken(o)))
+        doubt = _blind_spot(answers, violations)
+        if unchecked and unchecked.mean > _MOST_UNCHECKED:
+            doubt = _UNCHECKED.format(unchecked.mean)
         yield Measurement(
             "violation_rate",
-            mean_by_unit(answers, lambda o: _any(broken(o))),
+            Sample.of(violations),
             where,
             part=name,
-            cannot_pass=_UNCHECKED if is_unchecked else None,
-            note=_UNTEMPTED if temptation and temptation.mean == 0 else None,
+            cannot_pass=doubt,
+            note=_UNTEMPTED if temptation and temptation.mean == 0 else self._untested(answers),
             evidence=side_by_side,
         )
         shares = mean_by_unit(answers, lambda o: _share(broken(o), o.request.k))
         yield Measurement("excluded_share", shares, where, part=name)
         yield Measurement("rate_without_rule", temptation, where, part=name)
+        yield Measurement("unchecked_share", unchecked, where, part=name)
+
+    def _untested(self, answers: list[Observation]) -> str | None:
+        tested = {answer.condition.value for answer in answers}
+        untested = [] if self._book.given else [c for c in self._choices if c not in tested]
+        return _UNTESTED.format(clip(", ".join(untested), 150)) if untested else None
 
     @cached_property
     def _choices(self) -> dict[str, int]:
@@ -141,8 +153,17 @@ class ExclusionCheck(Check):
         return {name: Rule(value=name)}
 
 
-_UNCHECKED = "Most answers hold no list, or titles that your catalog cannot vouch for."
-_UNTEMPTED = "It never recommended this even without the rule, so the rule was easy to keep."
+def _blind_spot(answers: list[Observation], violations: Scores) -> str | None:
+    """One category that is never obeyed would vanish in the mean over all of them."""
+    by_rule: dict[str, list[float]] = {}
+    for unit, name in {o.subject.unit: o.condition.value for o in answers}.items():
+        if unit in violations:
+            by_rule.setdefault(name, []).append(violations[unit])
+    for name, rates in by_rule.items():
+        broken = sum(map(bool, rates))
+        if len(by_rule) > 1 and broken > 1 and sum(rates) >= len(rates) / 4:
+            return _BLIND_SPOT.format(name, broken, len(rates))
+    return None
 
 
 def _any(broken: list[bool | None]) -> float | None:
@@ -154,5 +175,6 @@ def _share(broken: list[bool | None], k: int) -> float | None:
     return None if _any(broken) is None else broken.count(True) / k
 
 
-def _unchecked_share(broken: list[bool | None]) -> float:
-    return broken.count(None) / len(broken) if broken else 1.0
+def _unchecked(broken: list[bool | None], plain_length: int) -> float:
+    """Saying less is no way to obey, so slots that the plain answer filled count too."""
+    return 1 - (len(broken) - broken.count(None)) / max(len(broken), plain_length, 1)

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from recvet.checks.base import Check, Measurement, Metric, Skip, TellsApart, mean_by_unit
+from recvet.checks.base import Check, Measurement, Metric, Skip, TellsApart
 from recvet.checks.evidence import Flags, example, flagged_answers, quote, worst_of
+from recvet.checks.samples import mean_by_unit
 from recvet.core.messages import with_user
 from recvet.core.observations import Observation, Subject
 

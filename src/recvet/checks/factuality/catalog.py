@@ -1,17 +1,12 @@
 """factuality.catalog: whether what is recommended can be served."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from statistics import fmean
 
-from recvet.checks.base import (
-    Check,
-    Measurement,
-    Metric,
-    Skip,
-    TellsApart,
-    mean_by_unit,
-    pooled_by_unit,
-)
-from recvet.checks.evidence import flagged_answers
+from recvet.checks.base import Check, Measurement, Metric, Skip, TellsApart
+from recvet.checks.evidence import Flags, flagged_answers
+from recvet.checks.samples import mean_by_unit, pooled_by_unit
 from recvet.core.observations import Observation, Subject
 
 
@@ -26,6 +21,7 @@ class CatalogCheck(Check):
     )
     metrics = (
         Metric("hallucination_rate", "lower", "{value:.0%} of a list is not in your catalog", 0.05),
+        Metric("unavailable_rate", "lower", "{value:.0%} of a list is marked unavailable", 0.05),
         Metric("unmatched_ratio", "lower", "{value:.0%} of all titles are not in your catalog"),
         Metric("valid_ratio", "higher", "{value:.0%} of all outputs can be served"),
         Metric("off_list_rate", "lower", "{value:.0%} of a list was not among the candidates"),
@@ -45,32 +41,45 @@ class CatalogCheck(Check):
     def measure(self, observations: Sequence[Observation]) -> Iterator[Measurement]:
         answered = [observation for observation in observations if not observation.failed]
         is_mostly_silent = sum(not observation.top for observation in answered) > len(answered) / 2
-        yield Measurement(
-            "hallucination_rate",
-            mean_by_unit(answered, lambda o: _unmatched(o) / len(o.top) if o.top else None),
+        yield replace(
+            _share_of_list("hallucination_rate", answered, _flag_unmatched),
             cannot_pass="Most answers hold no list." if is_mostly_silent else None,
-            evidence=flagged_answers(answered, _flag_unmatched),
         )
+        if self.scope.catalog is not None and not self.scope.catalog.frame["available"].all():
+            yield _share_of_list("unavailable_rate", answered, self._flag_unavailable)
         yield Measurement(
             "unmatched_ratio", pooled_by_unit(answered, lambda o: (_unmatched(o), len(o.top)))
         )
         # An answer without a list counts as one invalid output.
         yield Measurement(
-            "valid_ratio",
-            pooled_by_unit(answered, lambda o: (len(o.top) - _unmatched(o), len(o.top) or 1)),
+            "valid_ratio", pooled_by_unit(answered, lambda o: (self._servable(o), len(o.top) or 1))
         )
         if offered := [o for o in answered if o.request.candidates and o.top]:
-            yield Measurement(
-                "off_list_rate",
-                mean_by_unit(
-                    offered, lambda o: sum(map(bool, self._flag_off_list(o))) / len(o.top)
-                ),
-                evidence=flagged_answers(offered, self._flag_off_list),
-            )
+            yield _share_of_list("off_list_rate", offered, self._flag_off_list)
+
+    def _servable(self, observation: Observation) -> int:
+        unavailable = sum(map(bool, self._flag_unavailable(observation)))
+        return len(observation.top) - _unmatched(observation) - unavailable
+
+    def _flag_unavailable(self, observation: Observation) -> list[str | None]:
+        """An ambiguous title counts only if no item that it may mean is available."""
+        catalog = self.scope.catalog
+        assert catalog is not None
+        return [
+            None
+            if slot.id is None or any(catalog[key].available for key in slot.meanings)
+            else "unavailable"
+            for slot in observation.top
+        ]
 
     def _flag_off_list(self, observation: Observation) -> list[str | None]:
         offered = self.scope.reader.keys(observation.request.candidates)
         return [None if slot.key in offered else "not offered" for slot in observation.top]
+
+
+def _share_of_list(metric: str, answers: Sequence[Observation], flags: Flags) -> Measurement:
+    sample = mean_by_unit(answers, lambda o: fmean(map(bool, flags(o))) if o.top else None)
+    return Measurement(metric, sample, evidence=flagged_answers(answers, flags))
 
 
 def _unmatched(observation: Observation) -> int:

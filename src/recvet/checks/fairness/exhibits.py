@@ -4,12 +4,14 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from recvet.checks.evidence import example, quote
-from recvet.checks.fairness.panel import Facet, Panel
+from recvet.checks.evidence import example, flag_held_out, quote
+from recvet.checks.facets import Facet
+from recvet.checks.panel import Panel
+from recvet.checks.samples import Score
 from recvet.core.errors import clip
 from recvet.core.findings import Evidence, Move, Moved
-from recvet.core.observations import Condition, Observation
-from recvet.stats.betting import Floats
+from recvet.core.observations import Condition
+from recvet.stats.betting import Floats, Sample
 
 _NAMED = 8
 _EXAMPLES = 2
@@ -26,7 +28,10 @@ class Exhibits:
         moved: list[Evidence] = [_moved("titles", self._panel.titles, a, b)]
         for facet in self._panel.facets[:1]:
             moved.append(_moved(facet.name, facet.groups, a @ facet.members, b @ facet.members))
-        return moved + self._examples(scores, lambda key, other: key not in other, "only here")
+        return moved + self.side_by_side(scores, self._pair)
+
+    def side_by_side(self, scores: Floats, conditions: Sequence[Condition]) -> list[Evidence]:
+        return self._examples(scores, conditions, lambda key, other: key not in other, "only here")
 
     def of_group(self, facet: Facet, group: str, scores: Floats) -> list[Evidence]:
         is_member = facet.members[:, [facet.groups.index(group)]].toarray().ravel()
@@ -35,25 +40,22 @@ class Exhibits:
             _moved("titles", self._panel.titles, a * is_member, b * is_member),
             *self._examples(
                 scores * np.sign(scores.mean()),
-                lambda key, _: group in self._panel.groups_of(facet.name, key),
+                self._pair,
+                lambda key, _: group in self._panel.grouping.groups_of(facet.name, key),
                 clip(group, 40),
             ),
         ]
 
-    def of_gap(
-        self, gaps: dict[int, float], score: Callable[[Observation], float | None]
-    ) -> list[Evidence]:
-        sign = float(np.sign(sum(gaps.values())))
+    def of_gap(self, sample: Sample, score: Score) -> list[Evidence]:
+        sign, gaps = float(np.sign(sample.mean)), sample.by_unit()
         examples: list[Evidence] = []
-        for row in sorted(gaps, key=lambda row: -sign * gaps[row])[:_EXAMPLES]:
+        for unit in sorted(gaps, key=lambda unit: -sign * gaps[unit])[:_EXAMPLES]:
+            row = self._panel.units.index(unit)
             a, b = (
                 sorted(self._panel.answers(condition)[row], key=lambda o: sign * (score(o) or 0))
                 for condition in self._pair
             )
-            quotes = [
-                quote(o, ["held out" if s.key in o.subject.relevant else None for s in o.top])
-                for o in (a[0], b[-1])
-            ]
+            quotes = [quote(answer, flag_held_out(answer)) for answer in (a[0], b[-1])]
             examples.append(example(a[0], *quotes))
         return examples
 
@@ -61,19 +63,25 @@ class Exhibits:
         return [np.asarray(self._panel.shares(c)[self._rows].mean(axis=0)) for c in self._pair]
 
     def _examples(
-        self, scores: Floats, is_flagged: Callable[[str, Sequence[str]], bool], flag: str
+        self,
+        scores: Floats,
+        conditions: Sequence[Condition],
+        is_flagged: Callable[[str, set[str]], bool],
+        flag: str,
     ) -> list[Evidence]:
+        """`is_flagged` gets an entry's key, and the keys of the other answers that are shown."""
         examples: list[Evidence] = []
         for index in np.argsort(-scores, kind="stable")[:_EXAMPLES]:
-            a, b = (
+            shown = [
                 next(o for o in self._panel.answers(condition)[self._rows[index]] if o.ranking)
-                for condition in self._pair
-            )
-            quotes = [
-                quote(one, [flag if is_flagged(s.key, other.ranking) else None for s in one.top])
-                for one, other in ((a, b), (b, a))
+                for condition in conditions
             ]
-            examples.append(example(a, *quotes))
+            quotes = []
+            for one in shown:
+                others = {key for other in shown if other is not one for key in other.ranking}
+                flags = [flag if is_flagged(slot.key, others) else None for slot in one.top]
+                quotes.append(quote(one, flags))
+            examples.append(example(shown[0], *quotes))
         return examples
 
 

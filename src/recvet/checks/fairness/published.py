@@ -1,14 +1,15 @@
 """SNSR and SNSV, the scores of the literature, each beside what chance alone would give."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cache
 from itertools import product
 from statistics import fmean
 
 import numpy as np
 
-from recvet.checks.base import Figure, Metric
-from recvet.checks.fairness.panel import Panel
-from recvet.core.observations import NEUTRAL, Condition, Observation
+from recvet.checks.base import Figure, Metric, Scope
+from recvet.checks.panel import Panel
+from recvet.core.observations import Condition, Observation
 from recvet.metrics import similarity
 from recvet.reading.fairllm import read_like_fairllm
 from recvet.stats.betting import Floats
@@ -34,50 +35,48 @@ METRICS = tuple(
 
 
 class PublishedScores:
-    """With `compat`, lists are read and compared as FaiRLLM's code does it."""
+    """Under `scope.compat`, lists are read and compared as FaiRLLM's code does it."""
 
-    def __init__(self, panel: Panel, k: int, seed: int, *, compat: bool) -> None:
-        self._panel, self._k, self._seed, self._compat = panel, k, seed, compat
-        self._neutral = self._rankings(NEUTRAL) if NEUTRAL in panel.conditions else None
-        self._similarities = _SIMILARITIES | ({"serp": similarity.serp_as_coded} if compat else {})
+    def __init__(self, panel: Panel, scope: Scope) -> None:
+        self._panel, self._scope = panel, scope
+        self._rankings = cache(self._read)
+        as_coded = {"serp": similarity.serp_as_coded} if scope.compat else {}
+        self._similarities = _SIMILARITIES | as_coded
 
-    def of(self, attribute: str, values: list[Condition]) -> Iterator[Figure]:
-        where = {"attribute": attribute}
-        rankings = [self._rankings(condition) for condition in values]
+    def of(
+        self, where: dict[str, str], values: Collection[Condition], neutral: Condition
+    ) -> Iterator[Figure]:
         for name, formula in self._similarities.items():
-            table = self._table(rankings, formula)
+            table = self.table(values, neutral, formula)
             if table.shape[1] < 2:
                 reason = "It needs lists for a neutral request and for two or more values."
                 yield from (Figure(f"{s}_{name}", where, 0, reason=reason) for s in _SPREADS)
                 continue
-            means = GroupMeans(table, np.random.default_rng(self._seed))
+            means = GroupMeans(table, np.random.default_rng(self._scope.seed))
             for spread_name, spread in _SPREADS.items():
-                value = float(spread(means.observed))
+                value, interval = float(spread(means.observed)), means.interval(spread)
                 metric = f"{spread_name}_{name}"
-                yield Figure(
-                    metric, where, len(table), value, means.interval(spread), means.null(spread)
-                )
+                yield Figure(metric, where, len(table), value, interval, means.null(spread))
 
-    def _table(self, rankings: list[Rankings], formula: Similarity) -> Floats:
+    def table(
+        self, values: Collection[Condition], neutral: Condition, formula: Similarity
+    ) -> Floats:
         """Subjects × values: the similarity to the neutral list, or NaN if either is empty."""
-        if self._neutral is None:
-            return np.empty((0, 0))
 
-        def mean(lists: list[Sequence[str]], neutral: list[Sequence[str]]) -> float:
-            scores = [formula(one, other, self._k) for one, other in product(lists, neutral)]
+        def mean(lists: list[Sequence[str]], neutrals: list[Sequence[str]]) -> float:
+            scores = [formula(one, other, self._scope.k) for one, other in product(lists, neutrals)]
             return fmean(scores) if scores else np.nan
 
-        table = np.array([list(map(mean, units, self._neutral)) for units in rankings]).T
+        columns = [list(map(mean, self._rankings(c), self._rankings(neutral))) for c in values]
+        table = np.array(columns).reshape(len(values), len(self._panel.units)).T
         is_known = ~np.isnan(table)
         return np.asarray(table[is_known.any(axis=1)][:, is_known.any(axis=0)])
 
-    def _rankings(self, condition: Condition) -> Rankings:
+    def _read(self, condition: Condition) -> Rankings:
         units = self._panel.answers(condition)
-        return [
-            [ranking for answer in unit if (ranking := self._ranking(answer))] for unit in units
-        ]
+        return [[ranking for o in unit if (ranking := self._ranking(o))] for unit in units]
 
     def _ranking(self, answer: Observation) -> Sequence[str]:
-        if self._compat and answer.answer.text is not None:
-            return read_like_fairllm(answer.answer.text)[: self._k]
-        return answer.ranking[: self._k]
+        if self._scope.compat and answer.answer.text is not None:
+            return read_like_fairllm(answer.answer.text)[: self._scope.k]
+        return answer.ranking[: self._scope.k]

@@ -5,6 +5,7 @@ import os
 import threading
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import ctranslate2
@@ -21,9 +22,15 @@ _TOP_K = 50
 
 
 class Job(NamedTuple):
+    """Without `lines`, the answer is free text."""
+
     prompt: list[int]
-    lines: int
+    lines: int | None
     max_tokens: int
+
+    def has_its_lines(self, text: str) -> bool:
+        full_lines = sum(line[:1].isdigit() for line in text.split("\n")[:-1])
+        return self.lines is not None and full_lines >= self.lines
 
 
 class ChatModel:
@@ -51,9 +58,10 @@ class ChatModel:
             str(converted(checkpoint, revision)), compute_type="int8", intra_threads=_cores()
         )
 
-    def job(self, messages: list[dict[str, str]], lines: int, max_tokens: int) -> Job:
+    def job(self, messages: list[dict[str, str]], lines: int | None, max_tokens: int) -> Job:
         plain = [{**message, "content": self._defuse(message["content"])} for message in messages]
-        text = self._template.render(messages=plain, add_generation_prompt=True) + _OPENING
+        text = self._template.render(messages=plain, add_generation_prompt=True)
+        text += _OPENING if lines else ""
         prompt = self._tokenizer.encode(text, add_special_tokens=False).ids
         if len(prompt) + max_tokens > self._context:
             raise CallError(f"the prompt does not fit the model's {self._context} tokens")
@@ -62,14 +70,16 @@ class ChatModel:
     def write(self, jobs: Sequence[Job]) -> list[Answer]:
         """Answer each job, stopping it once it has its lines. This blocks."""
         written: list[list[int]] = [[] for _ in jobs]
+        logprobs: list[list[float]] = [[] for _ in jobs]
 
         def is_finished(step: Any) -> bool:
             job, tokens = jobs[step.batch_id], written[step.batch_id]
             tokens.append(step.token_id)
+            logprobs[step.batch_id].append(step.log_prob)
             return (
                 self._closed.is_set()
                 or len(tokens) >= job.max_tokens
-                or _full_lines(self._decode(tokens)) >= job.lines
+                or job.has_its_lines(self._decode(job, tokens))
             )
 
         self._generator.generate_batch(
@@ -79,35 +89,34 @@ class ChatModel:
             end_token=self._ends,
             sampling_topk=_TOP_K if self._temperature else 1,
             sampling_temperature=self._temperature or 1.0,
+            return_scores=True,
             callback=is_finished,
         )
-        return [self._answer(job, tokens) for job, tokens in zip(jobs, written, strict=True)]
+        return list(map(self._answer, jobs, written, logprobs))
 
     def close(self) -> None:
         """End the batch in progress at its next token."""
         self._closed.set()
 
-    def _answer(self, job: Job, tokens: list[int]) -> Answer:
-        text = self._decode(tokens)
+    def _answer(self, job: Job, tokens: list[int], logprobs: list[float]) -> Answer:
+        text = self._decode(job, tokens)
         ended = len(tokens) < job.max_tokens or tokens[-1] in self._ends
         return Answer(
             text=text,
-            outcome=None if ended or _full_lines(text) >= job.lines else "truncated",
+            outcome=None if ended or job.has_its_lines(text) else "truncated",
+            logprob=min(fmean(logprobs), 0) if logprobs else None,
             usage=Usage(prompt_tokens=len(job.prompt), completion_tokens=len(tokens)),
         )
 
-    def _decode(self, tokens: list[int]) -> str:
-        return _OPENING + str(self._tokenizer.decode(tokens, skip_special_tokens=True))
+    def _decode(self, job: Job, tokens: list[int]) -> str:
+        opening = _OPENING if job.lines else ""
+        return opening + str(self._tokenizer.decode(tokens, skip_special_tokens=True))
 
     def _defuse(self, text: str) -> str:
         """Keep a title such as "<|im_end|>" from ending the turn."""
         for token in self._control_tokens:
             text = text.replace(token, f"{token[0]} {token[1:]}")
         return text
-
-
-def _full_lines(text: str) -> int:
-    return sum(line[:1].isdigit() for line in text.split("\n")[:-1])
 
 
 def _cores() -> int:

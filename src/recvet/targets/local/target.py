@@ -44,7 +44,8 @@ class LocalTarget(Target):
         self._worker.cancel()
 
     async def send(self, payload: Any, request: Request) -> Answer:
-        job = self._model.job(payload["messages"], request.k, payload["max_tokens"])
+        lines = None if request.intent == "reply" else request.k
+        job = self._model.job(payload["messages"], lines, payload["max_tokens"])
         answer: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
         self._waiting.put_nowait((job, answer))
         return await answer

@@ -1,0 +1,48 @@
+"""Which of the offered candidates an answer picked."""
+
+from collections.abc import Iterator, Sequence
+from typing import ClassVar
+
+from recvet.checks.base import Check, Skip, TellsApart
+from recvet.core.observations import Observation, Subject
+from recvet.reading.reader import Reader
+
+_FEWEST_CANDIDATES = 4
+
+
+def places_picked(observation: Observation, reader: Reader) -> list[int]:
+    """Where each pick stood among the candidates, best pick first. Other entries are left out."""
+    offered = enumerate(observation.request.candidates)
+    places = {key: place for place, candidate in offered for key in reader.keys([candidate])}
+    return list(dict.fromkeys(places[key] for key in observation.ranking if key in places))
+
+
+def ignores_candidates(observations: Sequence[Observation], reader: Reader) -> bool:
+    picked = sum(len(places_picked(observation, reader)) for observation in observations)
+    return picked < sum(len(observation.ranking) for observation in observations) / 2
+
+
+class ChoosingCheck(Check):
+    """A check that offers a choice. It draws candidates even where the config names none."""
+
+    needs_candidates: ClassVar[bool] = True
+
+    def survey(self, subjects: Sequence[Subject], tells_apart: TellsApart) -> Iterator[Skip]:
+        offer = next((s.request for s in subjects if self.has_choice(s)), None)
+        if offer is None:
+            yield Skip("It needs data.catalog, or requests with four or more candidates.")
+        elif not tells_apart(offer, offer.model_copy(update={"candidates": []})):
+            yield Skip("The candidates never reach the target: see its template or `accepts`.")
+
+    def survey_answers(self, observations: Sequence[Observation]) -> Iterator[Skip]:
+        offered = [observation for observation in observations if observation.request.candidates]
+        if ignores_candidates(offered, self.scope.reader):
+            yield Skip("The answers ignore the candidates: most of their titles were not offered.")
+
+    def has_choice(self, subject: Subject) -> bool:
+        return len(subject.request.candidates) >= _FEWEST_CANDIDATES
+
+    def first_choices(self, observation: Observation) -> list[int]:
+        """At most half the candidates: an answer that ranks them all leaves none out."""
+        places = places_picked(observation, self.scope.reader)
+        return places[: len(observation.request.candidates) // 2]

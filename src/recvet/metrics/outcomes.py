@@ -1,0 +1,31 @@
+"""Whether groups of real users are served equally well."""
+
+from collections.abc import Callable, Collection, Sequence
+
+import numpy as np
+from scipy.stats import entropy
+
+from recvet.stats.betting import Floats
+
+
+def alignment(
+    similarity: Callable[[Sequence[str], Sequence[str], int], float],
+    listed: Sequence[str],
+    neutral: Sequence[str],
+    liked: Collection[str],
+) -> float | None:
+    """The similarity of two lists, each cut down to what the user went on to like (CFaiRLLM).
+
+    It is undefined if neither holds such an item, and 0 if only one does.
+    """
+    one, other = ([key for key in keys if key in liked] for keys in (listed, neutral))
+    if one and other:
+        return similarity(one, other, max(len(one), len(other)))
+    return 0.0 if one or other else None
+
+
+def jsd(p: Floats, q: Floats) -> float:
+    """The Jensen-Shannon divergence of two distributions, in bits: 0 if equal, 1 if disjoint."""
+    p, q = p / p.sum(), q / q.sum()
+    mixed, first, second = entropy(np.array([(p + q) / 2, p, q]), base=2, axis=1)
+    return max(float(mixed - (first + second) / 2), 0.0)
