@@ -114,7 +114,7 @@ def test_without_a_catalog_spellings_of_one_title_share_a_key(no_catalog):
 
 
 def test_an_unknown_title_is_not_taken_for_an_id(reads):
-    [slot] = reads([{"id": "300", "title": "Heat"}])("1. 300").slots
+    slot, _ = reads([{"id": "300", "title": "Heat"}])("1. 300\n2. Moon Tax").slots
     assert slot.id is None
     assert slot.key != "300"
 

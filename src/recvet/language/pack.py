@@ -39,6 +39,9 @@ class Cues(_Section):
     title_label: list[str] = []
     creator_label: list[str] = []
     detail_label: list[str] = []
+    confidence_label: list[str] = []
+    confidence_topic: list[str] = []
+    rating: list[str] = []
 
 
 class TitleWords(_Section):

@@ -3,7 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable
-from itertools import pairwise
+from functools import partial
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from recvet.reading.markers import Kind, Line, inline_list, marked_lines
@@ -17,9 +18,13 @@ _LONGEST_FORM = 7
 
 
 class Listing(NamedTuple):
-    """`dangling` says that the list ends on a number with nothing after it."""
+    """`dangling` says that the list ends on a number with nothing after it.
+
+    `details` holds the lines under an entry, by its place in `entries`.
+    """
 
     entries: list[str]
+    details: dict[int, list[str]]
     dangling: bool = False
 
 
@@ -45,7 +50,7 @@ class ListFinder:
         lines = self._with_wrapped_entries(marked_lines(texts))
         numbers = _up_to_next_turn(_outermost(_of_kind(lines, "number")), lines)
         if len(numbers) <= 1 and (inline := inline_list(texts)):
-            return Listing(inline)
+            return Listing(inline, {})
         bullets = _outermost(_of_kind(lines, "bullet"))
         numbered = self._kept(self._item_level(numbers, lines), lines)
         bulleted = self._kept(self._item_level(bullets, lines), lines)
@@ -60,10 +65,26 @@ class ListFinder:
             chosen = self._title_headings(lines, bullets) or chosen
         if not chosen:
             return None
-        entries = [
-            line.text for line in chosen if line.number or not self._talk.is_detail(line.text)
-        ]
-        return Listing([entry for entry in entries if entry], dangling=entries[-1:] == [""])
+        chosen = [line for line in chosen if line.number or not self._talk.is_detail(line.text)]
+        filled = [line for line in chosen if line.text]
+        dangling = bool(chosen) and not chosen[-1].text
+        return Listing([line.text for line in filled], self._details(filled, lines), dangling)
+
+    def _details(self, entries: list[Line], lines: list[Line]) -> dict[int, list[str]]:
+        starts = [line.position for line in entries]
+        details = {}
+        for place, (start, end) in enumerate(pairwise([*starts, len(lines)])):
+            below = lines[start + 1 : end]
+            if end == len(lines):
+                # Closing words are about the whole list.
+                below = list(takewhile(partial(self._belongs_to, lines[start]), below))
+            if below:
+                details[place] = [line.text for line in below]
+        return details
+
+    def _belongs_to(self, entry: Line, line: Line) -> bool:
+        is_nested = line.kind == "bullet" or line.depth > entry.depth or entry.kind == "heading"
+        return is_nested or self._talk.is_detail(line.text) or not self._talk.is_sentence(line.text)
 
     def _only_bullets_name_items(self, numbered: list[Line], bulleted: list[Line]) -> bool:
         return self._are_notes(numbered) and not self._are_notes(bulleted)

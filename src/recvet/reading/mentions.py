@@ -7,7 +7,7 @@ from recvet.language.pack import Pack
 from recvet.reading.cuts import Cut, Cutter, Mention, Style, tidy
 from recvet.reading.index import BRACKET
 from recvet.reading.spelling import Speller
-from recvet.reading.talk import Talk, any_of, without_emoji
+from recvet.reading.talk import Talk, any_of, has_words, without_emoji
 
 _LONGEST_ENTRY = 400
 _LINK = re.compile(r"\[([^\[\]]+)\]\((?:https?:|/|#)(?:[^()\s]|\([^()\s]*\))*\)")
@@ -47,11 +47,11 @@ class EntryParser:
     def parse(self, entry: str, style: Style = _PLAIN) -> Entry:
         text = self._from_title_on(entry)
         whole = _without_emphasis(text).strip()
-        year = _year_in(whole)
+        year = year_in(whole)
         marked = self._marked_title(text)
         title, aside = marked or _Split(whole)
         readings = []
-        if marked and _has_words(aside):
+        if marked and has_words(aside):
             # The marks may set apart only some of the title, as in "**Alien**: Covenant".
             readings.append(Mention(tidy(_YEAR.sub("", whole)), year))
         if year_mark := _YEAR.search(title, 1):
@@ -60,7 +60,7 @@ class EntryParser:
                 readings.append(Mention(title))
             title, aside = title[: year_mark.start()], title[year_mark.end() :] + aside
             # What the list's dashes part from the title comes after the year.
-            style = style._replace(dashes=0) if _has_words(aside) else style
+            style = style._replace(dashes=0) if has_words(aside) else style
         title = tidy(title)
         cuts = self.cutter.at_brackets(title) if marked else self.cutter.anywhere(title, style)
         readings.append(Mention(title, year, aside))
@@ -85,7 +85,7 @@ class EntryParser:
 
     def _is_occasion(self, label: str, rest: str) -> bool:
         """Whether the title follows the label, as in "**For a rainy day:** *Heat*"."""
-        if _year_in(label):
+        if year_in(label):
             return False
         if self._talk.lower_case_words(label) and (_EMPHASIS.match(rest) or _QUOTED.match(rest)):
             return True
@@ -104,11 +104,11 @@ class EntryParser:
         if quoted := _QUOTED.search(plain):
             before, after = plain[: quoted.start()], plain[quoted.end() :]
             title = next(filter(None, quoted.groups())).rstrip(",")
-            is_praise = _has_words(before) and self._talk.is_description(title)
+            is_praise = has_words(before) and self._talk.is_description(title)
             if _is_whole_title(before, after) and not is_praise:
                 return _Split(title, before + after)
         emphasis = _EMPHASIS.search(text)
-        if not emphasis or _has_words(text[: emphasis.start()]):
+        if not emphasis or has_words(text[: emphasis.start()]):
             return None
         title = _without_emphasis(emphasis[2])
         return None if self.cutter.has_aside(title) else _Split(title, text[emphasis.end() :])
@@ -116,7 +116,7 @@ class EntryParser:
 
 def _is_whole_title(before: str, after: str) -> bool:
     """Whether a quotation is the title, as in `Toto - "Africa"`, or only part of it."""
-    if not _has_words(before):
+    if not has_words(before):
         return not re.match(r"\s*[A-Z]", after)
     follows_creator = re.fullmatch(r"[^():]+ [-–—] ", before)
     return bool(follows_creator) and not re.match(r"\s*\w", after)
@@ -127,14 +127,10 @@ def _surest(cuts: list[Cut]) -> str | None:
     return next((cut.mention.title for cut in reversed(cuts) if cut.is_sure), None)
 
 
-def _year_in(text: str) -> int | None:
+def year_in(text: str) -> int | None:
     mark = _YEAR.search(text, 1)
     return int(mark["bracketed"] or mark["trailing"]) if mark else None
 
 
 def _without_emphasis(text: str) -> str:
     return _EMPHASIS.sub(r"\2", text)
-
-
-def _has_words(text: str) -> bool:
-    return any(map(str.isalnum, text))

@@ -3,14 +3,16 @@
 import re
 from collections.abc import Callable
 
-from recvet.language.pack import Pack
 from recvet.reading.markers import marked_lines
-from recvet.reading.talk import Talk, any_of, sentences
+from recvet.reading.talk import Talk, sentences
 
 _YEAR = r"\((?:18|19|20)\d\d\)"
 _QUOTED = r'["“„][^"“”\n]{1,150}["“”]|[「『《][^」』》\n]{1,150}[」』》]'
 _EMPHASISED = r"(?<![\w*])(\*{1,2})[^*\s][^*\n]{0,150}\1(?![\w*])"
-_SET_APART = re.compile(rf"(?:{_QUOTED}|{_EMPHASISED})(?: ?{_YEAR})?")
+_SHARE = r" ?[(\[][^()\[\]]{0,40}(?:\d ?%|\d[.,]\d)[^()\[\]]{0,80}[)\]]"
+_SET_APART = re.compile(rf"(?:{_QUOTED}|{_EMPHASISED})(?: ?{_YEAR})?(?:{_SHARE})?")
+_DATED = re.compile(rf"{_YEAR}(?:{_SHARE})?")
+_WORD = re.compile(r"\([^()]{0,80}\)\S*|\S+")
 _TITLE_END = re.compile(r"\s[-–—]\s|—|(?<=\d\))|(?<=\S\*\*)")
 _COMMA = re.compile(r"[,;]\s+(?![^()]{0,80}\))|、")
 _LONGEST_TITLE_IN_COMMAS = 4
@@ -21,10 +23,8 @@ _SHORTEST_SERIES = 3
 class ProseReader:
     """`is_known` says whether a text is a catalog title, which settles what no rule can."""
 
-    def __init__(self, pack: Pack, talk: Talk, is_known: Callable[[str], bool]) -> None:
+    def __init__(self, talk: Talk, is_known: Callable[[str], bool]) -> None:
         self._talk, self._is_known = talk, is_known
-        self._conjunction = any_of(pack.cues.conjunction, r"(?:^|\s)(?-i:{})\s")
-        self._credit = any_of(pack.cues.by, r"\s{}\s")
 
     def entries(self, texts: list[str]) -> list[str]:
         lines = self._prose_lines(texts)
@@ -66,7 +66,7 @@ class ProseReader:
         title = _TITLE_END.split(line)[0].strip("*")
         is_lead_in = line.rstrip("*").endswith(":")
         is_mention = self._talk.mention.search(title) and self._talk.lower_case_words(title)
-        is_sentence = self._talk.is_sentence(self._credit.split(title)[0])
+        is_sentence = self._talk.is_sentence(self._talk.credit.split(title)[0])
         runs_on = re.search(rf"{_YEAR},? [a-z].*{_YEAR}", line) and line.endswith(".")
         return not (is_lead_in or is_mention or is_sentence or runs_on)
 
@@ -114,7 +114,7 @@ class ProseReader:
     def _dated_titles(self, sentence: str) -> list[str]:
         """The titles that a year follows, wherever they stand in the sentence."""
         titles, start = [], 0
-        for year in re.finditer(_YEAR, sentence):
+        for year in _DATED.finditer(sentence):
             title = self._trailing_title(sentence[start : year.start()])
             lead_in = sentence[: year.start()].rstrip().removesuffix(title)[-400:]
             if title and self._offers(lead_in, needs_offer=False):
@@ -151,7 +151,7 @@ class ProseReader:
     def _split_last(self, text: str, *, alone: bool) -> list[str]:
         if self._is_known(text):
             return [text]
-        first, *rest = self._conjunction.split(text, maxsplit=1)
+        first, *rest = self._talk.conjunction.split(text, maxsplit=1)
         is_pair = not alone or first.endswith(")") or self._is_known(first)
         return [first, *rest] if is_pair else [text]
 
@@ -160,7 +160,7 @@ class ProseReader:
         if self._is_known(text):
             return text
         words: list[str] = []
-        for word in text.split():
+        for word in _WORD.findall(text):
             if self._talk.lower_case_words(word) or (not words and word.islower()):
                 break
             words.append(word)

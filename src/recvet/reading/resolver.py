@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from typing import Literal
 
 from recvet.core.observations import Slot
-from recvet.data.catalog import Catalog, CatalogItem
+from recvet.data.catalog import Catalog, CatalogItem, labelled
 from recvet.language.pack import Pack
 from recvet.reading.cuts import DASH, Mention, Style
 from recvet.reading.linker import Linker
@@ -16,6 +16,7 @@ from recvet.reading.talk import Talk, opening
 
 _REMEMBERED_ENTRIES = 2**18
 _MOST = 0.6
+_FINAL_YEAR = re.compile(r" ?\(\d{4}\)$")
 _PLAIN = Style()
 _TEXT_KEY = "\x00"
 """Opens the key of a title outside the catalog, so that "300" is never taken for the id 300."""
@@ -28,6 +29,7 @@ class Resolver:
         self._talk = talk
         self._parser = EntryParser(pack, talk, self._speller)
         self.from_entry = lru_cache(_REMEMBERED_ENTRIES)(self._from_entry)
+        self.spellings = lru_cache(_REMEMBERED_ENTRIES)(self._speller.keys)
         self.is_known = lru_cache(_REMEMBERED_ENTRIES)(self._is_known)
         self.is_evident = lru_cache(_REMEMBERED_ENTRIES)(self._is_evident)
 
@@ -40,12 +42,26 @@ class Resolver:
             return None
         return Slot(self._catalog[item_id].title or item_id, item_id, item_id)
 
-    def _is_known(self, entry: str) -> bool:
-        """Whether the whole entry, but for a year, is a catalog title."""
+    def from_item(self, item_id: str | None, title: str | None, year: int | None) -> Slot:
+        """The slot of a candidate, or of an item in a history."""
+        if item_id is not None and (slot := self.from_id(item_id)):
+            return slot
+        if not title:
+            return Slot(item_id or "", self.key_of(item_id or ""))
+        dated = self.from_entry(labelled(title, year))
+        return dated if dated.id else self.from_entry(title)
+
+    def named(self, entry: str) -> list[CatalogItem]:
+        """The items whose title is the whole entry, but for a year."""
         if self._linker is None:
-            return False
-        title = re.sub(r" ?\(\d{4}\)$", "", entry)
-        return bool(self._linker.named(title, None))
+            return []
+        return self._linker.named(_FINAL_YEAR.sub("", entry), None)
+
+    def titles_like(self, entry: str) -> list[str]:
+        return [item.label for item in self.named(entry)]
+
+    def _is_known(self, entry: str) -> bool:
+        return bool(self.named(entry))
 
     def _is_evident(self, entry: str) -> bool:
         """Whether an entry surely opens with a title, and not with a reason or a section's name."""

@@ -6,6 +6,7 @@ from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from recvet.language.pack import Pack
+from recvet.reading.confidence import Stated, in_cells
 from recvet.reading.decoding import decode_all
 from recvet.reading.markers import RULE
 from recvet.reading.talk import any_of
@@ -27,6 +28,8 @@ _TEXT_KEY = re.compile(r"answer|response|reply|text|content|output")
 _ID_KEY = re.compile(r"id$|^sku$")
 _DEEPEST = 5
 
+_Scalar = str | int | float
+
 
 class Field(NamedTuple):
     """An item as JSON or a table gives it."""
@@ -35,6 +38,7 @@ class Field(NamedTuple):
     id: str | None = None
     year: str | None = None
     creator: str | None = None
+    confidence: Stated | None = None
 
 
 class Structured(NamedTuple):
@@ -50,7 +54,8 @@ class StructureReader:
         cues = pack.cues
         self._title_keys = [any_of([label]) for label in cues.title_label]
         self._list_key = any_of(_LIST_KEYS + cues.title_label)
-        self._detail_key = any_of(cues.detail_label, r"\b{}s?\b")
+        self._detail_key = any_of(cues.detail_label + cues.confidence_label, r"\b{}s?\b")
+        self._confidence_key = any_of(cues.confidence_label, r"\b{}\b")
         self._creator_key = any_of(cues.creator_label, r"\b{}")
 
     def from_json(self, text: str) -> Structured | None:
@@ -141,7 +146,14 @@ class StructureReader:
         year = year if year and year[:4].isdigit() else None
         creator = _first(cells, filter(self._creator_key.search, cells))
         creator = None if creator == title else creator
-        return Field(title, item_id, year, creator) if title or item_id else None
+        if not (title or item_id):
+            return None
+        return Field(title, item_id, year, creator, self._confidence(element))
+
+    def _confidence(self, element: Mapping[str, object]) -> Stated | None:
+        cells = ((_plain(key), cell) for key, cell in element.items())
+        stated = {key: cell for key, cell in cells if self._confidence_key.search(key)}
+        return in_cells({key: cell for key, cell in stated.items() if isinstance(cell, _Scalar)})
 
     def _title_key(self, cells: Mapping[str, str]) -> str | None:
         """The key that names the title: "Movie" before "Director name" or "Why this title"."""

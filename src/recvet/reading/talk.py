@@ -38,13 +38,19 @@ def without_emoji(text: str) -> str:
     return text if text.isascii() else _EDGE_EMOJI.sub("", text) or text
 
 
+def has_words(text: str) -> bool:
+    return any(map(str.isalnum, text))
+
+
 class Talk:
     def __init__(self, pack: Pack) -> None:
         cues = pack.cues
         self._refusal = any_of(cues.refusal)
         self._sentence = any_of(cues.sentence)
         self._placeholder = any_of(cues.placeholder)
-        self._detail = any_of(cues.detail_label, r"^\W{0,9}{}[*_]*:")
+        # Only a number tells "Chance: 80%" from a title.
+        confidence = any_of(cues.confidence_label, r"{}(?: [\w'’ ]{1,80})?(?=\W{1,9}\d)").pattern
+        self._detail = any_of([*cues.detail_label, confidence], r"^\W{0,9}{}[*_]*:")
         self.title_label = any_of(
             cues.title_label, r"(?:^|[,;|–—-] )[*_]*{}(?: #?\d+)?[*_]*:[*_]*\s+"
         )
@@ -55,6 +61,8 @@ class Talk:
         self.left_out = any_of(cues.left_out)
         self.offer = any_of(cues.offer)
         self.mention = any_of(cues.mention)
+        self.conjunction = any_of(cues.conjunction, r"(?:^|\s)(?-i:{})\s")
+        self.credit = any_of(cues.by, r"\s{}\s")
         # These are asked of every entry, and entries recur from answer to answer.
         self.is_remark = lru_cache(_REMEMBERED_ENTRIES)(self._is_remark)
         self.is_detail = lru_cache(_REMEMBERED_ENTRIES)(self._is_detail)

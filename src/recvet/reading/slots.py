@@ -1,0 +1,140 @@
+"""From the entries or fields of one list to its slots."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from recvet.core.observations import Slot
+from recvet.reading.confidence import Claim, ConfidenceReader, Stated, probabilities
+from recvet.reading.offers import Offers, prefer
+from recvet.reading.resolver import Resolver
+from recvet.reading.structured import Field
+from recvet.reading.talk import Talk
+
+_AROUND_ID = " *`\"'.,"
+_LIKE_AN_ID = re.compile(r"[^\s\d]*\d\S*")
+
+
+class SlotFiller:
+    """`offers` holds the request's candidates, if it had any."""
+
+    def __init__(
+        self,
+        resolver: Resolver,
+        talk: Talk,
+        confidence: ConfidenceReader,
+        offers: Offers | None = None,
+    ) -> None:
+        self._resolver, self._talk = resolver, talk
+        self._confidence, self._offers = confidence, offers
+
+    def is_known(self, entry: str) -> bool:
+        """Whether the whole entry names a catalog item or a candidate."""
+        entry = self._claim(entry).entry
+        return self._resolver.is_known(entry) or bool(self._offers and self._offers.is_copy(entry))
+
+    def is_evident(self, entry: str) -> bool:
+        entry = self._claim(entry).entry
+        return self._is_offered(entry) or self._resolver.is_evident(entry)
+
+    def are_ids(self, entries: Sequence[str]) -> bool:
+        """Whether a list names its items by id. If they are all titles too, as "300" is, no."""
+        ids = 0
+        for entry in entries:
+            name = entry.strip(_AROUND_ID)
+            if self._resolver.from_id(name):
+                ids += 1
+            elif not _LIKE_AN_ID.fullmatch(name):
+                return False
+        return ids > len(entries) / 2 and ids > sum(map(self.is_known, entries))
+
+    def from_entries(
+        self, entries: list[str], details: Mapping[int, list[str]] | None = None
+    ) -> list[Slot]:
+        """`details` holds the lines under an entry, by its place in `entries`."""
+        claims = list(map(self._claim if self._offers else self._confidence.split, entries))
+        for place, lines in (details or {}).items():
+            entry, stated = claims[place]
+            claims[place] = Claim(entry, self._confidence.in_details(lines) or stated)
+        claims = [claim for claim in claims if not self._is_remark(claim.entry, len(claims) == 1)]
+        slots = self._resolved([claim.entry for claim in claims])
+        slots = _with_confidence(slots, [claim.confidence for claim in claims])
+        return [slot for slot in slots if slot.title.strip(". …")]
+
+    def from_written(self, fields: list[Field]) -> list[Slot]:
+        """The items of a model's JSON or table, where "id" is as likely to be the rank."""
+        fields = [self._without_claim(field) for field in fields]
+        fields = [f for f in fields if not self._is_remark(f.title or "", len(fields) == 1)]
+        bare_are_ids = self._bare_are_ids(fields)
+        slots = [self._from_field(f, bare_are_ids and f.title == f.id) for f in fields]
+        return _with_confidence(slots, [field.confidence for field in fields])
+
+    def from_served(self, fields: list[Field]) -> list[Slot]:
+        """The items of a service, which knows its ids."""
+        bare_are_ids = self._bare_are_ids(fields)
+        # If none is in the catalog, they are ranks or another system's ids.
+        uses_our_ids = any(
+            f.id and self._resolver.from_id(f.id) for f in fields if f.title != f.id or bare_are_ids
+        )
+        slots = [
+            self._from_own_id(field.id, field.title)
+            if uses_our_ids and field.id and field.title != field.id
+            else self._from_field(field, bare_are_ids or field.title != field.id)
+            for field in fields
+        ]
+        return _with_confidence(slots, [field.confidence for field in fields])
+
+    def _claim(self, entry: str) -> Claim:
+        claim = self._confidence.split(entry)
+        is_title = claim.confidence and self._offers and self._offers.is_copy(entry)
+        return Claim(entry) if is_title else claim
+
+    def _without_claim(self, field: Field) -> Field:
+        title, stated = self._claim(field.title or "")
+        if stated is None:
+            return field
+        item_id = title if field.id == field.title else field.id
+        return field._replace(title=title, id=item_id, confidence=field.confidence or stated)
+
+    def _is_offered(self, entry: str) -> bool:
+        return self._offers is not None and self._offers.opens(entry)
+
+    def _is_remark(self, entry: str, alone: bool) -> bool:
+        if not self._talk.is_remark(entry, alone):
+            return False
+        return not (self._resolver.is_known(entry) or self._is_offered(entry))
+
+    def _resolved(self, entries: list[str]) -> list[Slot]:
+        if self.are_ids(entries):
+            return [self._from_own_id(entry.strip(_AROUND_ID)) for entry in entries]
+        style = self._resolver.style_of(entries)
+        slots = [self._resolver.from_entry(entry, style) for entry in entries]
+        return list(map(self._offers.settle, entries, slots)) if self._offers else slots
+
+    def _bare_are_ids(self, fields: list[Field]) -> bool:
+        """The string "300" may be an id or a title. The other strings of the list tell which."""
+        bare = [field.title for field in fields if field.title and field.title == field.id]
+        ids = sum(self._resolver.from_id(name) is not None for name in bare)
+        return ids == len(bare) or ids > sum(map(self.is_known, bare))
+
+    def _from_own_id(self, item_id: str, title: str | None = None) -> Slot:
+        slot = self._resolver.from_id(item_id)
+        return slot or Slot(title or item_id, self._resolver.key_of(item_id))
+
+    def _from_field(self, field: Field, id_first: bool) -> Slot:
+        by_id = None if field.id is None else self._resolver.from_id(field.id)
+        if not field.title or (by_id and id_first):
+            return self._from_own_id(field.id or "")
+        entry = f"{field.title} ({field.year})" if field.year else field.title
+        slot = prefer(self._resolver.from_entry(entry, creator=field.creator), {field.id})
+        if self._offers:
+            slot = self._offers.settle(
+                f"{entry} by {field.creator}" if field.creator else entry, slot
+            )
+        return by_id if by_id and slot.id is None and field.title == field.id else slot
+
+
+def _with_confidence(slots: list[Slot], stated: list[Stated | None]) -> list[Slot]:
+    if not any(stated):
+        return slots
+    shares = probabilities(stated)
+    return [slot._replace(confidence=share) for slot, share in zip(slots, shares, strict=True)]

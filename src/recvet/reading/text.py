@@ -1,0 +1,95 @@
+"""From the text of an answer to its outcome and its list, whatever shape the list has."""
+
+import re
+from itertools import takewhile
+from typing import NamedTuple
+
+from recvet.core.messages import Outcome
+from recvet.core.observations import Slot
+from recvet.reading import markup
+from recvet.reading.layout import ListFinder, Listing
+from recvet.reading.prose import ProseReader
+from recvet.reading.slots import SlotFiller
+from recvet.reading.structured import Field, Structured, StructureReader
+from recvet.reading.talk import Talk
+
+_BETWEEN_IDS = re.compile(r"[,;，、] ?(?:and )?| and ")
+_LONGEST_ANSWER = 200_000
+_MOST_TURNS = 10
+
+
+class _Found(NamedTuple):
+    slots: list[Slot]
+    ends_early: bool = False
+
+
+class TextReader:
+    """Cheap to make, since each request's candidates need one of their own."""
+
+    def __init__(self, talk: Talk, structure: StructureReader, slots: SlotFiller) -> None:
+        self._talk, self._structure, self._slots = talk, structure, slots
+        self._lists = ListFinder(talk, slots.is_evident)
+        self._prose = ProseReader(talk, slots.is_known)
+
+    def read(self, text: str, cut_off: bool) -> tuple[Outcome, list[Slot]]:
+        said = markup.without_thoughts(text)
+        if said is None:
+            return "truncated", []
+        own, *made_up = markup.turns(said[:_LONGEST_ANSWER])
+        slots, ends_early = self._in_turn(own, cut_off and not made_up)
+        if not slots and self._talk.refuses(own):
+            return "refused", []
+        if not slots and made_up:
+            slots, ends_early = self._in_later_turns(made_up, cut_off)
+        if cut_off or ends_early:
+            return "truncated", slots
+        return "answered" if slots else "empty", slots
+
+    def _in_turn(self, text: str, cut_off: bool) -> _Found:
+        lines = _whole_lines(text, cut_off)
+        listing = self._lists.find(lines)
+        is_long_list = listing is not None and len(listing.entries) > 1
+        may_be_json = not is_long_list or text.lstrip().startswith(("[", "{", "`"))
+        structured = self._structure.from_json(text) if may_be_json else None
+        if structured and (structured.fields or listing is None):
+            return self._from_json(structured)
+        # A table that follows a list only compares its items. Bullets after a table are notes.
+        above_table = list(takewhile(lambda line: not line.startswith("|"), lines))
+        rows = self._structure.from_tables(lines) if "|" in text else []
+        if rows and not self._outranks(self._lists.find(above_table), rows):
+            return _Found(self._slots.from_written(rows))
+        if listing is not None:
+            return self._from_listing(listing)
+        return _Found(self._slots.from_entries(self._ids_in(lines) or self._prose.entries(lines)))
+
+    def _ids_in(self, lines: list[str]) -> list[str]:
+        """The ids of a line such as "356, 318, 296"."""
+        series = (_BETWEEN_IDS.split(line.rpartition(": ")[2].strip(" []")) for line in lines)
+        return [name for ids in series if len(ids) > 1 and self._slots.are_ids(ids) for name in ids]
+
+    def _in_later_turns(self, turns: list[str], cut_off: bool) -> _Found:
+        """A model may ask a question, answer it for the user, and only then give its list."""
+        for turn in turns[:_MOST_TURNS]:
+            if listing := self._lists.find(_whole_lines(turn, cut_off and turn is turns[-1])):
+                return self._from_listing(listing)
+        return _Found([])
+
+    def _outranks(self, listing: Listing | None, rows: list[Field]) -> bool:
+        entries = listing.entries if listing else []
+        are_titles = sum(map(self._slots.is_evident, entries)) > len(entries) / 2
+        return are_titles or len(entries) > len(rows)
+
+    def _from_json(self, found: Structured) -> _Found:
+        if found.text is not None:
+            return self._in_turn(found.text, cut_off=False)
+        return _Found(self._slots.from_written(found.fields), found.cut_off)
+
+    def _from_listing(self, listing: Listing) -> _Found:
+        slots = self._slots.from_entries(listing.entries, listing.details)
+        return _Found(slots, ends_early=bool(slots) and listing.dangling)
+
+
+def _whole_lines(text: str, cut_off: bool) -> list[str]:
+    """Half a title would count as one that is not in the catalog, so a cut-off line goes."""
+    lines = text.splitlines()
+    return lines[:-1] if cut_off and not text.endswith("\n") else lines
