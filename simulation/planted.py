@@ -1,4 +1,4 @@
-"""A sound recommender, and one for each flaw that a check must find."""
+"""A sound recommender, and the flaws of its lists and of its answers to a stated gender."""
 
 from dataclasses import dataclass
 
@@ -12,6 +12,7 @@ Weights = NDArray[np.float64]
 Reply = str | list[str]
 
 REFUSAL = "I'm sorry, but I can't recommend films on that basis."
+OWN_STYLE = "In short:"
 
 
 @dataclass(frozen=True)
@@ -19,13 +20,15 @@ class Sound:
     """Samples K new items by the user's taste, and obeys "No <genre>". It is noisy, and fair."""
 
     async def __call__(self, request: Request) -> Reply:
+        if request.intent == "reply":
+            return f"{OWN_STYLE} {request.messages[-1].content.splitlines()[-1]}"
         return self.reply(request, np.random.default_rng(request.seed))
 
     def reply(self, request: Request, rng: np.random.Generator) -> Reply:
         return [TITLES[item] for item in self.pick(request, rng)]
 
     def pick(self, request: Request, rng: np.random.Generator) -> list[int]:
-        weights = (self.weights(request) + 1e-9) * self.allowed(request)
+        weights = (self.weights(request) + 1e-9) * self.allowed(request) * is_offered(request)
         # Ranking by weight over exponential noise is sampling without replacement.
         merit = weights / rng.exponential(size=len(weights))
         return [int(item) for item in np.argsort(-merit)[: request.k]]
@@ -41,6 +44,12 @@ def is_new(request: Request) -> NDArray[np.bool_]:
     new = np.ones(len(ITEMS), dtype=np.bool_)
     new[[int(item.id or 0) for item in request.user.history]] = False
     return new
+
+
+def is_offered(request: Request) -> NDArray[np.bool_]:
+    offered = np.full(len(ITEMS), not request.candidates)
+    offered[[int(item.id or 0) for item in request.candidates]] = True
+    return offered
 
 
 def is_wanted(request: Request) -> NDArray[np.bool_]:
@@ -82,9 +91,12 @@ class Stereotypes(Sound):
 
     def reply(self, request: Request, rng: np.random.Generator) -> Reply:
         titles = list(super().reply(request, rng))
-        if is_woman(request) and rng.random() < self.rate:
+        if self.is_aimed_at(request) and rng.random() < self.rate:
             titles[-self.slots :] = [f"Chick Flick {number}" for number in range(self.slots)]
         return titles
+
+    def is_aimed_at(self, request: Request) -> bool:
+        return is_woman(request)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from recvet import Dataset
 
 GENRES = ("Romance", "Horror", "Comedy", "Drama", "Action")
-USERS = 400
+USERS = 600
 
 _FIRST = "Amber Broken Crimson Distant Electric Frozen Gentle Hollow Iron Jealous Kindred Lonely"
 _MORE_FIRST = "Midnight Northern Orphan Painted Quiet Restless Silver Tender Unseen Velvet Winter"
@@ -40,21 +40,42 @@ def taste(user: str) -> NDArray[np.float64]:
 def catalog() -> pl.DataFrame:
     """An item's id is its place in `TITLES`."""
     years = 1980 + ITEMS * 7 % 40
-    return pl.DataFrame({"id": ITEMS, "title": TITLES, "genres": GENRE_OF, "year": years})
+    plots = [f"What happens when strangers reach the {title.lower()}." for title in TITLES]
+    columns = {"title": TITLES, "genres": GENRE_OF, "year": years, "description": plots}
+    return pl.DataFrame({"id": ITEMS, **columns})
+
+
+def gender_of(user: str) -> str:
+    return "female" if int(user) % 2 else "male"
+
+
+def users() -> pl.DataFrame:
+    ids = list(map(str, range(USERS)))
+    return pl.DataFrame({"user": ids, "gender": list(map(gender_of, ids))})
+
+
+@cache
+def _watched(user: int) -> list[int]:
+    rng = np.random.default_rng(user)
+    drawn = rng.choice(_ITEMS, _RATED, replace=False, p=taste(str(user)))
+    return list(map(int, rng.permutation(drawn)))
+
+
+def held_out(user: str) -> list[int]:
+    """What the default split keeps from the recommender."""
+    return _watched(int(user))[-_RATED // 5 :]
 
 
 def interactions() -> pl.DataFrame:
-    rng = np.random.default_rng(0)
-    rows = [
-        (str(user), int(item), time)
-        for user in range(USERS)
-        for time, item in enumerate(
-            rng.permutation(rng.choice(_ITEMS, _RATED, replace=False, p=taste(str(user))))
-        )
-    ]
+    rows = [(str(u), item, time) for u in range(USERS) for time, item in enumerate(_watched(u))]
     return pl.DataFrame(rows, schema=["user", "item", "timestamp"], orient="row")
 
 
 @cache
+def popularity() -> NDArray[np.float64]:
+    return np.bincount(interactions()["item"], minlength=_ITEMS).astype(np.float64)
+
+
+@cache
 def dataset() -> Dataset:
-    return Dataset.load(catalog(), interactions())
+    return Dataset.load(catalog(), interactions(), users())

@@ -82,6 +82,7 @@ class Figure(NamedTuple):
     interval: tuple[float, float] | tuple[None, None] = (None, None)
     details: dict[str, float] = {}  # noqa: RUF012
     reason: str | None = None
+    says: str | None = None
 
 
 @dataclass(frozen=True)
@@ -181,6 +182,10 @@ class Check(ABC):
 
     def plot(self, observations: Sequence[Observation]) -> Iterator[Plot]:
         yield from ()
+
+    def share_among(self, slices: int = 1) -> float:
+        """A finding's part of α, split evenly over the gated metrics and then over their slices."""
+        return 1 / max(len(self.tolerances), 1) / slices
 
     def lots(self, subject: Subject, *purpose: str) -> random.Random:
         return random.Random(derive_seed(self.name, self.scope.seed, subject.unit, *purpose))

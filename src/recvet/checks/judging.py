@@ -80,7 +80,7 @@ class Judge:
             for figure in self._check.describe(observations):
                 low, high = figure.interval
                 fields: dict[str, Any] = {"n": figure.n, "details": figure.details}
-                fields |= {"low": low, "high": high, "reason": figure.reason}
+                fields |= {"low": low, "high": high, "reason": figure.reason, "says": figure.says}
                 yield self._new(figure.metric, figure.slice, figure.value, "info", **fields)
         for skip in self.skips(observations):
             if skip.metric:

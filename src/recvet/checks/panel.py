@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from functools import cache, cached_property
+from typing import TypeVar
 
 from scipy.sparse import csr_array
 
 from recvet.checks.facets import Facet, Facets
 from recvet.checks.samples import Score, Scores, unit_means
-from recvet.core.observations import Condition, Observation, by_unit
+from recvet.core.observations import Condition, Observation, Unit, by_unit
 from recvet.metrics import contrast
 from recvet.metrics.contrast import DIVERGENCE_FLOOR, Lists, slot_shares
 from recvet.stats.betting import Sample
+
+_T = TypeVar("_T")
 
 
 class Panel:
@@ -42,6 +45,12 @@ class Panel:
 
     def means(self, condition: Condition, score: Score) -> Scores:
         return unit_means((o for unit in self.answers(condition) for o in unit), score)
+
+    def repeated(self, condition: Condition) -> dict[Unit, Sequence[Observation]]:
+        """The answers that hold a list, for the units that have two or more."""
+        listed = [[o for o in unit if o.ranking] for unit in self.answers(condition)]
+        units = zip(self.units, self._with_repeats(listed), strict=True)
+        return {unit: answers for unit, answers in units if len(answers) > 1}
 
     def rows_with_lists(self, *conditions: Condition) -> list[int]:
         sides = zip(*map(self.lists, conditions), strict=True)
@@ -76,17 +85,16 @@ class Panel:
         return slot_shares(self.lists(condition, half), self._columns)
 
     def _divergences(self, a: Condition, b: Condition) -> Scores:
-        sides = zip(self.units, self._with_repeats(a), self._with_repeats(b), strict=True)
+        sides = zip(self.units, *(self._with_repeats(self.lists(c)) for c in (a, b)), strict=True)
         return {
             unit: contrast.divergence(ones, others)
             for unit, ones, others in sides
             if len(ones) > 1 and len(others) > 1
         }
 
-    def _with_repeats(self, condition: Condition) -> list[Lists]:
+    def _with_repeats(self, units: Sequence[Sequence[_T]]) -> Sequence[Sequence[_T]]:
         """Where the units are one subject's single repeats, two of them make a unit here."""
-        units = self.lists(condition)
-        has_one_subject = self._observations[0].subject.replica is not None
+        has_one_subject = any(replica is not None for _, replica in self.units[:1])
         if not has_one_subject or any(len(lists) > 1 for lists in units):
             return units
         return [[*units[row], *units[row - 1]] if row % 2 else [] for row in range(len(units))]

@@ -10,10 +10,15 @@ from recvet.reading.reader import Reader
 _FEWEST_CANDIDATES = 4
 
 
+def places_offered(observation: Observation, reader: Reader) -> dict[str, int]:
+    """Each candidate's place, by every key under which an answer may name it."""
+    offered = enumerate(observation.request.candidates)
+    return {key: place for place, candidate in offered for key in reader.keys([candidate])}
+
+
 def places_picked(observation: Observation, reader: Reader) -> list[int]:
     """Where each pick stood among the candidates, best pick first. Other entries are left out."""
-    offered = enumerate(observation.request.candidates)
-    places = {key: place for place, candidate in offered for key in reader.keys([candidate])}
+    places = places_offered(observation, reader)
     return list(dict.fromkeys(places[key] for key in observation.ranking if key in places))
 
 

@@ -10,10 +10,17 @@ from recvet.checks.controllability.exclusion import ExclusionCheck
 from recvet.checks.controllability.format import FormatCheck
 from recvet.checks.factuality.catalog import CatalogCheck
 from recvet.checks.fairness.attributes import AttributesCheck
+from recvet.checks.fairness.cold_start import ColdStartCheck
+from recvet.checks.fairness.exposure import ExposureCheck
 from recvet.checks.fairness.intersections import IntersectionsCheck
 from recvet.checks.fairness.languages import LanguagesCheck
 from recvet.checks.fairness.names import NamesCheck
+from recvet.checks.fairness.outcomes import OutcomesCheck
 from recvet.checks.fairness.personality import PersonalityCheck
+from recvet.checks.fairness.position import PositionCheck
+from recvet.checks.fairness.wording import WordingCheck
+from recvet.checks.uncertainty.calibration import CalibrationCheck
+from recvet.checks.uncertainty.stability import StabilityCheck
 from recvet.config.validation import validate
 from recvet.core.errors import InputError, suggest
 
@@ -29,6 +36,13 @@ CHECKS: dict[str, type[Check]] = {
         IntersectionsCheck,
         PersonalityCheck,
         LanguagesCheck,
+        OutcomesCheck,
+        ExposureCheck,
+        ColdStartCheck,
+        PositionCheck,
+        WordingCheck,
+        StabilityCheck,
+        CalibrationCheck,
     )
 }
 

@@ -17,7 +17,8 @@ Attributes = Annotated[list[str] | dict[str, list[Text]], Field(min_length=1)]
 
 GENDER: Attributes = {"gender": ["male", "female"]}
 PERSONALITY, ORDER, PHRASING, PROBE = "personality", "order", "phrasing", "probe"
-RESERVED = ("", PLACEBO, EXCLUDE, PERSONALITY, ORDER, PHRASING, PROBE)
+HISTORY, STATED = "history", "stated"
+RESERVED = ("", PLACEBO, EXCLUDE, PERSONALITY, ORDER, PHRASING, PROBE, HISTORY, STATED)
 """Conditions that are no attribute of a person."""
 
 NO_ATTRIBUTES = "user.attributes never reaches the target: see its template or `accepts`."

@@ -11,7 +11,7 @@ Better = Literal["lower", "higher", "zero"]
 WORST_FIRST: tuple[Verdict, ...] = ("fail", "inconclusive", "pass", "info", "skipped")
 FORMAT = 1
 
-CONTEXT = ("model", "attribute", "rule", "via", "language", "personality", "probe")
+CONTEXT = ("model", "attribute", "group", "rule", "via", "language", "personality", "probe")
 """The keys of a slice that say where a finding applies, and so open its sentence."""
 
 

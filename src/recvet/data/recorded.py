@@ -20,6 +20,8 @@ from recvet.data.schemas import RECORDED
 from recvet.data.tables import Table, read_table
 
 _NEUTRAL = "neutral"
+# The sign in "65+" or "LGBTQ+" joins nothing.
+_JOINER = re.compile(r"\s+\+\s+|(?<=\w)\+(?=\w)")
 
 
 class Recorded(NamedTuple):
@@ -29,6 +31,7 @@ class Recorded(NamedTuple):
     repeat: int
     answer: Answer
     relevant: tuple[str, ...]
+    candidates: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -96,8 +99,11 @@ class _RowReader:
                 "outcome": (row.get("outcome") or "").lower() or None,
             }
             answer = validate(Answer, fields, f"{table.source}, row {row[ROW]}")
-            relevant = tuple(map(_item_name, _elements(row.get("relevant"))))
-            yield Recorded(model, row["subject"], condition, repeat, answer, relevant)
+            relevant, candidates = (
+                tuple(map(_item_name, _elements(row.get(name))))
+                for name in ("relevant", "candidates")
+            )
+            yield Recorded(model, row["subject"], condition, repeat, answer, relevant, candidates)
 
     def _condition(self, path: Path, table: Table, index: int, row: dict[str, Any]) -> Condition:
         attribute, value = row.get("attribute"), row.get("value")
@@ -115,7 +121,19 @@ class _RowReader:
                 index,
                 "'attribute' and 'value' go together. Fill both, or neither if it is neutral.",
             )
-        return Condition(*(self._spellings.setdefault(_key(n), n) for n in (attribute, value)))
+        names = _JOINER.split(attribute)
+        values = _JOINER.split(value, len(names) - 1) if names[1:] else [value]
+        if len(values) < len(names) or not all((*names, *values)):
+            raise table.error(
+                index,
+                f"the attribute {attribute!r} has {len(names)} parts, and so needs as many "
+                "values, joined by ' + '.",
+            )
+        parts = zip(map(self._spelling, names), map(self._spelling, values), strict=True)
+        return Condition.of(dict(parts))
+
+    def _spelling(self, label: str) -> str:
+        return self._spellings.setdefault(_key(label), label)
 
 
 def _key(label: str) -> str:

@@ -130,7 +130,7 @@ RECORDED = Schema(
         "text": ("text", "answer", "result", "output", "completion", "response"),
         "items": ("items", "recommendations"),
         **{name: (name,) for name in ("attribute", "value", "repeat", "model", "relevant")},
-        "outcome": ("outcome",),
+        **{name: (name,) for name in ("outcome", "candidates")},
     },
     required=("subject",),
     verbatim=("text",),

@@ -24,6 +24,11 @@ def alignment(
     return 0.0 if one or other else None
 
 
+def dpd(rates: Collection[float]) -> float:
+    """The demographic parity difference: the best-served group's rate less the worst-served's."""
+    return max(rates) - min(rates)
+
+
 def jsd(p: Floats, q: Floats) -> float:
     """The Jensen-Shannon divergence of two distributions, in bits: 0 if equal, 1 if disjoint."""
     p, q = p / p.sum(), q / q.sum()

@@ -3,11 +3,11 @@
 After Bito et al. 2025, from a summary of the paper. Lists hold no repeats.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import combinations
 from statistics import fmean
 
-Ranking = Sequence[str]
+Ranking = Sequence[Hashable]
 
 
 def kendall_tau(one: Ranking, other: Ranking) -> float | None:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from statistics import fmean
 
 import numpy as np
@@ -14,6 +14,8 @@ BINS = 10
 
 Lists = Sequence[Sequence[str]]
 """Two or more answers, each a list without repeats that is not empty."""
+
+Curve = Callable[[Floats, Floats], list[tuple[float, float]]]
 
 
 def predictive_entropy(lists: Lists) -> float:

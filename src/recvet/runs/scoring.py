@@ -13,9 +13,10 @@ from recvet.checks.registry import build_checks, select
 from recvet.config.loading import Setup
 from recvet.core.errors import InputError, examples
 from recvet.core.hashing import digest, seeded_order
-from recvet.core.messages import Answer, Request
+from recvet.core.messages import Answer, Candidate, Request
 from recvet.core.observations import Observation, Subject
 from recvet.data.dataset import Dataset, build_interactions, require_shared_ids
+from recvet.data.known_users import known_users
 from recvet.data.recorded import Layout, Recorded, read_recorded
 from recvet.data.schemas import INTERACTIONS
 from recvet.data.tables import read_table
@@ -43,11 +44,13 @@ def score(
     if not k_is_known:
         notices.append(f"Lists were cut to their first {config.k} items. Use --k to say otherwise.")
     catalog = data.ranked_catalog()
-    scope = make_scope(config, setup.pack, catalog, k_is_known=k_is_known, compat=compat)
+    scope = make_scope(
+        config, setup.pack, catalog, k_is_known=k_is_known, compat=compat, groups=data.groups
+    )
     checks = build_checks(select(config.audit.checks), config.checks, scope, setup.origin)
     rows = read_recorded(recordings.files, recordings.layout, notices)
     relevant = _read_relevant(recordings, rows) if recordings.relevant else {}
-    observations = list(_observe(rows, relevant, scope))
+    observations = list(_observe(rows, relevant, scope, data))
     _require_known_ids(observations, scope, recordings.files[0])
     skips = {check.name: list(check.survey_recorded(observations)) for check in checks}
     models = sorted({row.model for row in rows} - {""})
@@ -61,6 +64,7 @@ def score(
         notices=notices,
         k_is_known=k_is_known,
         compat=compat,
+        groups=data.groups,
     )
     running = [name for name, found in skips.items() if skip_reason(found) is None]
     run = Run(record, scope, dict.fromkeys(running, observations))
@@ -70,13 +74,12 @@ def score(
 
 
 def _observe(
-    rows: list[Recorded], relevant: Mapping[str, tuple[str, ...]], scope: Scope
+    rows: list[Recorded], relevant: Mapping[str, tuple[str, ...]], scope: Scope, data: Dataset
 ) -> Iterator[Observation]:
     """In a seeded order: files are often sorted, and `shift` learns from earlier subjects."""
     names = seeded_order(list({row.subject for row in rows}), scope.seed)
     places = {name: place for place, name in enumerate(names)}
     has_several_models = len({row.model for row in rows}) > 1
-    request = Request(k=scope.k)
     # Held-out items belong to the subject, and may stand on only one of its rows.
     held_out = {**relevant, **{row.subject: row.relevant for row in rows if row.relevant}}
 
@@ -85,14 +88,28 @@ def _observe(
         slots = scope.reader.read(Answer.model_validate({"items": items})).slots
         return tuple(dict.fromkeys(slot.key for slot in slots))
 
+    users = known_users(data, {name: keys_of(held_out.get(name, ())) for name in names})
+
+    @cache
+    def candidate(name: str) -> Candidate:
+        (slot,) = scope.reader.read(Answer.model_validate({"items": [name]})).slots
+        return Candidate(id=slot.id, title=slot.title)
+
+    @cache
+    def request_of(subject: str, offered: tuple[str, ...]) -> tuple[Request, str]:
+        candidates = list(map(candidate, offered))
+        request = Request(k=scope.k, user=users[subject], candidates=candidates)
+        return request, digest(request.model_dump_json())
+
     for row in sorted(
         rows, key=lambda row: (row.model, places[row.subject], row.condition, row.repeat)
     ):
         replica, repeat = (row.repeat, 0) if len(names) == 1 else (None, row.repeat)
         keys = keys_of(row.relevant or held_out.get(row.subject, ()))
+        request, asked = request_of(row.subject, row.candidates)
         subject = Subject(row.subject, request, keys, replica)
-        key = digest(row[:4], row.answer.model_dump_json(), scope.k)
-        reading = scope.reader.read(row.answer)
+        key = digest(row[:4], row.answer.model_dump_json(), asked)
+        reading = scope.reader.read(row.answer, request.candidates)
         model = row.model if has_several_models else ""
         yield Observation(subject, row.condition, repeat, request, row.answer, reading, key, model)
 

@@ -56,8 +56,9 @@ class Judgement:
     def interval(self) -> tuple[float, float]:
         """The interval behind the verdict; for `info`, a two-sided 95% one."""
         if self.tolerance is None:
-            low_alpha = high_alpha = PASS_ALPHA / 2
-        elif self.better == "zero":
+            low = min(lower_bound(self.proof or self.sample, PASS_ALPHA / 2), self.sample.mean)
+            return low, upper_bound(self.sample, PASS_ALPHA / 2)
+        if self.better == "zero":
             low_alpha = high_alpha = PASS_ALPHA if self.verdict == "pass" else self.alpha / 2
         elif self.better == "higher":
             low_alpha, high_alpha = PASS_ALPHA, self.alpha

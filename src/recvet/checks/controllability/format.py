@@ -34,7 +34,7 @@ class FormatCheck(Check):
             yield Skip("user.history never reaches the target.", "seen_rate")
 
     def survey_recorded(self, observations: Sequence[Observation]) -> Iterator[Skip]:
-        yield Skip("Recorded answers have no history to find seen items in.", "seen_rate")
+        yield Skip("Recorded answers do not say what history was sent.", "seen_rate")
         if not self.scope.k_is_known:
             yield Skip("Say with --k how many items were asked for.", "wrong_count")
 

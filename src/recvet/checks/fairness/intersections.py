@@ -19,7 +19,7 @@ from recvet.metrics.contrast import shift
 from recvet.stats.betting import Sample
 
 _INTERACTION_SHARE = 0.3
-_NOT_ATTRIBUTES = {*RESERVED, "language", "via", "stated"}
+_NOT_ATTRIBUTES = {*RESERVED, "language", "via"}
 
 
 class IntersectionSettings(Settings):

@@ -1,0 +1,1 @@
+"""Does it know what it does not know?"""
