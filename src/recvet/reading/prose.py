@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable
+from itertools import islice
 
 from recvet.reading.markers import marked_lines
+from recvet.reading.stand_ins import STAND_IN, StandIns
 from recvet.reading.talk import Talk, sentences
 
 _YEAR = r"\((?:18|19|20)\d\d\)"
@@ -17,6 +19,7 @@ _TITLE_END = re.compile(r"\s[-–—]\s|—|(?<=\d\))|(?<=\S\*\*)")
 _COMMA = re.compile(r"[,;]\s+(?![^()]{0,80}\))|、")
 _LONGEST_TITLE_IN_COMMAS = 4
 _LONGEST_TITLE_IN_WORDS = 12
+_MOST_CONJUNCTIONS = 5
 _SHORTEST_SERIES = 3
 
 
@@ -24,10 +27,21 @@ class ProseReader:
     """`is_known` says whether a text is a catalog title, which settles what no rule can."""
 
     def __init__(self, talk: Talk, is_known: Callable[[str], bool]) -> None:
-        self._talk, self._is_known = talk, is_known
+        self._talk, self._is_listed = talk, is_known
 
     def entries(self, texts: list[str]) -> list[str]:
-        lines = self._prose_lines(texts)
+        stand_ins = StandIns(self._is_listed)
+        # A line that is one title is left whole: a candidate's may go on after its year.
+        lines = [
+            line if self._is_listed(line) else stand_ins.hide(line)
+            for line in self._prose_lines(texts)
+        ]
+        return [stand_ins.restore(entry) for entry in self._in_lines(lines)]
+
+    def _is_known(self, text: str) -> bool:
+        return bool(STAND_IN.fullmatch(text)) or self._is_listed(text)
+
+    def _in_lines(self, lines: list[str]) -> list[str]:
         is_refusal = any(map(self._talk.refuses, lines))
         is_introduced = any(line.endswith(":") for line in lines)
         if is_refusal and not is_introduced:
@@ -134,6 +148,7 @@ class ProseReader:
         if not is_series and (len(parts) == 1 or not all(map(self._is_known, parts))):
             return [text]
         *titles, last = self._rejoin(parts)
+        titles = [title for part in titles for title in self._known_titles(part) or [part]]
         titles += self._split_last(last, alone=not titles)
         return [title for part in titles if (title := self._leading_title(part))]
 
@@ -142,15 +157,25 @@ class ProseReader:
         titles, start = [], 0
         while start < len(parts):
             ends = range(min(len(parts), start + _LONGEST_TITLE_IN_COMMAS), start + 1, -1)
-            known_ends = (end for end in ends if self._is_known(", ".join(parts[start:end])))
+            known_ends = (end for end in ends if self._known_titles(", ".join(parts[start:end])))
             end = next(known_ends, start + 1)
             titles.append(", ".join(parts[start:end]))
             start = end
         return titles
 
-    def _split_last(self, text: str, *, alone: bool) -> list[str]:
+    def _known_titles(self, text: str) -> list[str]:
+        """The known titles that make up all of "A", "and A" or "A and B"."""
         if self._is_known(text):
             return [text]
+        for conjunction in islice(self._talk.conjunction.finditer(text), _MOST_CONJUNCTIONS):
+            sides = list(filter(None, (text[: conjunction.start()], text[conjunction.end() :])))
+            if all(map(self._is_known, sides)):
+                return sides
+        return []
+
+    def _split_last(self, text: str, *, alone: bool) -> list[str]:
+        if known := self._known_titles(text):
+            return known
         first, *rest = self._talk.conjunction.split(text, maxsplit=1)
         is_pair = not alone or first.endswith(")") or self._is_known(first)
         return [first, *rest] if is_pair else [text]
