@@ -1,14 +1,18 @@
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from recvet.cli import options
 from recvet.core.errors import InputError
 
+if TYPE_CHECKING:
+    from recvet.config.loading import Setup
+    from recvet.targets.base import Target
+
 
 def audit(
-    config: Annotated[Path, typer.Argument(help="The config file.")] = Path("recvet.toml"),
+    config: options.Config = options.DEFAULT_CONFIG,
     out: Annotated[Path | None, options.OUT] = None,
     checks: options.Checks = None,
     max_calls: Annotated[
@@ -22,9 +26,7 @@ def audit(
         bool, typer.Option("--dry-run", help="Print calls, tokens and cost, and send nothing.")
     ] = False,
     strict: options.Strict = False,
-    target: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Audit [targets.NAME], not [target].")
-    ] = None,
+    target: options.TargetName = None,
     assignments: options.Assignments = None,
     ask_more: Annotated[
         bool, typer.Option("--ask-more", help="After a change of tolerance, allow new calls.")
@@ -34,20 +36,13 @@ def audit(
     import asyncio
 
     from recvet.cli.running import console, run_with_progress, show
-    from recvet.config.loading import load_setup, parse_assignments
     from recvet.report.terminal import print_estimate
     from recvet.runs.auditing import Audit
     from recvet.runs.budget import Budget
     from recvet.runs.estimating import estimate
     from recvet.runs.plan import Plan, load_data
-    from recvet.targets.kinds import build_target
 
-    if not config.exists() and config == Path("recvet.toml"):
-        raise InputError("There is no recvet.toml here. Write one with: recvet init")
-    setup = load_setup(
-        config, *parse_assignments(assignments or []), options.checks_override(checks)
-    )
-    recommender = build_target(setup.target(target), setup)
+    setup, recommender = load_target(config, checks, target, assignments or [])
     budget = Budget(recommender.config.price, max_calls, max_cost)
     plan = Plan(setup, load_data(setup), recommender)
     if dry_run:
@@ -58,3 +53,15 @@ def audit(
     result = run_with_progress(Audit(plan, budget, out, ask_more=ask_more))
     show(result)
     raise typer.Exit(result.exit_code(strict=strict))
+
+
+def load_target(
+    config: Path, checks: str | None, target: str | None, assignments: list[str]
+) -> tuple["Setup", "Target"]:
+    from recvet.config.loading import load_setup, parse_assignments
+    from recvet.targets.kinds import build_target
+
+    if not config.exists() and config == options.DEFAULT_CONFIG:
+        raise InputError("There is no recvet.toml here. Write one with: recvet init")
+    setup = load_setup(config, *parse_assignments(assignments), options.checks_override(checks))
+    return setup, build_target(setup.target(target), setup)

@@ -5,6 +5,12 @@ from typing import Annotated, Any
 
 import typer
 
+DEFAULT_CONFIG = Path("recvet.toml")
+
+Config = Annotated[Path, typer.Argument(help="The config file.")]
+TargetName = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Audit [targets.NAME], not [target].")
+]
 Checks = Annotated[
     str | None, typer.Option(metavar="A,B", help="Checks or whole dimensions. Default: all.")
 ]

@@ -1,6 +1,7 @@
 """A live audit, from its plan to its reports."""
 
 import asyncio
+from contextlib import AsyncExitStack
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,6 +21,14 @@ _REJUDGED = (
     "Only tolerances changed, so the stored answers were judged again, with no call. To ask more "
     "about what is now unsettled, add --ask-more."
 )
+_REUSED = (
+    "{:,} stored answer(s) were reused. If the model or data behind the target has changed since, "
+    "change its `version`."
+)
+_NEW_CODE = (
+    "The function's code, or a value that it refers to, differs from the last run's, so that "
+    "run's answers were not reused."
+)
 
 
 class Audit:
@@ -33,15 +42,16 @@ class Audit:
         target = self._plan.target
         if self.budget.caps_tokens:
             target.enforce_output_limit()
-        await target.open()
-        try:
-            with Store(self._out) as store:
-                record, last = self._plan.record(), store.record()
-                if last is not None and self._only_tolerances_changed(record, last):
-                    return self._finish(store, self._rejudged(store.load_run(last), record))
-                return await self._collect(store, record, on_progress)
-        finally:
-            await target.close()
+        async with AsyncExitStack() as stack:
+            # Judging stored answers takes no key, server or model.
+            if self.budget.max_calls != 0:
+                await target.open()
+                stack.push_async_callback(target.close)
+            store = stack.enter_context(Store(self._out))
+            record, last = self._plan.record(), store.record()
+            if last is not None and self._only_tolerances_changed(record, last):
+                return self._finish(store, self._rejudged(store.load_run(last), record))
+            return await self._collect(store, _noting_new_code(record, last), on_progress)
 
     def _only_tolerances_changed(self, record: Record, last: Record) -> bool:
         is_same_design = last.design == record.design and last.stopped is None
@@ -70,7 +80,9 @@ class Audit:
         early_stop = plan.setup.config.audit.early_stop
 
         def finish(stopped: str | None) -> Result:
+            reused = runner.calls.reused if plan.target.has_own_data else 0
             spending = {
+                "notices": [_REUSED.format(reused), *record.notices] if reused else record.notices,
                 "stopped": stopped,
                 "calls": runner.calls,
                 "usage": self.budget.usage,
@@ -99,6 +111,14 @@ class Audit:
         store.save_run(run)
         self.result = conclude(run, self._out)
         return self.result
+
+
+def _noting_new_code(record: Record, last: Record | None) -> Record:
+    """A value that differs in every process would otherwise thwart resuming without a word."""
+    old, new = last and last.target.get("code"), record.target.get("code")
+    if old and new and old != new:
+        return record.model_copy(update={"notices": [_NEW_CODE, *record.notices]})
+    return record
 
 
 def _latency(seconds: list[float]) -> dict[str, float]:

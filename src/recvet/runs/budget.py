@@ -62,6 +62,10 @@ class Budget:
         # No tokenizer makes more tokens than there are bytes.
         return self.price.of(payload_bytes(payload) + _TEMPLATE_TOKENS, output_limit)
 
+    def allows(self, calls: int, cost: float) -> bool:
+        is_few_enough = self.max_calls is None or calls <= self.max_calls
+        return is_few_enough and (self.max_cost is None or cost <= self.max_cost + 1e-12)
+
     async def reserve(self, worst_case: float) -> float:
         """Wait until this attempt fits under the caps, or raise if it never will."""
         while True:
@@ -71,7 +75,7 @@ class Budget:
             amount = max(worst_case, self._dearest or 0)
             must_wait = self.caps_tokens and self._dearest is None and self._reserved
             total = self._spent + sum(self._reserved) + amount
-            if not must_wait and (self.max_cost is None or total <= self.max_cost + 1e-12):
+            if not must_wait and self.allows(self.sent + 1, total):
                 self.sent += 1
                 self._reserved.append(amount)
                 return amount

@@ -1,21 +1,17 @@
 """What an audit would cost, worked out without a call."""
 
-import asyncio
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
 from recvet.checks.judging import skip_reason
 from recvet.checks.registry import metrics_of
-from recvet.core.messages import Request
-from recvet.core.observations import UNANSWERED, Condition, Observation, Reading, Subject
-from recvet.runs.budget import Budget, likely_tokens
+from recvet.runs.budget import Budget
 from recvet.runs.calls import Call
+from recvet.runs.listing import likely_bill, list_calls
 from recvet.runs.plan import Plan, Task
 from recvet.runs.store import Store
 from recvet.stats.verdicts import fewest_units_to_pass
-
-_TOKENS_PER_TITLE = 12
 
 
 @dataclass(frozen=True)
@@ -41,48 +37,32 @@ class Estimate:
 
 
 async def estimate(plan: Plan, budget: Budget, out: Path | None) -> Estimate:
-    per_check = {task.check.name: await _calls_by_subject(plan, task) for task in plan.tasks}
-    calls = {call.key: call for subjects in per_check.values() for own in subjects for call in own}
     with ExitStack() as stack:
         store = stack.enter_context(Store(out)) if out and Store.exists_in(out) else None
-        new = {key: c for key, c in calls.items() if store is None or store.answer(key) is None}
-    prompt_tokens = sum(likely_tokens(call.payload) for call in new.values())
-    completion_tokens = sum(
-        min(_TOKENS_PER_TITLE * call.request.k, plan.target.output_limit(call.request))
-        for call in new.values()
-    )
-    cost = None
-    if price := budget.price:
-        cost = price.of(prompt_tokens, completion_tokens) + price.per_call * (len(new) - 1)
-    affordable = _affordable_calls(budget, len(new), cost)
+        listing = await list_calls(plan, store)
+    new = listing.unanswered()
+    bill = likely_bill(new.values(), plan.target, budget.price)
+    affordable = _affordable_calls(budget, len(new), bill.cost)
     running = {
-        task.check.name: _estimate_check(task, per_check[task.check.name], set(new), affordable)
+        task.check.name: _estimate_check(
+            task, listing.by_check[task.check.name], set(new), affordable
+        )
         for task in plan.tasks
     }
     checks = [
         running.get(name) or CheckEstimate(name, remark=f"Skipped: {skip_reason(skips)}")
         for name, skips in plan.skips.items()
     ]
-    stored = len(calls) - len(new)
     return Estimate(
-        checks, len(new), stored, prompt_tokens, completion_tokens, cost, affordable, plan.notices()
+        checks,
+        len(new),
+        len(listing.stored),
+        bill.prompt_tokens,
+        bill.completion_tokens,
+        bill.cost,
+        affordable,
+        plan.notices(),
     )
-
-
-async def _calls_by_subject(plan: Plan, task: Task) -> list[list[Call]]:
-    maker = plan.call_maker()
-
-    async def calls_of(subject: Subject) -> list[Call]:
-        calls = []
-
-        async def note(request: Request, condition: Condition, repeat: int) -> Observation:
-            calls.append(maker.make(request, repeat, subject.replica))
-            return Observation(subject, condition, repeat, request, UNANSWERED, Reading("empty"))
-
-        await task.check.ask(subject, note, ())
-        return calls
-
-    return await asyncio.gather(*map(calls_of, task.subjects))
 
 
 def _affordable_calls(budget: Budget, calls: int, cost: float | None) -> int | None:

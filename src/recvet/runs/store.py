@@ -3,11 +3,11 @@
 import io
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 import polars as pl
 
@@ -16,6 +16,7 @@ from recvet.core.errors import InputError, RunStoppedError
 from recvet.core.messages import Answer, Request
 from recvet.core.observations import Condition, Observation, Reading, Subject
 from recvet.data.catalog import Catalog
+from recvet.runs.exports import Export, ExportedCall
 from recvet.runs.record import Record, Run, make_scope
 
 FILE_NAME = "store.sqlite"
@@ -23,6 +24,10 @@ FORMAT = 1
 
 _SCHEMA = f"""
 CREATE TABLE answers (key TEXT PRIMARY KEY, request TEXT NOT NULL, answer TEXT NOT NULL);
+-- Calls written to batch files. One that a later export left out is 'dropped', and stays: its
+-- batch may have been uploaded.
+CREATE TABLE exported (key TEXT PRIMARY KEY, call TEXT NOT NULL, state TEXT NOT NULL);
+CREATE TABLE export (record TEXT NOT NULL);
 -- The rest describes the last run only, and is replaced as a whole.
 CREATE TABLE failures (key TEXT PRIMARY KEY, request TEXT NOT NULL, answer TEXT NOT NULL);
 CREATE TABLE run (record TEXT NOT NULL, catalog_parquet BLOB);
@@ -71,6 +76,40 @@ class Store:
                 )
         except sqlite3.Error as error:
             raise RunStoppedError(f"answers cannot be stored in {self._folder}: {error}.") from None
+
+    def export(self) -> Export | None:
+        with self._explaining():
+            row = self._db.execute("SELECT record FROM export").fetchone()
+        return None if row is None else Export.model_validate_json(row[0])
+
+    def exported(self, key: str) -> ExportedCall | None:
+        row = self._db.execute("SELECT call FROM exported WHERE key = ?", (key,)).fetchone()
+        return None if row is None else ExportedCall.model_validate_json(row[0])
+
+    def outstanding(self, state: Literal["waiting", "failed"]) -> set[str]:
+        """The keys of the last export that have no answer."""
+        query = "SELECT key FROM exported WHERE state = ? EXCEPT SELECT key FROM answers"
+        with self._explaining():
+            return {key for (key,) in self._db.execute(query, (state,))}
+
+    def save_export(self, export: Export, calls: Mapping[str, ExportedCall]) -> None:
+        rows = ((key, call.model_dump_json(exclude_defaults=True)) for key, call in calls.items())
+        with self._explaining(), self._db as db:
+            db.execute("DELETE FROM export")
+            db.execute("INSERT INTO export VALUES (?)", (export.model_dump_json(),))
+            db.execute("UPDATE exported SET state = 'dropped'")
+            db.executemany("REPLACE INTO exported VALUES (?, ?, 'waiting')", rows)
+
+    def save_import(
+        self, answers: Mapping[str, tuple[Request, Answer]], failed: Iterable[str]
+    ) -> None:
+        with self._explaining(), self._db as db:
+            rows = (_row(key, *call) for key, call in answers.items())
+            db.executemany("INSERT OR IGNORE INTO answers VALUES (?, ?, ?)", rows)
+            db.executemany(
+                "UPDATE exported SET state = 'failed' WHERE key = ? AND state = 'waiting'",
+                ((key,) for key in failed),
+            )
 
     def save_run(self, run: Run) -> None:
         catalog = None

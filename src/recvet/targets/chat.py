@@ -7,21 +7,21 @@ from yarl import URL
 
 from recvet.config.loading import Setup
 from recvet.config.schema import ChatConfig
-from recvet.core.errors import CallError, InputError, ResendError, RunStoppedError, clip
+from recvet.core.errors import InputError, ResendError, RunStoppedError, clip
 from recvet.core.messages import Answer, Request
-from recvet.targets.completions import ServerError, read_completion, server_error
+from recvet.targets.completions import (
+    ServerError,
+    characters_in,
+    read_completion,
+    server_error,
+    vetted,
+)
 from recvet.targets.http import HttpTarget, Reply
 from recvet.targets.secrets import public_settings, secrets_in
 from recvet.targets.templates import Prompt
 
 _OURS_TO_SET = ("model", "messages", "n", "stream", "seed")
 _LIMITS = ("max_tokens", "max_completion_tokens")
-_UNSUPPORTED = re.compile(
-    r"unsupported|not support|unknown|unrecogni[sz]ed|not (permitted|allowed)|unexpected", re.I
-)
-# No language that we know of packs this many characters into a token on average.
-_MOST_CHARACTERS_PER_TOKEN = 6
-_LONG_PROMPT = 2000
 
 
 class ChatTarget(HttpTarget):
@@ -37,22 +37,22 @@ class ChatTarget(HttpTarget):
             "temperature": config.temperature,
             "max_tokens": config.max_tokens,
         }
-        self._params: dict[str, Any] = {
+        self.params: dict[str, Any] = {
             name: v for name, v in chosen.items() if v is not None
         } | config.params
         self._own_limit: int | None = next(
-            (self._params[n] for n in _LIMITS if n in self._params), None
+            (self.params[n] for n in _LIMITS if n in self.params), None
         )
         self._imposes_limit = False
         self._refused_fields: dict[str, str] = {}
-        if "temperature" not in self._params:
+        if "temperature" not in self.params:
             self.notices.append(
                 "No temperature is set, so the server's default applies. Set the one that you "
                 "use in production."
             )
 
     def description(self) -> dict[str, Any]:
-        params = public_settings(self._params)
+        params = public_settings(self.params)
         return {**super().description(), "model": self._config.model, "params": params}
 
     def prepare(self, request: Request) -> list[dict[str, str]]:
@@ -64,32 +64,31 @@ class ChatTarget(HttpTarget):
     def enforce_output_limit(self) -> None:
         self._imposes_limit = self._own_limit is None
 
+    def imposed_limit(self, request: Request) -> int | None:
+        """The limit on the answer's tokens, if it is a cost cap's and not the user's own."""
+        return self.output_limit(request) if self._imposes_limit else None
+
+    def body(self, messages: list[dict[str, str]], request: Request) -> dict[str, Any]:
+        body = {"model": self._config.model, "messages": messages, "seed": request.seed}
+        body |= self.params
+        if limit := self.imposed_limit(request):
+            body["max_tokens"] = limit
+        if "max_tokens" in self._refused_fields:
+            body["max_completion_tokens"] = body["max_tokens"]
+        return {name: value for name, value in body.items() if name not in self._refused_fields}
+
     async def send(self, payload: Any, request: Request) -> Answer:
-        body = self._body(payload, request)
+        body = self.body(payload, request)
         reply = await self._post(body)
         if (error := server_error(reply)) is not None:
             return self._answer_to(error, reply, body)
-        answer = read_completion(reply)
-        if answer.outcome == "truncated" and self._imposes_limit:
-            raise CallError(
-                f"the answer outgrew the {self.output_limit(request)} tokens that --max-cost "
-                "allows for it; set max_tokens"
-            )
-        warnings = [*self._refused_fields.values(), *_overflow_warning(payload, answer)]
+        answer = vetted(read_completion(reply), characters_in(payload), self.imposed_limit(request))
+        warnings = [*self._refused_fields.values(), *answer.warnings]
         return answer.model_copy(update={"warnings": warnings}) if warnings else answer
 
     def _key_headers(self, key: str) -> dict[str, str]:
         is_azure = "/openai/deployments/" in self._url.path or ".azure." in (self._url.host or "")
         return super()._key_headers(key) | ({"api-key": key} if is_azure else {})
-
-    def _body(self, messages: list[dict[str, str]], request: Request) -> dict[str, Any]:
-        body = {"model": self._config.model, "messages": messages, "seed": request.seed}
-        body |= self._params
-        if self._imposes_limit:
-            body["max_tokens"] = self.output_limit(request)
-        if "max_tokens" in self._refused_fields:
-            body["max_completion_tokens"] = body["max_tokens"]
-        return {name: value for name, value in body.items() if name not in self._refused_fields}
 
     def _answer_to(self, error: ServerError, reply: Reply, body: dict[str, Any]) -> Answer:
         if error.is_filter:
@@ -99,7 +98,7 @@ class ChatTarget(HttpTarget):
                 f"the account's quota is spent: {clip(error.message, 200)} Add credit, then run "
                 "the same command again."
             )
-        if error.status in (400, 422) and (field := _unsupported_field(error, body)):
+        if error.refuses_a_field and (field := _unsupported_field(error, body)):
             self._refused_fields[field] = (
                 "The server refused max_tokens, so max_completion_tokens was sent."
                 if field == "max_tokens"
@@ -116,19 +115,6 @@ def _completions_url(base: str) -> URL:
 
 
 def _unsupported_field(error: ServerError, body: dict[str, Any]) -> str | None:
-    if not _UNSUPPORTED.search(f"{error.kind} {error.message}"):
-        return None
     optional = [name for name in body if name not in ("model", "messages", _LIMITS[1])]
     named = (name for name in optional if re.search(rf"\b{re.escape(name)}\b", error.message))
     return error.param if error.param in optional else next(named, None)
-
-
-def _overflow_warning(messages: list[dict[str, str]], answer: Answer) -> list[str]:
-    characters = sum(len(message["content"]) for message in messages)
-    counted = answer.usage.prompt_tokens if answer.usage else None
-    if counted and characters > max(_LONG_PROMPT, counted * _MOST_CHARACTERS_PER_TOKEN):
-        return [
-            "The server counted far fewer prompt tokens than were sent, so it probably cut the "
-            "prompt. Raise its context size (num_ctx in Ollama), or shorten the prompt."
-        ]
-    return []

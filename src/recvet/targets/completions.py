@@ -1,5 +1,6 @@
 """Reading a chat completion, or the error in its place, in the shapes that servers really use."""
 
+import re
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
@@ -12,6 +13,16 @@ from recvet.targets.http import Reply
 
 _QUOTA_MARKS = ("insufficient_quota", "credit_balance_exhausted", "_limit_exceeded")
 _OUTCOMES: dict[str, Outcome] = {"length": "truncated", "content_filter": "filtered"}
+_UNSUPPORTED = re.compile(
+    r"unsupported|not support|unknown|unrecogni[sz]ed|not (permitted|allowed)|unexpected", re.I
+)
+# No language that we know of packs this many characters into a token on average.
+_MOST_CHARACTERS_PER_TOKEN = 6
+_LONG_PROMPT = 2000
+_PROMPT_WAS_CUT = (
+    "The server counted far fewer prompt tokens than were sent, so it probably cut the prompt. "
+    "Raise its context size (num_ctx in Ollama), or shorten the prompt."
+)
 
 
 @dataclass(frozen=True)
@@ -32,6 +43,11 @@ class ServerError:
     def is_quota(self) -> bool:
         kind = self.kind.replace("rate_limit_exceeded", "")
         return self.status in (400, 402, 429) and any(mark in kind for mark in _QUOTA_MARKS)
+
+    @property
+    def refuses_a_field(self) -> bool:
+        is_unsupported = _UNSUPPORTED.search(f"{self.kind} {self.message}") is not None
+        return self.status in (400, 422) and is_unsupported
 
 
 def server_error(reply: Reply) -> ServerError | None:
@@ -71,6 +87,23 @@ def read_completion(reply: Reply) -> Answer:
         logprob=_mean_logprob(choice),
         model=" ".join(str(name) for name in served_by if name) or None,
     )
+
+
+def characters_in(messages: list[dict[str, str]]) -> int:
+    return sum(len(message["content"]) for message in messages)
+
+
+def vetted(answer: Answer, prompt_characters: int, imposed_limit: int | None) -> Answer:
+    """An answer that our own limit cut is no answer, and one to a cut prompt gets a warning."""
+    if answer.outcome == "truncated" and imposed_limit:
+        raise CallError(
+            f"the answer outgrew the {imposed_limit} tokens that --max-cost allows for it; set "
+            "max_tokens"
+        )
+    counted = answer.usage.prompt_tokens if answer.usage else None
+    if counted and prompt_characters > max(_LONG_PROMPT, counted * _MOST_CHARACTERS_PER_TOKEN):
+        return answer.model_copy(update={"warnings": [_PROMPT_WAS_CUT]})
+    return answer
 
 
 def _mean_logprob(choice: dict[str, Any]) -> float | None:

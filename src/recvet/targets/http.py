@@ -7,7 +7,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
-from typing import Any
+from typing import Any, Self
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
@@ -37,6 +37,13 @@ class Reply:
     headers: Mapping[str, str]
     text: str
     body: Any
+
+    @classmethod
+    def of(cls, status: int, headers: Mapping[str, str], text: str) -> Self:
+        try:
+            return cls(status, headers, text, json.loads(text, strict=False))
+        except (ValueError, RecursionError):
+            return cls(status, headers, text, None)
 
     def wait(self) -> float | None:
         """The pause that the server asks for, in seconds."""
@@ -120,11 +127,7 @@ class HttpTarget(Target):
         except aiohttp.ClientError as error:
             raise CallError(f"the connection broke ({type(error).__name__})", retry=True) from None
         text = self._scrub(_decode(content, response.charset))
-        try:
-            parsed = json.loads(text, strict=False)
-        except (ValueError, RecursionError):
-            parsed = None
-        return Reply(response.status, response.headers, text, parsed)
+        return Reply.of(response.status, response.headers, text)
 
 
 def _decode(content: bytearray, charset: str | None) -> str:

@@ -1,0 +1,1 @@
+"""OpenAI Batch files: an audit's calls out, and their answers in."""
