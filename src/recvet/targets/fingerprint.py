@@ -6,16 +6,14 @@ This sees code and plain settings, not weights or files. For those there is `ver
 import dis
 import inspect
 import sys
-from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
-from types import CodeType, FunctionType, MethodType, ModuleType
-from typing import Any
+from types import ModuleType
 
 from recvet.core.hashing import digest
+from recvet.targets.traits import traits_of
 
-_DEEPEST = 4
-_ASSIGNMENTS = ("STORE_GLOBAL", "STORE_DEREF", "STORE_ATTR")
+# What a function has turned into while it was audited, and what it was before.
+_ORIGINS: dict[str, str] = {}
 
 
 def of_module(module: ModuleType, folder: Path) -> str:
@@ -48,66 +46,11 @@ def _source(module: ModuleType) -> bytes:
 
 
 def of_callable(function: object) -> str:
-    """Its bytecode, with the numbers, strings and functions that it refers to."""
-    return digest(list(_traits(function, _DEEPEST)))
+    """Its bytecode, with the code, settings and collections that it refers to."""
+    present = digest(traits_of(function))
+    return _ORIGINS.get(present, present)
 
 
-def _traits(value: Any, depth: int) -> Iterator[object]:
-    if isinstance(value, str | bytes | int | float | None):
-        yield repr(value)
-    elif isinstance(value, frozenset):
-        yield sorted(map(repr, value))
-    elif isinstance(value, CodeType):
-        yield value.co_code.hex(), value.co_names
-        yield from _traits(value.co_consts, depth)
-    elif isinstance(value, tuple):
-        for element in value:
-            yield from _traits(element, depth)
-    elif depth and callable(value):
-        yield from _traits(_parts(value), depth - 1)
-
-
-def _parts(function: Any) -> tuple[Any, ...]:
-    if isinstance(function, partial):
-        return function.func, function.args, tuple(function.keywords.items())
-    if isinstance(function, FunctionType):
-        return _function_parts(function)
-    owner = function.__self__ if isinstance(function, MethodType) else function
-    members = {name: m for kind in type(owner).__mro__ for name, m in vars(kind).items()}
-    methods = {name: m for name, m in members.items() if isinstance(m, FunctionType)}
-    state = {
-        name
-        for method_name, method in methods.items()
-        if not method_name.endswith("init__")
-        for name in _assigned(method.__code__)
-    }
-    settings = tuple(
-        pair for pair in getattr(owner, "__dict__", {}).items() if pair[0] not in state
-    )
-    return getattr(function, "__name__", None), tuple(methods.values()), settings
-
-
-def _function_parts(function: FunctionType) -> tuple[Any, ...]:
-    code = function.__code__
-    scope = {name: function.__globals__.get(name) for name in _names(code)}
-    for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
-        try:
-            scope[name] = cell.cell_contents
-        except ValueError:
-            continue
-    # What the function assigns to, such as a counter, is its state and not its identity.
-    state = set(_assigned(code))
-    settings = tuple(value for name, value in sorted(scope.items()) if name not in state)
-    defaults = function.__defaults__, tuple((function.__kwdefaults__ or {}).items())
-    return code, defaults, settings
-
-
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names(constant)
-
-
-def _assigned(code: CodeType) -> Iterator[str]:
-    return (step.argval for step in dis.get_instructions(code) if step.opname in _ASSIGNMENTS)
+def keep_identity(function: object, fingerprint: str) -> None:
+    """After an audit: what the function changed itself, in ways that its code hides, is state."""
+    _ORIGINS[digest(traits_of(function))] = fingerprint

@@ -17,7 +17,7 @@ from recvet.core.errors import CallError, InputError, clip
 from recvet.core.messages import Answer, Request
 from recvet.targets.answers import as_answer
 from recvet.targets.base import Target
-from recvet.targets.fingerprint import of_callable, of_module
+from recvet.targets.fingerprint import keep_identity, of_callable, of_module
 from recvet.targets.secrets import Scrubber, secrets_in_environment
 
 Recommender = Callable[[Request], Any]
@@ -31,6 +31,7 @@ class FunctionTarget(Target):
     ) -> None:
         super().__init__(config)
         self._name = config.function
+        self._is_named = function is None
         if function is None:
             function, self._code = _load(config.function, setup.folder)
         else:
@@ -44,6 +45,10 @@ class FunctionTarget(Target):
 
     def prepare(self, request: Request) -> str:
         return request.model_dump_json()
+
+    async def close(self) -> None:
+        if not self._is_named:
+            keep_identity(self._function, self._code)
 
     async def send(self, payload: Any, request: Request) -> Answer:
         # A copy, so that a function which sorts or pops its request cannot change the record.
