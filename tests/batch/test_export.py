@@ -24,7 +24,7 @@ def bodies(calls):
 def test_a_batch_asks_and_finds_what_a_live_audit_does(
     recvet, project, provider, server, tmp_path, monkeypatch
 ):
-    project('api_key_env = "NO_SUCH_KEY"', audit=f"{THREE_CHECKS}\nmax_subjects = 5")
+    project('api_key_env = "NO_SUCH_KEY"', audit=f"{THREE_CHECKS}\nmax_subjects = 3")
     assert "cannot stop early" in recvet(*EXPORT, *GENDER).out
     provider.deliver()
     imported = recvet(*IMPORT, "--report")
