@@ -42,7 +42,8 @@ class TitleIndex:
 
     def alike(self, key: str) -> list[str]:
         """Bare keys with the same numbers and the same start or end: a typo spares one of them."""
-        return [other for block in _blocks(key) for other in self._blocks.get(block, ())]
+        start, end = _blocks(key)
+        return self._blocks.get(start, []) + self._blocks.get(end, [])
 
     @cached_property
     def by_year(self) -> dict[int | None, list[str]]:

@@ -87,6 +87,8 @@ class Linker:
     def _by_halves(self, title: str) -> list[CatalogItem]:
         """The items that differ only in their subtitle's article."""
         halves = SUBTITLE.split(title, maxsplit=1)
+        if len(halves) == 1:
+            return []
         return self.index.halves.get(":".join(self._speller.keys(half)[1] for half in halves), [])
 
     def _misspelt(self, title: str) -> list[CatalogItem]:

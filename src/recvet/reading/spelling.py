@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from recvet.language.pack import TitleWords
 
@@ -11,8 +12,11 @@ _LOOK_ALIKES = str.maketrans("авекмнорстухіјѕοαν", "abekmhopct
 _UNDECOMPOSED = {"ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i"}
 _LATIN = re.compile("[a-z]")
 _DIGITS = re.compile(r"\d+")
+_GAP = re.compile(r"(?<!\d) | (?!\d)")
 _THOUSANDS = re.compile(r"(?<=\d)[,.](?=\d{3}\b)")
+_MAY_HAVE_SIGN = re.compile("[,.+#]")
 _SIGNS = re.compile(r"(?<=\w)(\++|#)(?!\w)")
+_REMEMBERED_TITLES = 2**16
 
 
 class _Folding(dict[int, str]):
@@ -40,19 +44,24 @@ class Speller:
         self._part_words = set(words.part_words)
         trailing = "|".join(map(re.escape, words.trailing_articles)) or "(?!)"
         self._inverted = re.compile(rf", ?({trailing})\s*(?=$|[:(]|- )", re.IGNORECASE)
+        # Each of the linker's rules asks for the keys of the same title.
+        self.keys = lru_cache(_REMEMBERED_TITLES)(self._keys)
 
     def words(self, title: str) -> list[str]:
         """Without case, accents and punctuation, and with "Part II" as "2"."""
         text = unicodedata.normalize("NFKD", title.replace("½", " 1/2").replace("³", " 3"))
-        text = _SIGNS.sub(_spell_sign, _THOUSANDS.sub("", text.casefold()))
-        words = [self._same.get(word, word) for word in text.translate(self._folding).split()]
+        text = text.casefold()
+        if _MAY_HAVE_SIGN.search(text):
+            text = _SIGNS.sub(_spell_sign, _THOUSANDS.sub("", text))
+        words = text.translate(self._folding).split()
+        words = list(map(self._same.get, words, words))
         if not text.isascii():
             words = [w.translate(_LOOK_ALIKES) if _LATIN.search(w) else w for w in words]
         if not self._part_words.isdisjoint(words):
             words = self._without_part_words(words)
         return words or text.split()
 
-    def keys(self, title: str) -> tuple[str, str]:
+    def _keys(self, title: str) -> tuple[str, str]:
         """The title's key with its leading article, and without. Both are empty for no title."""
         inverted = self._inverted.search(title)
         if inverted:
@@ -83,7 +92,8 @@ def numbers_in(key: str) -> tuple[str, ...]:
 
 def _join(words: list[str]) -> str:
     """Run words together, since "Old Boy" is "Oldboy", but keep "1 2" from becoming "12"."""
-    return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(words))
+    joined = "".join(words)
+    return joined if joined.isalpha() else _GAP.sub("", " ".join(words))
 
 
 def _spell_sign(sign: re.Match[str]) -> str:
