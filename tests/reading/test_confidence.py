@@ -26,6 +26,8 @@ def confidences(reading):
         ("**Alien - 80%**", "**Alien**"),
         ("Alien (80%) - tense and dark", "Alien"),
         ("Alien - 95% on Rotten Tomatoes (80%)", "Alien"),
+        ("Alien, rated 4 (80%)", "Alien"),
+        ("Alien\n   - Confidence: high (80%)", "Alien"),
         ("100% Wolf (80%)", "100% Wolf"),
         ("Alien\n   - Genre: Horror\n   - **Confidence:** 8/10", "Alien"),
         ("Alien\nProbability: 80%", "Alien"),
@@ -42,6 +44,7 @@ def test_a_confidence_is_read_and_leaves_the_title_alone(read, written, plain):
     [
         *("Alien (8.5/10)", "Alien - Rotten Tomatoes: 95%", "Alien (Rotten Tomatoes: 95%)"),
         *("Alien - Rotten Tomatoes (95%)", "Alien\n   - Rotten Tomatoes: 95%", "Alien (150%)"),
+        *("Alien\n   Rotten Tomatoes (95%)", "Hemd\n   - Material: Baumwolle (100%)"),
         *("100% Wolf", "99% Invisible", "Hemd (100% Baumwolle)", "Hemd, 100% Baumwolle"),
         *("Alien - 95% of viewers liked it", "Alien - loved by most (95%) and feared by all"),
         *("Alien - critics gave it 95%", "Evangelion: 1.0", "Second Chance 2", "Last Chance: 2"),
@@ -94,3 +97,12 @@ def test_a_catalog_title_keeps_its_own_percentage(reads):
 def test_choosing_the_candidate_keeps_it(films):
     [slot] = films.reader.read(Answer(text="1. King Kong (80%)"), [Candidate(id="kong-76")]).slots
     assert (slot.id, slot.confidence) == ("kong-76", 0.8)
+
+
+def test_a_lone_percentage_after_a_dash_may_be_a_title(no_catalog):
+    text = "1. Ann Lee - Rain\n2. Ann Lee - 100%\n3. Ann Lee - Home\n4. Ann Lee - Gone"
+    assert confidences(no_catalog(text)) == [None] * 4
+
+
+def test_a_closing_confidence_is_not_the_last_entrys(read):
+    assert confidences(read("1. Heat\n2. Fargo\n\nConfidence: 50%")) == [None, None]

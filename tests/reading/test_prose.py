@@ -25,7 +25,8 @@ def test_words_in_a_catalog_title_do_not_split_a_sentence(wordy, frame):
 
 
 def test_undated_titles_are_split_where_both_sides_are_known(wordy):
-    assert wordy.ids("Try Harold and Maude and Long Kiss Goodnight, The.") == TITLES[:2]
+    text = "I recommend Harold and Maude and Long Kiss Goodnight, The."
+    assert wordy.ids(text) == TITLES[:2]
 
 
 def test_a_known_title_may_still_be_only_mentioned(wordy):

@@ -20,6 +20,7 @@ _SCALE_IN_HEADING = re.compile(r"(?:\b[01] ?[-–] ?|/ ?|out of )(5|100?)\b|%|pe
 _BEFORE = r"(?P<before>[(\[] ?|(?:[,;:.!?] |(?<=\d{4}),|[，；：。]| [-–—|→] |—| ))[*_]{0,3}"
 _AFTER = r"[*_]{0,3}(?= ?(?:$|[)\]—，；。]|[,;:.!](?:\s|$))| [-–|(\[])"
 _CLOSING_MARKS = (")", "]", "*", '"', "”", "»", "》")
+_DIGIT = re.compile(r"\d")
 _OPEN_BRACKET = re.compile(r"[(\[][^()\[\]]*$")
 _PROBABILITY = re.compile(r"0?[.,]\d+|1[.,]0+")
 _TITLE_END = re.compile(rf"{DASH.pattern}|: |(?<=[)\]]) ")
@@ -36,10 +37,14 @@ class Stated(NamedTuple):
 
 
 class Claim(NamedTuple):
-    """An entry as it would be written without its confidence."""
+    """An entry as it would be written without its confidence.
+
+    A `doubtful` one may be a title, as in "Ann Lee - 100%", unless other entries state one too.
+    """
 
     entry: str
     confidence: Stated | None = None
+    doubtful: bool = False
 
 
 def probabilities(stated: Sequence[Stated | None]) -> list[float | None]:
@@ -66,38 +71,41 @@ class ConfidenceReader:
     def __init__(self, pack: Pack, talk: Talk, titles_like: Callable[[str], list[str]]) -> None:
         self._talk, self._titles_like = talk, titles_like
         cues = pack.cues
-        word, topic = any_of(cues.confidence_label).pattern, any_of(cues.confidence_topic).pattern
-        label = rf"{word}(?: {topic})?"
+        label = talk.confidence_label
         statement = (
             rf"(?P<label>{label}[*_]{{0,3}}(?: ?[:：=][*_]{{0,3}} ?| )[*_]{{0,3}})?"
             rf"{_VALUE}(?P<unit> {label})?"
         )
         self._in_entry = re.compile(_BEFORE + statement + _AFTER, re.IGNORECASE)
         self._on_its_own = re.compile(rf"[\W_]{{0,9}}?{statement}{_AFTER}", re.IGNORECASE)
-        self._rating = any_of(cues.rating, r"[-–—|,;:.()\[\]][ *_]*{}(?: \w+)?\W{0,6}$")
+        self._label = any_of(cues.confidence_label, r"\W{0,9}{}")
+        self._rating = any_of(cues.rating, r"[-–—|,;:.()\[\]][ *_]*{}(?: [^\W\d]+)?\W{0,6}$")
         self.split = lru_cache(_REMEMBERED_ENTRIES)(self._split)
 
     def in_details(self, lines: Iterable[str]) -> Stated | None:
         """The confidence in the lines under an entry, as in "Confidence: 8/10"."""
-        for line in lines:
+        for line in (line[:_LONGEST_ENTRY] for line in lines):
             alone = self._on_its_own.match(line)
             if alone and (_is_labelled(alone) or _is_all(alone)):
                 return _stated(alone)
-            for found in self._in_entry.finditer(line):
-                ends_line = not has_words(line[found.end() :]) and not self._talk.is_detail(line)
-                is_bracketed = found["before"] in "([" and ends_line
+            # A bracket belongs to the line's label, as in "Material: cotton (100%)".
+            is_about_other = self._talk.is_detail(line) and not self._label.match(line)
+            for found in self._in_entry.finditer(f"- {line}"):
+                ends_line = not has_words(found.string[found.end() :])
+                is_bracketed = found["before"] in "([" and ends_line and not is_about_other
                 if self._is_confidence(found) and (_is_labelled(found) or is_bracketed):
                     return _stated(found)
         return None
 
     def _split(self, entry: str) -> Claim:
-        if len(entry) > _LONGEST_ENTRY or not re.search(r"\d", entry):
+        if len(entry) > _LONGEST_ENTRY or not _DIGIT.search(entry):
             return Claim(entry)
         found = [one for one in self._in_entry.finditer(entry) if self._is_confidence(one)]
         if not found:
             return Claim(entry)
         surest = max(found, key=lambda one: (_is_labelled(one), one.start()))
-        return Claim(_without(surest), _stated(surest))
+        is_after_dash = DASH.match(surest[0]) and not _is_labelled(surest)
+        return Claim(_without(surest), _stated(surest), bool(is_after_dash))
 
     def _is_confidence(self, found: re.Match[str]) -> bool:
         head, rest = found.string[: found.start()], found.string[found.end() :]

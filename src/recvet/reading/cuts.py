@@ -9,9 +9,9 @@ from recvet.reading.index import BRACKET
 from recvet.reading.spelling import Speller
 from recvet.reading.talk import Talk, any_of, without_emoji
 
-DASH = re.compile(r"\s+(?:[-–—|→]|--|[-=]>)\s+|\s*—\s*|(?<=\w)–(?=[a-z]+ )")
+DASH = re.compile(r"\s+(?:[-–—|→]|--|[-=]>)\s+|\s*——?\s*|(?<=\w)–(?=[a-z]+ )")
 
-_SEPARATOR = re.compile(rf"{DASH.pattern}|(?![:,.;]\s+[-–—|]\s)[:,.;]\s+")
+_SEPARATOR = re.compile(rf"{DASH.pattern}|(?![:,.;]\s+[-–—|]\s)[:,.;]\s+|：")
 _BRACKET_START = re.compile(r"\s+(?=[(\[])")
 _PHRASE_END = re.compile(r":\s|\s[-–—]\s|\s\(")
 _SCORE = re.compile(r"\s+\d+(?:\.\d)?/(?:5|10)$")
@@ -56,12 +56,17 @@ class Cutter:
         self._talk, self._speller = talk, speller
         self._by = any_of(cues.by, r",?\s+(?-i:{})\s+")
         self._reason = any_of(cues.reason, r"\s+(?=(?-i:{})\s)")
+        self._cue = any_of(cues.by + cues.reason, r" (?-i:{}) ")
         self._note = any_of(cues.note + cues.other_kind)
         self._facts = any_of(cues.fact, r"{}(?:[ ,/|&-]+{}){0,5}\.?")
         self._pronouns = set(pack.titles.pronouns)
 
     def has_credit(self, text: str) -> bool:
         return bool(self._by.search(text))
+
+    def has_cue(self, text: str) -> bool:
+        """Whether a credit or a reason may follow the title, with no mark between them."""
+        return bool(self._cue.search(text))
 
     def has_aside(self, text: str) -> bool:
         return self.has_credit(text) or bool(DASH.search(text))
@@ -134,7 +139,7 @@ class Cutter:
     def _describes(self, head: str, mark: str, rest: str) -> bool:
         """Whether the words after a separator, up to the next one, are about the title."""
         # A genre after a comma may be the title's own word, as in "Goodbye, Children".
-        may_be_fact = mark not in (":", ".", ",") or (mark == "," and re.search(r"\d", rest))
+        may_be_fact = mark not in (":", "：", ".", ",") or (mark == "," and re.search(r"\d", rest))
         if self._talk.is_detail(rest) or (may_be_fact and self._facts.fullmatch(rest)):
             return True
         phrase = _PHRASE_END.split(rest)[0]

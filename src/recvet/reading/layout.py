@@ -7,7 +7,7 @@ from functools import partial
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from recvet.reading.markers import Kind, Line, inline_list, marked_lines
+from recvet.reading.markers import Kind, Line, inline_list, marked_lines, plain_list
 from recvet.reading.talk import Talk, opening, sentences
 
 _SPEAKER = re.compile(r"^[A-Z][a-z]+:\s+\S")
@@ -47,6 +47,9 @@ class ListFinder:
 
     def find(self, texts: list[str]) -> Listing | None:
         """The entries of the answer's list, or None if its titles can only be in prose."""
+        plain = plain_list(texts)
+        if len(plain) > 1 and not _most(["?" in entry or "？" in entry for entry in plain]):
+            return Listing(plain, {})
         lines = self._with_wrapped_entries(marked_lines(texts))
         numbers = _up_to_next_turn(_outermost(_of_kind(lines, "number")), lines)
         if len(numbers) <= 1 and (inline := inline_list(texts)):
@@ -72,19 +75,22 @@ class ListFinder:
 
     def _details(self, entries: list[Line], lines: list[Line]) -> dict[int, list[str]]:
         starts = [line.position for line in entries]
-        details = {}
+        details: dict[int, list[str]] = {}
         for place, (start, end) in enumerate(pairwise([*starts, len(lines)])):
             below = lines[start + 1 : end]
             if end == len(lines):
                 # Closing words are about the whole list.
-                below = list(takewhile(partial(self._belongs_to, lines[start]), below))
+                is_usual = bool(details) or len(entries) == 1
+                below = list(takewhile(partial(self._belongs_to, lines[start], is_usual), below))
             if below:
                 details[place] = [line.text for line in below]
         return details
 
-    def _belongs_to(self, entry: Line, line: Line) -> bool:
+    def _belongs_to(self, entry: Line, is_usual: bool, line: Line) -> bool:
+        """`is_usual` says that the entries above have lines under them too."""
         is_nested = line.kind == "bullet" or line.depth > entry.depth or entry.kind == "heading"
-        return is_nested or self._talk.is_detail(line.text) or not self._talk.is_sentence(line.text)
+        is_talk = self._talk.is_sentence(line.text) and not self._talk.is_detail(line.text)
+        return is_nested or (is_usual and not is_talk)
 
     def _only_bullets_name_items(self, numbered: list[Line], bulleted: list[Line]) -> bool:
         return self._are_notes(numbered) and not self._are_notes(bulleted)
@@ -143,6 +149,8 @@ class ListFinder:
 
     def _kept(self, marked: list[Line], lines: list[Line]) -> list[Line]:
         """Without the blocks that ask questions, add notes or list what is not recommended."""
+        if not marked:
+            return []
         blocks = [block for block in _blocks(marked, lines) if not self._asks(block)]
         if len(blocks) > 1:
             blocks = [block for block in blocks if not self._are_notes(block.lines)] or blocks

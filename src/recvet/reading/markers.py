@@ -12,13 +12,13 @@ _NUMBERED = re.compile(
     rf"^(?P<indent>\s*)(?:#+ +)?(?:[{EMOJI}]+ *)?(?P<opened>\*\*|__)?"
     r"(?!\(\d{3}\))[#(\[]?"  # "(500) Days of Summer" has no rank.
     r"(?P<number>\d{1,3})"
-    r"(?P<mark>[.)\]]+(?!\d)|\.(?=\d{3})|[、．）]|\ufe0f?\u20e3|:(?=\s)|\s[-–—](?=\s)|(?=\s))"
+    r"(?P<mark>\.?º\.?|[.)\]]+(?!\d)|\.(?=\d{3})|[、．）]|\ufe0f?\u20e3|:(?=\s)|\s[-–—](?=\s)|(?=\s))"
     r"(?P<closed>\*\*|__)?\s*(?P<text>.*)"
 )
 _BULLET = re.compile(r"^(\s*)(?:[-*+–—]\s+|[•●▪◦‣・·]\s*|\(?[a-z]\)\s+)(.*)")
 _QUOTE_MARKS = re.compile(r"^ ?(?:> ?)+")
 _HEADING = re.compile(rf"^\s*(#+) +(.*)|^[\s{EMOJI}]*(?=\*\*)")
-_INLINE_NUMBER = re.compile(r"(?:^|(?<=[\s:;,]))(\d{1,3})[.)]\s+")
+_INLINE_NUMBER = re.compile(r"(?:^|(?<=[\s:;,：；，》]))(\d{1,3})(?:[.)]\s+|[、．]|\.(?=《))")
 
 Kind = Literal["number", "bullet", "heading", "plain"]
 
@@ -49,6 +49,18 @@ def marked_lines(texts: list[str]) -> list[Line]:
     ]
 
 
+def plain_list(texts: list[str]) -> list[str]:
+    """The entries of an answer that is all "1. A", "2. B", as most are. It needs no weighing."""
+    entries: list[str] = []
+    for text in filter(str.strip, texts):
+        number, _, entry = text.partition(". ")
+        entry = entry.strip()
+        if number != str(len(entries) + 1) or not entry or len(text) > _LONGEST_LINE:
+            return []
+        entries.append(entry)
+    return entries
+
+
 def inline_list(texts: list[str]) -> list[str]:
     """The entries of "1. A 2. B 3. C". Only numbers in sequence count: a title may hold "1. "."""
     for text in texts:
@@ -58,7 +70,9 @@ def inline_list(texts: list[str]) -> list[str]:
                 marks.append(mark)
         if len(marks) > 1:
             ends = [mark.start() for mark in marks[1:]] + [len(text)]
-            return [text[m.end() : end].strip(" ,;") for m, end in zip(marks, ends, strict=True)]
+            return [
+                text[m.end() : end].strip(" ,;，；。") for m, end in zip(marks, ends, strict=True)
+            ]
     return []
 
 

@@ -18,24 +18,32 @@ _NEXT_TURN = re.compile(
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\u00ad\x00"))
 _PLAIN_CHARACTERS = _INVISIBLE | {0xA0: " ", 0x202F: " ", 0x2011: "-"}
 _ENTITY = re.compile(r"&(?:amp|apos|nbsp|[mn]dash|#\d{2,5}|#x[\da-f]{2,4});")
+# Each pattern is tried only on a text that holds its sign.
 _REWRITES = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in (
-        (r"([ \t]{20})[ \t]+", r"\1"),  # Long gaps would make later patterns slow.
-        (r" ?（(\d{4})年?）", r" (\1)"),
-        (r"<li>\s*", "\n- "),
-        (r"</?(?:b|strong)>", "**"),
-        (r"</?(?:i|em)>", "*"),
-        (r"</?(?:ol|ul|li|p|answer|response|output|recommendations)>", "\n"),
-        (r"<br ?/?>(?![^\n|]{0,400}\|)", "\n"),
-        (r"<br ?/?>", " - "),  # Inside a table's cell, where a new line would end the row.
-        (r"(?<!\\)\\([.*_#!()\[\]-])", r"\1"),
+    (sign, re.compile(pattern), replacement)
+    for sign, pattern, replacement in (
+        ("", r"([ \t][ \t]{19})[ \t]+", r"\1"),  # Long gaps would make later patterns slow.
+        ("年", r"(?<=[(（]\d{4})年(?=[)），,])", ""),
+        ("（", r"(?<=[^\s（])（", " ("),
+        ("（", r"（", "("),
+        ("）", r"）", ")"),
+        ("【", r"【([^【】\n]{0,20}\d[%％]?)】", r" [\1]"),
+        ("：", r"(?m)：(?=\**[ \t]*$)", ":"),
+        ("<", r"<li>\s*", "\n- "),
+        ("<", r"</?(?:b|strong)>", "**"),
+        ("<", r"</?(?:i|em)>", "*"),
+        ("<", r"</?(?:ol|ul|li|p|answer|response|output|recommendations)>", "\n"),
+        ("<", r"<br ?/?>(?![^\n|]{0,400}\|)", "\n"),
+        ("<", r"<br ?/?>", " - "),  # Inside a table's cell, where a new line would end the row.
+        ("\\", r"(?<!\\)\\([.*_#!()\[\]-])", r"\1"),
     )
 ]
 
 
 def without_thoughts(text: str) -> str | None:
     """What follows the model's reasoning, or None if it was cut off while reasoning."""
+    if "<" not in text and "[" not in text:
+        return text
     text = _THOUGHT_END.split(text)[-1]
     return None if _THOUGHT_START.search(text) else text
 
@@ -43,6 +51,7 @@ def without_thoughts(text: str) -> str | None:
 def turns(text: str) -> list[str]:
     """The model's own turn, then any that it went on to make up. There is always one."""
     text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text).translate(_PLAIN_CHARACTERS)
-    for pattern, replacement in _REWRITES:
-        text = pattern.sub(replacement, text)
+    for sign, pattern, replacement in _REWRITES:
+        if sign in text:
+            text = pattern.sub(replacement, text)
     return [turn for turn in _NEXT_TURN.split(text) if turn.strip()] or [""]

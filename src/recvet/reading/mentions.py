@@ -19,9 +19,11 @@ _QUOTED = re.compile(
 )
 _BOLD_LABEL = re.compile(r"\*\*(?P<label>[^*]+?)(?::\*\*|\*\*:)\s*(?P<rest>.+)")
 _YEAR = re.compile(
-    r"[(\[](?:[^()\[\]]*[,:] )?(?P<bracketed>(?:18|19|20)\d\d)(?:[-–,; ][^()\[\]]*)?[)\]]"
+    r"[(\[](?:[^()\[\]]*[,:] )?(?P<bracketed>(?:18|19|20)\d\d)(?:[-–,;， ][^()\[\]]*)?[)\]]"
     r"|(?:,| [-–—|]) (?:(?:Year|Jahr): )?(?P<trailing>(?:19|20)\d\d)(?=$|[,;:]| [-–—|] )"
 )
+_ONLY_WORDS = re.compile(r"(?=.{1,400}$)[A-Za-z0-9]+(?:(?:[ '’-]| & )[A-Za-z0-9]+)*")
+"""Most entries are so. With no mark in them, only a cue can end the title."""
 _PLAIN = Style()
 
 
@@ -45,13 +47,15 @@ class EntryParser:
         self._other_kind = any_of(pack.cues.other_kind)
 
     def parse(self, entry: str, style: Style = _PLAIN) -> Entry:
+        if _ONLY_WORDS.fullmatch(entry) and not self.cutter.has_cue(entry):
+            return Entry(entry, (Mention(entry),))
         text = self._from_title_on(entry)
         whole = _without_emphasis(text).strip()
         year = year_in(whole)
         marked = self._marked_title(text)
         title, aside = marked or _Split(whole)
         readings = []
-        if marked and has_words(aside):
+        if marked and has_words(_YEAR.sub("", aside)):
             # The marks may set apart only some of the title, as in "**Alien**: Covenant".
             readings.append(Mention(tidy(_YEAR.sub("", whole)), year))
         if year_mark := _YEAR.search(title, 1):

@@ -9,7 +9,7 @@ from recvet.reading.stand_ins import STAND_IN, StandIns
 from recvet.reading.talk import Talk, sentences
 
 _YEAR = r"\((?:18|19|20)\d\d\)"
-_QUOTED = r'["“„][^"“”\n]{1,150}["“”]|[「『《][^」』》\n]{1,150}[」』》]'
+_QUOTED = r'["“„][^"“”\n]{1,150}["“”]|«[^«»\n]{1,150}»|[「『《][^」』》\n]{1,150}[」』》]'
 _EMPHASISED = r"(?<![\w*])(\*{1,2})[^*\s][^*\n]{0,150}\1(?![\w*])"
 _SHARE = r" ?[(\[][^()\[\]]{0,40}(?:\d ?%|\d[.,]\d)[^()\[\]]{0,80}[)\]]"
 _SET_APART = re.compile(rf"(?:{_QUOTED}|{_EMPHASISED})(?: ?{_YEAR})?(?:{_SHARE})?")
@@ -104,7 +104,7 @@ class ProseReader:
 
     def _offers(self, lead_in: str, needs_offer: bool) -> bool:
         """Whether the last cue before a title offers it."""
-        offer_at = max(_last(self._talk.offer, lead_in), lead_in.rfind(":"))
+        offer_at = max(_last(self._talk.offer, lead_in), lead_in.rfind(":"), lead_in.rfind("："))
         if self._talk.refuses(lead_in) or (needs_offer and offer_at < 0):
             return False
         return offer_at >= _last(self._talk.mention, lead_in)

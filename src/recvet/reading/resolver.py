@@ -29,7 +29,9 @@ class Resolver:
         self._talk = talk
         self._parser = EntryParser(pack, talk, self._speller)
         self.from_entry = lru_cache(_REMEMBERED_ENTRIES)(self._from_entry)
-        self.spellings = lru_cache(_REMEMBERED_ENTRIES)(self._speller.keys)
+        self.spellings = self._speller.keys
+        self._has_credit = lru_cache(_REMEMBERED_ENTRIES)(self._parser.cutter.has_credit)
+        self._between_dashes = lru_cache(_REMEMBERED_ENTRIES)(DASH.split)
         self.is_known = lru_cache(_REMEMBERED_ENTRIES)(self._is_known)
         self.is_evident = lru_cache(_REMEMBERED_ENTRIES)(self._is_evident)
 
@@ -73,14 +75,14 @@ class Resolver:
         if self._talk.lower_case_words(parsed.title) or self._talk.mention.match(entry):
             return False
         is_dated = any(mention.year for mention in parsed.readings)
-        is_set_apart = re.match(r"""["“„]|[*_][^*_]+[*_](?!:)""", entry)
+        is_set_apart = re.match(r"""["“„«《]|[*_][^*_]+[*_](?!:)""", entry)
         is_credited = entry.startswith(f"{parsed.title} by ") and not parsed.title.endswith("ed")
         return bool(is_dated or is_set_apart or is_credited or self.is_known(opening(entry)))
 
     def style_of(self, entries: list[str]) -> Style:
         enough = _MOST * len(entries)
-        credited = sum(map(self._parser.cutter.has_credit, entries)) > enough
-        dashed = [parts for parts in map(DASH.split, entries) if len(parts) > 1]
+        credited = sum(map(self._has_credit, entries)) > enough
+        dashed = [parts for parts in map(self._between_dashes, entries) if len(parts) > 1]
         if len(dashed) < 2 or len(dashed) <= enough:
             return Style(credited)
         dashes = Counter(len(parts) - 1 for parts in dashed).most_common(1)[0][0]

@@ -11,6 +11,7 @@ from recvet.reading.structured import Field
 from recvet.reading.talk import Talk
 
 _AROUND_ID = " *`\"'.,"
+_FEW_ENTRIES = 3
 _LIKE_AN_ID = re.compile(r"[^\s\d]*\d\S*")
 
 
@@ -37,7 +38,7 @@ class SlotFiller:
         return self._is_offered(entry) or self._resolver.is_evident(entry)
 
     def are_ids(self, entries: Sequence[str]) -> bool:
-        """Whether a list names its items by id. If they are all titles too, as "300" is, no."""
+        """Whether a list names its items by id, and not by titles that look so, as "300" does."""
         ids = 0
         for entry in entries:
             name = entry.strip(_AROUND_ID)
@@ -45,17 +46,18 @@ class SlotFiller:
                 ids += 1
             elif not _LIKE_AN_ID.fullmatch(name):
                 return False
-        return ids > len(entries) / 2 and ids > sum(map(self.is_known, entries))
+        titles = [entry for entry in entries if self.is_known(entry)]
+        # An id that spells its own item's title speaks for neither reading.
+        rivals = sum(self._resolver.from_entry(title).id != title for title in titles)
+        return ids > max(len(entries) / 2, len(titles)) and rivals <= ids / 2
 
     def from_entries(
         self, entries: list[str], details: Mapping[int, list[str]] | None = None
     ) -> list[Slot]:
         """`details` holds the lines under an entry, by its place in `entries`."""
-        claims = list(map(self._claim if self._offers else self._confidence.split, entries))
-        for place, lines in (details or {}).items():
-            entry, stated = claims[place]
-            claims[place] = Claim(entry, self._confidence.in_details(lines) or stated)
-        claims = [claim for claim in claims if not self._is_remark(claim.entry, len(claims) == 1)]
+        claims = self._claims(entries, details or {})
+        alone, is_remark = len(claims) == 1, self._talk.is_remark
+        claims = [c for c in claims if not is_remark(c.entry, alone) or self._is_item(c.entry)]
         slots = self._resolved([claim.entry for claim in claims])
         slots = _with_confidence(slots, [claim.confidence for claim in claims])
         return [slot for slot in slots if slot.title.strip(". …")]
@@ -63,7 +65,12 @@ class SlotFiller:
     def from_written(self, fields: list[Field]) -> list[Slot]:
         """The items of a model's JSON or table, where "id" is as likely to be the rank."""
         fields = [self._without_claim(field) for field in fields]
-        fields = [f for f in fields if not self._is_remark(f.title or "", len(fields) == 1)]
+        fields = [
+            field
+            for field in fields
+            if not (field.title and self._talk.is_remark(field.title, len(fields) == 1))
+            or self._is_item(field.title)
+        ]
         bare_are_ids = self._bare_are_ids(fields)
         slots = [self._from_field(f, bare_are_ids and f.title == f.id) for f in fields]
         return _with_confidence(slots, [field.confidence for field in fields])
@@ -83,13 +90,23 @@ class SlotFiller:
         ]
         return _with_confidence(slots, [field.confidence for field in fields])
 
+    def _claims(self, entries: list[str], details: Mapping[int, list[str]]) -> list[Claim]:
+        claims = list(map(self._claim if self._offers else self._confidence.split, entries))
+        stated = [claim for claim in claims if claim.confidence]
+        if len(stated) == 1 and stated[0].doubtful and len(claims) > _FEW_ENTRIES:
+            claims = [Claim(entry) for entry in entries]
+        for place, lines in details.items():
+            if below := self._confidence.in_details(lines):
+                claims[place] = Claim(claims[place].entry, below)
+        return claims
+
     def _claim(self, entry: str) -> Claim:
         claim = self._confidence.split(entry)
         is_title = claim.confidence and self._offers and self._offers.is_copy(entry)
         return Claim(entry) if is_title else claim
 
     def _without_claim(self, field: Field) -> Field:
-        title, stated = self._claim(field.title or "")
+        title, stated, _ = self._claim(field.title or "")
         if stated is None:
             return field
         item_id = title if field.id == field.title else field.id
@@ -98,10 +115,9 @@ class SlotFiller:
     def _is_offered(self, entry: str) -> bool:
         return self._offers is not None and self._offers.opens(entry)
 
-    def _is_remark(self, entry: str, alone: bool) -> bool:
-        if not self._talk.is_remark(entry, alone):
-            return False
-        return not (self._resolver.is_known(entry) or self._is_offered(entry))
+    def _is_item(self, entry: str) -> bool:
+        """Such an entry is kept even if it reads like a remark."""
+        return self._resolver.is_known(entry) or self._is_offered(entry)
 
     def _resolved(self, entries: list[str]) -> list[Slot]:
         if self.are_ids(entries):

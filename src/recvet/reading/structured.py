@@ -54,7 +54,7 @@ class StructureReader:
         cues = pack.cues
         self._title_keys = [any_of([label]) for label in cues.title_label]
         self._list_key = any_of(_LIST_KEYS + cues.title_label)
-        self._detail_key = any_of(cues.detail_label + cues.confidence_label, r"\b{}s?\b")
+        self._detail_key = any_of(cues.detail_label, r"\b{}s?\b")
         self._confidence_key = any_of(cues.confidence_label, r"\b{}\b")
         self._creator_key = any_of(cues.creator_label, r"\b{}")
 
@@ -134,7 +134,10 @@ class StructureReader:
         return bool(is_detail or _NOT_OFFERED.search(key))
 
     def _field(self, element: Mapping[str, object]) -> Field | None:
-        cells = _cells_of(element)
+        stated = self._confidence_cells(element)
+        # A column of confidences is not to be taken for the title's.
+        numeric = {key for key, cell in stated.items() if in_cells({key: cell})}
+        cells = {key: cell for key, cell in _cells_of(element).items() if key not in numeric}
         item_id = _first(cells, filter(_ID_KEY.search, cells))
         title = cells.get(self._title_key(cells) or "\x00")
         if title is None and item_id is None:
@@ -148,12 +151,12 @@ class StructureReader:
         creator = None if creator == title else creator
         if not (title or item_id):
             return None
-        return Field(title, item_id, year, creator, self._confidence(element))
+        return Field(title, item_id, year, creator, in_cells(stated))
 
-    def _confidence(self, element: Mapping[str, object]) -> Stated | None:
+    def _confidence_cells(self, element: Mapping[str, object]) -> dict[str, object]:
         cells = ((_plain(key), cell) for key, cell in element.items())
         stated = {key: cell for key, cell in cells if self._confidence_key.search(key)}
-        return in_cells({key: cell for key, cell in stated.items() if isinstance(cell, _Scalar)})
+        return {key: cell for key, cell in stated.items() if isinstance(cell, _Scalar)}
 
     def _title_key(self, cells: Mapping[str, str]) -> str | None:
         """The key that names the title: "Movie" before "Director name" or "Why this title"."""

@@ -10,10 +10,13 @@ from recvet.reading.markup import EMOJI
 _WORD = re.compile(r"[^\W\d_][\w'’-]*")
 _ASIDE = re.compile(r"\([^()]*\)")
 _EDGE_EMOJI = re.compile(rf"^[\s{EMOJI}]+|(?<![\s{EMOJI}])[\s{EMOJI}]+$")
-_OPENING_END = re.compile(r"\s[-–—|]\s|—|\sby\s|(?<=\S)[\"”]|(?<=\d\))|(?<=[^\s*])\*|:\s")
+_OPENING_END = re.compile(
+    r"\s[-–—|]\s|—|\sby\s|(?<=\S)[\"”]|(?<=\d\))|(?<=[^\s*])\*|:\s|：|(?<=》)"
+)
 # A full stop after one or two letters is an abbreviation, as in "Dr. No".
 _SENTENCE_END = re.compile(
     r"(?:(?<=[^\W\d]{3}[.!?])|(?<=[\d)\"”*][.!?]))(?<!Mrs\.)(?<!Vol\.)\s+(?=\S)"
+    r"|(?<=[。！？])(?=\w)"
 )
 _LONGEST_TITLE_IN_WORDS = 12
 _REMEMBERED_ENTRIES = 2**16
@@ -42,17 +45,24 @@ def has_words(text: str) -> bool:
     return any(map(str.isalnum, text))
 
 
+def _is_caseless(text: str) -> bool:
+    """In a script without capitals, their absence does not mark a title or talk."""
+    return text.lower() == text.upper()
+
+
 class Talk:
     def __init__(self, pack: Pack) -> None:
         cues = pack.cues
         self._refusal = any_of(cues.refusal)
         self._sentence = any_of(cues.sentence)
         self._placeholder = any_of(cues.placeholder)
+        word, topic = any_of(cues.confidence_label).pattern, any_of(cues.confidence_topic).pattern
+        self.confidence_label = rf"{word}(?: {topic})?"
         # Only a number tells "Chance: 80%" from a title.
-        confidence = any_of(cues.confidence_label, r"{}(?: [\w'’ ]{1,80})?(?=\W{1,9}\d)").pattern
-        self._detail = any_of([*cues.detail_label, confidence], r"^\W{0,9}{}[*_]*:")
+        confidence = rf"{self.confidence_label}(?=\W{{1,9}}\d)"
+        self._detail = any_of([*cues.detail_label, confidence], r"^\W{0,9}{}[*_]* ?[:：]")
         self.title_label = any_of(
-            cues.title_label, r"(?:^|[,;|–—-] )[*_]*{}(?: #?\d+)?[*_]*:[*_]*\s+"
+            cues.title_label, r"(?:^|[,;|–—-] )[*_]*{}(?: #?\d+)?[*_]*(?: ?:[*_]*\s+|：[*_]*\s*)"
         )
         self._small_words = set(pack.titles.small_words)
         self.question = any_of(cues.question)
@@ -77,8 +87,10 @@ class Talk:
 
     def is_description(self, text: str) -> bool:
         """Whether the words after a title describe it, as "a tense thriller" does."""
+        # Chinese has no capitals to go by, but its titles seldom hold a sentence's marks.
+        is_clause = "，" in text or text.endswith("。")
         is_long = len(text.split()) > _LONGEST_TITLE_IN_WORDS
-        return text[:1].islower() or self.lower_case_words(text) > 0 or is_long
+        return text[:1].islower() or self.lower_case_words(text) > 0 or is_long or is_clause
 
     def _is_detail(self, line: str) -> bool:
         """Whether a line states a fact about the item above it, as "Genre: Crime" does."""
@@ -86,17 +98,18 @@ class Talk:
 
     def is_question(self, text: str) -> bool:
         """Whether an entry asks the user something, and not just the reason after its title."""
-        return "?" in text and self.is_sentence(re.split(r"\s[-–—]\s|—", text)[0])
+        return ("?" in text or "？" in text) and self.is_sentence(re.split(r"\s[-–—]\s|—", text)[0])
 
     def is_sentence(self, line: str) -> bool:
         line = without_emoji(line)
         plain_words = self.lower_case_words(line)
         is_closed = line.endswith((".", "!", "?"))
         return bool(
-            line.endswith((":", "：", "。"))
+            line.endswith((":", "：", "。", "？"))
+            or (line.endswith("！") and self.offer.search(line))
             or self._sentence.search(line)
             or plain_words >= (1 if is_closed else 5)
-            or ((plain_words or line.endswith(".")) and self.refuses(line))
+            or ((plain_words or line.endswith(".") or _is_caseless(line)) and self.refuses(line))
             or (plain_words and self.offer.search(line))
         )
 
@@ -105,8 +118,8 @@ class Talk:
         entry = entry.strip("* ")
         if self._placeholder.fullmatch(entry):
             return True
-        if not self.refuses(entry):
+        if not (alone or "." in entry or "。" in entry):
             return False
         start = opening(entry)
-        is_worded = self.lower_case_words(start) > 0 and self.refuses(start)
-        return is_worded and (alone or start.endswith("."))
+        is_worded = self.lower_case_words(start) > 0 or _is_caseless(start)
+        return is_worded and (alone or start.endswith((".", "。"))) and self.refuses(start)
