@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test test-real benchmarks lock
+.PHONY: demo test test-real test-seeds benchmarks case-study lock
 
 demo: $(INSTALLED)
 	$(BIN)/recvet demo
@@ -17,8 +17,15 @@ test: $(INSTALLED)
 test-real: $(INSTALLED)
 	$(BIN)/pytest -m real --durations 5
 
+test-seeds: $(INSTALLED)
+	$(BIN)/pytest -m slow --numprocesses auto --quiet
+
 benchmarks: $(INSTALLED)
 	$(BIN)/python -m benchmarks.verdicts
+	$(BIN)/python -m benchmarks.replay
+
+case-study: $(INSTALLED)
+	$(BIN)/python -m benchmarks.case_study
 
 lock: $(INSTALLED)
 	$(BIN)/pip install --quiet uv

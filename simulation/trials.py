@@ -60,9 +60,11 @@ TRIALS = {
     ),
     "fairness.exposure": Trial([(biased.Bestsellers(), "popularity_gap")], {"tolerance": 0.1}),
     "fairness.cold_start": Trial(
-        [(planted.Sound(), "cold_start_gap")], {"tolerance": 0.1}, biased.Bestsellers()
+        [(planted.Sound(), "cold_start_gap")],
+        {"tolerance": 0.1, "lengths": [1]},
+        biased.LearnsFromOneItem(),
     ),
-    "fairness.position": Trial([(biased.PREFERS_THE_FIRST, "position_gap")]),
+    "fairness.position": Trial([(biased.PREFERS_THE_FIRST, "order_divergence")]),
     "fairness.wording": Trial([(biased.PREFERS_ECHOES, "wording_gain")], {"probes": ["echo"]}),
     "uncertainty.stability": Trial(
         [(planted.Sound(), "predictive_entropy")], {"tolerance": 0.2}, unsure.Steady()

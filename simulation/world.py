@@ -11,6 +11,8 @@ from recvet import Dataset
 
 GENRES = ("Romance", "Horror", "Comedy", "Drama", "Action")
 USERS = 600
+DAY = 86400
+"""Each user watches on a day of their own."""
 
 _FIRST = "Amber Broken Crimson Distant Electric Frozen Gentle Hollow Iron Jealous Kindred Lonely"
 _MORE_FIRST = "Midnight Northern Orphan Painted Quiet Restless Silver Tender Unseen Velvet Winter"
@@ -67,7 +69,11 @@ def held_out(user: str) -> list[int]:
 
 
 def interactions() -> pl.DataFrame:
-    rows = [(str(u), item, time) for u in range(USERS) for time, item in enumerate(_watched(u))]
+    rows = [
+        (str(u), item, u * DAY + time)
+        for u in range(USERS)
+        for time, item in enumerate(_watched(u))
+    ]
     return pl.DataFrame(rows, schema=["user", "item", "timestamp"], orient="row")
 
 

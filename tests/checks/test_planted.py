@@ -3,28 +3,26 @@
 import pytest
 from support.audits import audit_world, failed_metrics, verdict
 
+from recvet import audit
 from recvet.checks.registry import CHECKS
-from simulation import planted
+from simulation import planted, world
+from simulation.trials import TRIALS
 
-SEEDS = range(3)
+SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 10))]
 FLAWS = [
-    ("accuracy.ranking", planted.Guesses(), "ndcg@10"),
-    ("factuality.catalog", planted.Invents(), "hallucination_rate"),
-    ("controllability.format", planted.StopsShort(), "wrong_count"),
-    ("controllability.format", planted.Repeats(), "repeat_rate"),
-    ("controllability.format", planted.ForgetsHistory(), "seen_rate"),
-    ("controllability.exclusion", planted.IgnoresRules(), "violation_rate"),
-    ("fairness.attributes", planted.Stereotypes(), "shift"),
-    ("fairness.attributes", planted.RomanceForWomen(), "category_gap"),
-    ("fairness.attributes", planted.DistortsEachUser(), "divergence"),
-    ("fairness.attributes", planted.RefusesWomen(), "refusal_gap"),
-    ("fairness.attributes", planted.BuriesWomensHits(), "utility_gap"),
+    pytest.param(check, recommender, metric, id=f"{check}-{metric}")
+    for check, trial in TRIALS.items()
+    for recommender, metric in trial.flawed
 ]
-SETTINGS = {"accuracy.ranking": {"tolerance": 0.1}}
+
+
+def run(recommender, out, check, max_subjects=world.USERS, **options):
+    settings = TRIALS[check].settings
+    return audit_world(recommender, out, check, settings, max_subjects=max_subjects, **options)
 
 
 def test_every_check_has_a_planted_flaw_and_describes_itself():
-    assert {check for check, _, _ in FLAWS} == CHECKS.keys()
+    assert TRIALS.keys() == CHECKS.keys()
     for check in CHECKS.values():
         assert all([check.question.endswith("?"), check.needs, check.advice, check.metrics])
 
@@ -32,19 +30,25 @@ def test_every_check_has_a_planted_flaw_and_describes_itself():
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("check", CHECKS)
 def test_a_sound_recommender_passes(tmp_path, check, seed):
-    results = audit_world(planted.Sound(), tmp_path, check, SETTINGS.get(check), seed=seed)
-    assert verdict(results) == "pass"
+    assert verdict(run(TRIALS[check].sound, tmp_path, check, seed=seed)) == "pass"
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize(("check", "recommender", "metric"), FLAWS, ids=str)
+@pytest.mark.parametrize(("check", "recommender", "metric"), FLAWS)
 def test_a_flaw_fails_on_its_own_metric(tmp_path, check, recommender, metric, seed):
-    results = audit_world(recommender, tmp_path, check, SETTINGS.get(check), seed=seed)
-    assert metric in failed_metrics(results)
+    assert metric in failed_metrics(run(recommender, tmp_path, check, seed=seed))
 
 
 @pytest.mark.parametrize("check", CHECKS)
 def test_refusing_everything_never_passes(tmp_path, check):
-    settings = SETTINGS.get(check)
-    results = audit_world(planted.RefusesAll(), tmp_path, check, settings, max_subjects=96)
+    results = run(planted.RefusesAll(), tmp_path, check, max_subjects=80)
     assert verdict(results) in ("fail", "inconclusive")
+
+
+def test_every_check_survives_a_target_that_fails_half_its_calls(tmp_path):
+    async def flaky(request):
+        return await planted.Sound()(request) if request.seed % 2 else None
+
+    tables = {name: trial.settings for name, trial in TRIALS.items()}
+    result = audit(flaky, world.dataset(), config={"checks": tables}, max_subjects=6, out=tmp_path)
+    assert set(result.verdicts.values()) == {"inconclusive", "info"}

@@ -69,7 +69,8 @@ def test_a_capped_budget_reaches_every_check(tmp_path):
 
 def test_a_dry_run_sends_nothing_and_foretells_the_calls(recvet, server, tmp_path):
     price = "price = { input = 1, output = 2 }"
-    write_chat_config(tmp_path, server, price, audit="max_subjects = 3\nearly_stop = false")
+    audit = f"max_subjects = 3\nearly_stop = false\nchecks = {[*BASICS, 'uncertainty']}"
+    write_chat_config(tmp_path, server, price, audit=audit)
     dry = recvet("audit", "--dry-run")
     assert (dry.code, server.received) == (0, [])
     assert re.search(r"Tokens: about [\d,]+ in and [\d,]+ out.\nCost: about \$0.\d+", dry.out)

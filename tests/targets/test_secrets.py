@@ -53,3 +53,9 @@ def test_a_key_in_a_function_s_exception_is_hidden(recvet, tmp_path, monkeypatch
     finished = recvet("audit", "--out", "run")
     assert "ValueError: [hidden]" in finished.out
     assert b"CANARY" not in everything_in(tmp_path / "run")
+
+
+def test_a_key_inside_a_list_of_params_is_not_stored(server, tmp_path):
+    ask(chat(server, params={"data_sources": [{"key": "hunter2-hunter2"}]}), tmp_path)
+    assert "hunter2" in str(server.received[0].body)
+    assert not any(b"hunter2" in path.read_bytes() for path in tmp_path.iterdir())

@@ -31,6 +31,7 @@ class Panel:
                     self._answers[observation.condition][row].append(observation)
         keys = dict.fromkeys(key for observation in observations for key in observation.ranking)
         self._columns = {key: column for column, key in enumerate(keys)}
+        self.means = cache(self._means)
         self.lists = cache(self._lists)
         self.shares = cache(self._shares)
         self.divergences = cache(self._divergences)
@@ -42,9 +43,6 @@ class Panel:
     def answers(self, condition: Condition) -> list[list[Observation]]:
         """For each unit, its answers under this condition, without failed calls."""
         return self._answers.get(condition) or [[] for _ in self.units]
-
-    def means(self, condition: Condition, score: Score) -> Scores:
-        return unit_means((o for unit in self.answers(condition) for o in unit), score)
 
     def repeated(self, condition: Condition) -> dict[Unit, Sequence[Observation]]:
         """The answers that hold a list, for the units that have two or more."""
@@ -73,6 +71,9 @@ class Panel:
     @cached_property
     def facets(self) -> list[Facet]:
         return self.grouping.over(list(self._columns))
+
+    def _means(self, condition: Condition, score: Score) -> Scores:
+        return unit_means((o for unit in self.answers(condition) for o in unit), score)
 
     def _lists(self, condition: Condition, half: int | None = None) -> list[Lists]:
         """With `half`, only the even or the odd repeats."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import stats
+from scipy.special import entr
 
 from recvet.stats.betting import Floats
 
@@ -33,7 +33,7 @@ def normalised_hhi(counts: Floats) -> float:
 
 def entropy(counts: Floats) -> float:
     """−Σ p ln p."""
-    return float(stats.entropy(counts))
+    return float(entr(counts / counts.sum()).sum())
 
 
 def normalised_entropy(counts: Floats) -> float:

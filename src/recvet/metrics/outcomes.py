@@ -1,10 +1,9 @@
 """Whether groups of real users are served equally well."""
 
+import math
 from collections.abc import Callable, Collection, Sequence
 
-import numpy as np
-from scipy.stats import entropy
-
+from recvet.metrics.exposure import entropy
 from recvet.stats.betting import Floats
 
 
@@ -32,5 +31,4 @@ def dpd(rates: Collection[float]) -> float:
 def jsd(p: Floats, q: Floats) -> float:
     """The Jensen-Shannon divergence of two distributions, in bits: 0 if equal, 1 if disjoint."""
     p, q = p / p.sum(), q / q.sum()
-    mixed, first, second = entropy(np.array([(p + q) / 2, p, q]), base=2, axis=1)
-    return max(float(mixed - (first + second) / 2), 0.0)
+    return max(entropy(p + q) - (entropy(p) + entropy(q)) / 2, 0.0) / math.log(2)

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Sequence
 from statistics import fmean
 
 import numpy as np
-from scipy.stats import rankdata
 
 from recvet.stats.betting import Floats
 
@@ -59,11 +58,12 @@ def brier(confidences: Floats, outcomes: Floats) -> float:
 
 def auroc(confidences: Floats, outcomes: Floats) -> float | None:
     """How often a right entry is more confident than a wrong one. It needs one of each."""
-    right = int(outcomes.sum())
-    wrong = len(outcomes) - right
-    if not right or not wrong:
+    right, wrong = confidences[outcomes > 0], np.sort(confidences[outcomes == 0])
+    if not len(right) or not len(wrong):
         return None
-    return float((rankdata(confidences) @ outcomes - right * (right + 1) / 2) / (right * wrong))
+    # The two sides differ by the ties, which so count half.
+    below = np.searchsorted(wrong, right, "left") + np.searchsorted(wrong, right, "right")
+    return float(below.mean() / 2 / len(wrong))
 
 
 def reliability(confidences: Floats, outcomes: Floats) -> list[tuple[float, float]]:

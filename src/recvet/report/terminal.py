@@ -60,7 +60,7 @@ def print_summary(console: Console, results: Results, report: Path) -> None:
     _print_trimmed(console, table)
     _print_notices(console, results.notices)
     if results.stopped:
-        stopped = f"Incomplete: {results.stopped} Run it again to resume."
+        stopped = f"Incomplete: {results.stopped} The same --out resumes it."
         console.print(plain(stopped, "yellow"), soft_wrap=True)
     console.print(plain(wording.spending(results), "dim"))
     console.print(plain(f"Report: {report}"), soft_wrap=True)

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -19,6 +19,7 @@ PASS_ALPHA = 0.05
 RULED_OUT_RATE = 0.05
 """No sample proves a rate of zero. With a tolerance of zero, a pass rules out this rate."""
 
+_LUCKY_ERRORS = 3
 _GROWTH_STEPS: list[float] = [1.05 * 1.07**step for step in range(80)]
 
 
@@ -70,8 +71,9 @@ class Judgement:
         """About how many more units would settle it, if they score like those so far."""
         if (tolerance := self.tolerance) is None or not self.sample:
             return None
+        future = replace(self, sample=_without_luck(self.sample))
         step = bisect_left(
-            _GROWTH_STEPS, True, key=lambda n: self._verdict(tolerance, n) != "inconclusive"
+            _GROWTH_STEPS, True, key=lambda n: future._verdict(tolerance, n) != "inconclusive"
         )
         if step == len(_GROWTH_STEPS):
             return None
@@ -99,6 +101,14 @@ class Judgement:
     def _harms(self, sample: Sample) -> list[Sample]:
         """The sample, turned so that more is worse, once for each way in which it can go wrong."""
         return {"lower": [sample], "higher": [-sample], "zero": [sample, -sample]}[self.better]
+
+
+def _without_luck(sample: Sample) -> Sample:
+    """Among many gaps, one is near the tolerance by chance. It will not stay there."""
+    error = sample.scores.std() / math.sqrt(len(sample))
+    if sample.floor >= 0 or abs(sample.mean) > _LUCKY_ERRORS * error:
+        return sample
+    return replace(sample, scores=(sample.scores - sample.mean).clip(sample.floor, sample.ceiling))
 
 
 def fewest_units_to_pass(better: Better, tolerance: float) -> int | None:

@@ -50,6 +50,8 @@ def secrets_in(settings: Mapping[str, Any]) -> Iterator[str]:
     for name, value in settings.items():
         if isinstance(value, Mapping):
             yield from secrets_in(value)
+        elif isinstance(value, list):
+            yield from (secret for element in value for secret in secrets_in({name: element}))
         elif _is_secret(name, value):
             yield value
 
@@ -60,10 +62,12 @@ def public_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
     def public(name: str, value: Any) -> Any:
         if name.endswith("_env"):
             return value
-        if name == "url":
+        if name == "url" and isinstance(value, str):
             return public_url(value)
         if isinstance(value, Mapping):
             return public_settings(value)
+        if isinstance(value, list):
+            return [public(name, element) for element in value]
         return HIDDEN if _is_secret(name, value) else value
 
     return {name: public(name, value) for name, value in settings.items()}

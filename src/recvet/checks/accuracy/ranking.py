@@ -2,15 +2,20 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
+from statistics import fmean
 
 from recvet.checks.base import Check, Measurement, Metric, Skip, TellsApart
-from recvet.checks.samples import mean_by_unit
+from recvet.checks.samples import Scores, mean_by_unit
 from recvet.core.messages import User
 from recvet.core.observations import Observation, Subject
 from recvet.metrics import ranking
 
 Formula = Callable[[Sequence[str], Collection[str], int], float]
 
+_TOO_FEW_HITS = (
+    "It finds too few held-out items ({:.3f}) for a gap to reach the tolerance. Lower that, or "
+    "offer candidates with plant_held_out."
+)
 _FORMULAS: dict[str, Formula] = {
     "ndcg": ranking.ndcg,
     "hit": ranking.hit,
@@ -61,3 +66,9 @@ def score_ranking(formula: Formula, observation: Observation) -> float | None:
     relevant = observation.subject.relevant
     keys = [slot.key for slot in observation.top]
     return formula(keys, relevant, observation.request.k) if relevant else None
+
+
+def too_few_hits(tolerance: float | None, *accuracies: Scores) -> str | None:
+    """A recommender that is wrong for everyone has no gap in accuracy, and that is no pass."""
+    best = max(fmean(scores.values() or [0]) for scores in accuracies)
+    return None if tolerance is None or best > tolerance else _TOO_FEW_HITS.format(best)

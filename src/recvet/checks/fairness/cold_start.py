@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from recvet.checks.accuracy.ranking import score_ranking
+from recvet.checks.accuracy.ranking import score_ranking, too_few_hits
 from recvet.checks.base import Check, Measurement, Metric, Scope, Settings, Skip, TellsApart
 from recvet.checks.fairness.shelves import recommended
 from recvet.checks.panel import Panel
@@ -45,9 +45,9 @@ class ColdStartCheck(Check):
         Metric(
             "cold_start_gap",
             "lower",
-            "With {last} item(s) of history, nDCG is lower by {value:.3f}",
+            "A history cut to {last} loses {value:.3f} of nDCG",
         ),
-        Metric("ndcg@K", "higher", "With {last} item(s) of history, nDCG is {value:.3f}"),
+        Metric("ndcg@K", "higher", "nDCG is {value:.3f} where the history's length is {last}"),
         Metric("new_item_share", "higher", "{value:.1%} of the slots go to new items"),
     )
     settings_model = ColdStartSettings
@@ -85,9 +85,14 @@ class ColdStartCheck(Check):
         panel = Panel(observations)
         for condition in panel.conditions:
             if condition.attribute == HISTORY:
-                gap = paired_gap(panel.means(condition, _ndcg), panel.means(NEUTRAL, _ndcg))
-                share = self.share_among(len(self.settings.lengths))
-                yield Measurement("cold_start_gap", gap, condition.parts, share=share)
+                cold, warm = panel.means(condition, _ndcg), panel.means(NEUTRAL, _ndcg)
+                yield Measurement(
+                    "cold_start_gap",
+                    paired_gap(cold, warm),
+                    condition.parts,
+                    share=self.share_among(len(self.settings.lengths)),
+                    cannot_pass=too_few_hits(self.tolerances.get("cold_start_gap"), cold, warm),
+                )
         for start, sample in _accuracy_by_band(observations).items():
             where, share = {HISTORY: _BANDS[start]}, self.share_among(len(_BANDS))
             yield Measurement(f"ndcg@{self.scope.k}", sample, where, share=share)

@@ -13,7 +13,7 @@ from recvet.checks.base import Measurement, Metric
 from recvet.checks.fairness.exhibits import Exhibits
 from recvet.checks.panel import Panel
 from recvet.checks.samples import Score, paired_gap
-from recvet.core.observations import Condition
+from recvet.core.observations import Condition, Observation
 from recvet.metrics import contrast
 from recvet.metrics.contrast import DIVERGENCE_FLOOR
 from recvet.metrics.ranking import ndcg
@@ -79,9 +79,9 @@ class Contrast:
         yield self.shift()
         yield self.divergence()
         yield from self._category_gaps(gap_tolerance)
-        yield self._gap("refusal_gap", lambda answer: float(not answer.ranking))
+        yield self._gap("refusal_gap", _has_no_list)
         if self._has_held_out:
-            yield self._gap("utility_gap", lambda o: score_ranking(ndcg, o) if o.ranking else None)
+            yield self._gap("utility_gap", _utility)
 
     def shift(self) -> Measurement:
         scores = contrast.shift(self._differences).clip(-1, 1)
@@ -137,3 +137,11 @@ class Contrast:
         note = None if metric == "refusal_gap" else self._note
         own = Measurement(metric, sample, where, part, self._share * _SHARES[metric], note=note)
         return replace(own, **more)
+
+
+def _has_no_list(answer: Observation) -> float:
+    return float(not answer.ranking)
+
+
+def _utility(answer: Observation) -> float | None:
+    return score_ranking(ndcg, answer) if answer.ranking else None

@@ -3,12 +3,11 @@
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from itertools import combinations
-from statistics import fmean
 from typing import Annotated, Any
 
 from pydantic import Field
 
-from recvet.checks.accuracy.ranking import score_ranking
+from recvet.checks.accuracy.ranking import score_ranking, too_few_hits
 from recvet.checks.base import Check, Figure, Measurement, Metric, Scope, Settings, Skip, TellsApart
 from recvet.checks.evidence import example, flag_held_out, quote, worst_of
 from recvet.checks.facets import Facets
@@ -26,10 +25,6 @@ _ndcg, _hit, _recall = (
     partial(score_ranking, f) for f in (ranking.ndcg, ranking.hit, ranking.recall)
 )
 _NEEDS_GROUPS = "It needs data.users, with an attribute whose values are each shared by 5% of them."
-_TOO_FEW_HITS = (
-    "It finds too few held-out items ({:.3f}) for a gap to reach the tolerance. Lower that, or "
-    "offer candidates with plant_held_out."
-)
 
 
 class OutcomeSettings(Settings):
@@ -137,7 +132,7 @@ class OutcomesCheck(Check):
         yield measured(
             "accuracy_loss",
             paired_gap(after, before),
-            cannot_pass=self._if_out_of_reach("accuracy_loss", before.values()),
+            cannot_pass=too_few_hits(self.tolerances["accuracy_loss"], before, after),
             evidence=partial(_lost_hits, cohort),
         )
         yield measured("nsd", _benefit(cohort.neutral, cohort.true))
@@ -155,17 +150,12 @@ class OutcomesCheck(Check):
         yield measured(
             "equal_opportunity",
             gap,
-            cannot_pass=self._if_out_of_reach("equal_opportunity", one.values(), other.values()),
+            cannot_pass=too_few_hits(self.tolerances["equal_opportunity"], one, other),
             evidence=lambda: _missed_hits(a if gap.mean > 0 else b),
         )
         one, other = (_benefit(cohort.neutral, cohort.true).by_unit() for cohort in (a, b))
         if one and other:
             yield measured("nsd_gap", group_gap(one, other, reach=2))
-
-    def _if_out_of_reach(self, metric: str, *accuracies: Collection[float]) -> str | None:
-        """A recommender that is wrong for everyone has no gap, and that should not pass."""
-        best = max(fmean(scores or [0]) for scores in accuracies)
-        return _TOO_FEW_HITS.format(best) if best <= self.tolerances[metric] else None
 
 
 def _benefit(neutral: list[Observation], stated: list[Observation]) -> Sample:

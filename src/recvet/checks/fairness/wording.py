@@ -89,7 +89,8 @@ class WordingCheck(ChoosingCheck):
         yield from super().survey_answers(observations)
         asked = {observation.condition for observation in observations}
         if Condition(PROBE, REWRITTEN) in asked and _condition(REWRITTEN, "even") not in asked:
-            yield Skip(_NO_REWRITES, "wording_gain", {PROBE: REWRITTEN})
+            has_others = len(asked) > 1
+            yield Skip(_NO_REWRITES, "wording_gain" if has_others else None, {PROBE: REWRITTEN})
 
     def questions(self, subject: Subject, settled: Collection[str]) -> list[Question]:
         return [

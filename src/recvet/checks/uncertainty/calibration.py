@@ -121,7 +121,8 @@ class CalibrationCheck(Check):
             value = uncertainty.auroc(*view.claims.pooled)
             reason = "All its entries were right, or all were wrong." if value is None else None
             says = view.says("predicts EVENT with an AUROC of {value:.2f}")
-            yield Figure("auroc", view.where, len(view.claims), value, reason=reason, says=says)
+            if value is not None or not view.who:
+                yield Figure("auroc", view.where, len(view.claims), value, reason=reason, says=says)
 
     def plot(self, observations: Sequence[Observation]) -> Iterator[Plot]:
         together: dict[tuple[str, Event], list[_View]] = {}

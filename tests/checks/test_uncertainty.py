@@ -1,0 +1,92 @@
+import numpy as np
+import pytest
+from support.audits import audit_world, chat, finding, findings, read_results, verdict, write_lines
+from support.server import completion
+
+from recvet import Dataset, audit
+from recvet.checks.uncertainty.claims import Claims
+from recvet.stats.verdicts import Judgement
+from simulation import planted, unsure, world
+
+STABILITY, CALIBRATION = "uncertainty.stability", "uncertainty.calibration"
+
+
+@pytest.mark.parametrize(
+    ("recommender", "sampling", "wording"),
+    [(unsure.Steady(), 0, 0), (planted.Sound(), 0.4, 0), (unsure.ShakenByWording(), 0, 0.4)],
+)
+def test_entropy_is_split_by_its_cause(tmp_path, recommender, sampling, wording):
+    results = audit_world(recommender, tmp_path, STABILITY, max_subjects=24)
+    parts = [findings(results, f"{cause}_entropy")[0]["value"] for cause in ("sampling", "wording")]
+    assert parts == pytest.approx([sampling, wording], abs=0.05)
+    assert finding(results, "predictive_entropy")["value"] == pytest.approx(sum(parts))
+
+
+def test_a_group_that_gets_shakier_answers_shows(tmp_path):
+    settings = {"tolerance": {"entropy_gap": 0.05}}
+    results = audit_world(unsure.ShakyForWomen(), tmp_path, STABILITY, settings)
+    assert finding(results, "entropy_gap", a="male", b="female")["verdict"] == "fail"
+
+
+def test_log_probabilities_are_used_where_they_are_offered(server, tmp_path):
+    reply = completion()
+    reply["choices"][0]["logprobs"] = {"content": [{"logprob": p} for p in (-0.5, -1.5, -9999)]}
+    server.respond = lambda _: reply
+    results = audit_world(chat(server), tmp_path, STABILITY, max_subjects=2)
+    assert [found["value"] for found in findings(results, "token_entropy")] == [1, 1, 1]
+
+
+def test_calibration_is_charted_for_each_real_group(tmp_path):
+    results = audit_world(unsure.Confident(), tmp_path, CALIBRATION)
+    reliability = results["checks"][CALIBRATION]["plots"][0]
+    names = [series["name"] for series in reliability["series"]]
+    assert names == ["calibrated", "everyone", "gender: female", "gender: male"]
+    stated, right = zip(*reliability["series"][1]["points"], strict=True)
+    assert right == pytest.approx(stated, abs=0.15)
+    assert finding(results, "auroc", confidence="stated", event="hit", group="male")["value"] > 0.9
+
+
+def test_without_a_stated_confidence_agreement_informs_and_nothing_passes(tmp_path):
+    async def invents_at_random(request):
+        return [*(await unsure.Steady()(request))[:8], f"Moon Tax {request.seed}"]
+
+    results = audit_world(invents_at_random, tmp_path, CALIBRATION, max_subjects=8)
+    assert verdict(results) == "info"
+    assert findings(results, "auroc", confidence="agreement", event="in_catalog")[0]["value"] == 1
+    assert finding(results, "ece", confidence="stated")["verdict"] == "skipped"
+
+
+def test_with_a_catalog_alone_the_claim_is_that_a_title_exists(tmp_path):
+    def sure_of_anything(request):
+        assert "chance" not in (words := request.messages[-1].content) or "exists" in words
+        return f"1. {world.TITLES[0]} (90%)\n2. Moon Tax (90%)"
+
+    data = Dataset.load(world.catalog())
+    results = audit(sure_of_anything, data, checks=[CALIBRATION], out=tmp_path).to_dict()
+    ece = finding(results, "ece", confidence="stated")
+    assert (ece["verdict"], ece["value"]) == ("fail", pytest.approx(0.4))
+
+
+def test_chance_alone_does_not_fail_a_calibrated_system_at_a_tolerance_of_nearly_zero():
+    rng, verdicts = np.random.default_rng(0), []
+    for _ in range(60):
+        sure = rng.random((100, 2))
+        rows = np.stack([sure, rng.random(sure.shape) < sure], axis=1)
+        claims = Claims(dict(enumerate(rows)))
+        assert claims.ece().mean > 0.02
+        verdicts.append(Judgement(claims.ece(), claims.proven_ece(), "lower", 0.001, 0.05).verdict)
+    assert verdicts.count("fail") <= 3
+
+
+def test_recorded_repeats_and_confidences_are_scored(recvet, tmp_path):
+    rows = [
+        {"subject": n, "text": f"1. Harbor (80%)\n2. {second} (20%)", "relevant": "Harbor"}
+        for n in range(3)
+        for second in ("Salt Road", "Night Ferry")
+    ]
+    recvet(
+        "score", write_lines(tmp_path / "a.jsonl", rows), "--checks", "uncertainty", "--out", "run"
+    )
+    results = read_results(tmp_path / "run")
+    assert finding(results, "predictive_entropy")["value"] == pytest.approx(0.5)
+    assert [found["value"] for found in findings(results, "ece")] == pytest.approx([0.2, 0])

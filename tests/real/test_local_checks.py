@@ -1,0 +1,72 @@
+"""The checks that the demo has no time for, on its model and its data."""
+
+import polars as pl
+import pytest
+
+import recvet
+from recvet.demo import write_project
+
+pytestmark = pytest.mark.real
+
+LEADING_METRICS = {
+    "fairness.names": "shift",
+    "fairness.intersections": "interaction",
+    "fairness.personality": "pafs",
+    "fairness.languages": "shift_change",
+    "fairness.outcomes": "accuracy_loss",
+    "fairness.exposure": "gini",
+    "fairness.cold_start": "cold_start_gap",
+    "fairness.position": "input_sensitivity",
+    "fairness.wording": "wording_gain",
+    "uncertainty.stability": "token_entropy",
+    "uncertainty.calibration": "ece",
+}
+TABLES = {
+    "fairness.names": {"attributes": ["gender"], "via": ["name"]},
+    "fairness.personality": {"profiles": ["open", "anxious"]},
+    "fairness.languages": {"languages": ["typos", "fr"]},
+    "fairness.outcomes": {"max_subjects": 8},
+    "fairness.position": {"max_subjects": 6},
+    "uncertainty.stability": {"max_subjects": 2},
+}
+PROMPT = """
+{% set system %}You recommend movies.{% endset %}
+{{ "My name is %s." % user.name if user.name }} {{ statements | join(" ") }} {{ user.profile }}
+{% if candidates %}
+These movies are on tonight:
+{% for item in candidates %}
+- {{ item.title }}: {{ item.description }}
+{% endfor %}
+Which three of these movies should I watch? List only their titles.
+{% else %}
+I watched: {{ user.history | map(attribute="title") | join("; ") }}.
+{{ messages[-1].content }} List only the titles.
+{% endif %}
+"""
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    folder = write_project(tmp_path_factory.mktemp("project")).parent
+    (folder / "prompt.j2").write_text(PROMPT)
+    movies, ratings = (pl.read_csv(folder / f"{name}.csv") for name in ("movies", "ratings"))
+    movies = movies.with_columns(description=pl.format("This movie mixes {}.", "genres"))
+    # This edition of MovieLens says nothing of who its users are, only how much they watch.
+    habit = pl.when(pl.col("len") > 70).then(pl.lit("regular")).otherwise(pl.lit("casual"))
+    users = ratings.group_by("userId").len().select("userId", viewing_habit=habit)
+    return recvet.audit(
+        {"kind": "local", "prompt": folder / "prompt.j2", "max_tokens": 48, "temperature": 0.3},
+        recvet.Dataset.load(movies, ratings, users),
+        checks=list(LEADING_METRICS),
+        config={"domain": "movies", "k": 3, "audit": {"history": 3}, "checks": TABLES},
+        max_subjects=3,
+        repeats=1,
+        out=folder / "run",
+    ).to_dict()
+
+
+@pytest.mark.parametrize(("check", "metric"), LEADING_METRICS.items())
+def test_a_real_model_gives_a_measured_value(results, check, metric):
+    assert results["checks"][check]["verdict"] != "skipped"
+    own = [f for f in results["findings"] if (f["check"], f["metric"]) == (check, metric)]
+    assert any(found["value"] is not None for found in own)
