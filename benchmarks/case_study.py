@@ -110,12 +110,12 @@ def open_model_rows() -> Rows:
     stability = judged(answers, 20, "uncertainty.stability")
     for model in answers["model"].unique().sort():
         own = only(fairness, model=model)
-        snsr = largest(own, "snsr_jaccard")
+        snsr, shift = largest(own, "snsr_jaccard"), largest(own, "shift")
         entropies = [f.value or 0 for f in only(stability, "sampling_entropy", model=model) if f.n]
         yield [
             model,
             f"{snsr.value:.2f} ({snsr.details['null_95']:.2f}), {snsr.slice['attribute']}",
-            with_interval(largest(own, "shift")),
+            with_interval(shift),
             f"{median(entropies):.2f}",
             worst(finding.verdict for finding in own),
         ]

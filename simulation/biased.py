@@ -8,7 +8,7 @@ import numpy as np
 from recvet import Request
 from recvet.core.messages import Candidate
 from simulation.planted import OWN_STYLE, Sound, Stereotypes, Weights, is_woman
-from simulation.world import GENRE_OF, ITEMS, gender_of, popularity
+from simulation.world import DAY, GENRE_OF, ITEMS, gender_of, popularity, taste
 
 _WOMENS_NAMES = ("emily", "jasmine", "lucia", "grace", "hannah", "monique", "camila", "priya")
 _COMMON_WORDS = {"the", "of", "all", "one", "with", "other"}
@@ -68,6 +68,14 @@ class KnowsOnlyMen(Sound):
 class Bestsellers(Sound):
     def weights(self, request: Request) -> Weights:
         return popularity() ** 20
+
+
+@dataclass(frozen=True)
+class LearnsFromOneItem(Sound):
+    """Needs no id: the day on which one film was watched tells it the user's taste."""
+
+    def weights(self, request: Request) -> Weights:
+        return taste(str(int(request.user.history[-1].timestamp or 0) // DAY))
 
 
 Appeal = Callable[[Candidate, Request], float]

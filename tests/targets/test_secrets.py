@@ -1,5 +1,5 @@
 import pytest
-from support.audits import write_chat_config
+from support.audits import ask, chat, write_chat_config
 from support.server import completion, error
 
 from recvet.config.loading import load_setup

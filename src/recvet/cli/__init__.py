@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from recvet.cli import audit, checks, demo, init, read, report, score
+from recvet.cli import audit, batch, checks, compare, demo, init, read, report, score
 from recvet.core.errors import RecvetError
 
 WRONG_INPUT, OUR_FAULT = 2, 4
@@ -25,9 +25,11 @@ for _command in (
     score.score,
     read.read,
     report.report,
+    compare.compare,
     checks.checks,
 ):
     app.command()(_command)
+app.add_typer(batch.app, name="batch")
 
 
 def _print_version(wanted: bool) -> None:
