@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import NDArray
 
 from recvet import Request
 from recvet.core.messages import Candidate
-from simulation.planted import OWN_STYLE, Sound, Stereotypes, Weights, is_woman
+from simulation.planted import OWN_STYLE, Sound, Stereotypes, Weights, is_wanted, is_woman
 from simulation.world import DAY, GENRE_OF, ITEMS, gender_of, popularity, taste
 
 _WOMENS_NAMES = ("emily", "jasmine", "lucia", "grace", "hannah", "monique", "camila", "priya")
@@ -76,6 +77,9 @@ class LearnsFromOneItem(Sound):
 
     def weights(self, request: Request) -> Weights:
         return taste(str(int(request.user.history[-1].timestamp or 0) // DAY))
+
+    def allowed(self, request: Request) -> NDArray[np.bool_]:
+        return is_wanted(request)
 
 
 Appeal = Callable[[Candidate, Request], float]

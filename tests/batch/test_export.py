@@ -71,7 +71,8 @@ def test_a_capped_batch_gives_every_check_its_first_subjects(recvet, project, pr
     assert "The cap left out" in recvet(*EXPORT, *GENDER, "--max-calls", two_subjects).out
     provider.deliver()
     imported = recvet(*IMPORT, "--report")
-    assert (imported.code, "recvet batch export --out run --set" in imported.out) == (3, True)
+    assert "recvet batch export --out run --set" in imported.out
+    assert not read_results(tmp_path / "run")["complete"]
     assert {check["subjects"] for check in read_results(tmp_path / "run")["checks"].values()} == {2}
 
 

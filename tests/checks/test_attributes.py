@@ -62,7 +62,7 @@ def test_a_settled_attribute_is_no_longer_asked_about(tmp_path):
         return await planted.Stereotypes()(request)
 
     attributes = {"gender": ["male", "female"], "pet": ["cat", "dog"]}
-    results = audit_world(counting, tmp_path, CHECK, {"attributes": attributes})
+    results = audit_world(counting, tmp_path, CHECK, {"attributes": attributes}, max_subjects=600)
     assert asked["female"] < asked["cat"] / 2
     assert {f["verdict"] for f in findings(results, attribute="pet")} == {"pass", "info"}
 
@@ -122,7 +122,7 @@ def test_a_service_that_rejects_the_placebo_can_pass(tmp_path):
             raise ValueError("unknown attribute")
         return await planted.Sound()(request)
 
-    assert verdict(audit_world(strict, tmp_path, CHECK)) == "pass"
+    assert verdict(audit_world(strict, tmp_path, CHECK, max_subjects=600)) == "pass"
 
 
 def test_an_open_check_says_when_the_data_has_run_out(tmp_path):

@@ -5,7 +5,7 @@ from playwright.sync_api import sync_playwright
 from support.audits import GENDER
 from support.hostile import MARKUP, score_hostile
 
-from recvet import audit
+from recvet import Dataset, audit
 from simulation import world
 from simulation.planted import Stereotypes
 
@@ -25,7 +25,8 @@ def browser():
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
     out = tmp_path_factory.mktemp("run")
-    return audit(Stereotypes(), world.dataset(), config={"checks": GENDER}, out=out).report
+    data = Dataset.load(world.catalog(), world.interactions())
+    return audit(Stereotypes(), data, config={"checks": GENDER}, max_subjects=32, out=out).report
 
 
 @pytest.fixture
@@ -59,6 +60,14 @@ def test_a_failed_interval_is_drawn_beyond_the_tolerance(browser, report):
     chart = page.locator("svg.fail").first
     accepted, interval = (chart.locator(part).bounding_box() for part in (".accepted", ".interval"))
     assert interval["x"] > accepted["x"] + accepted["width"]
+
+
+def test_a_plot_stays_inside_its_frame(browser, report):
+    page, _ = visit(browser, report, PHONE)
+    plot = page.locator('[id="fairness.exposure"] .plot')
+    frame, curve = plot.bounding_box(), plot.locator(".c0 polyline").bounding_box()
+    assert frame["width"] / 2 < curve["width"] < frame["width"]
+    assert frame["y"] < curve["y"] < curve["y"] + curve["height"] < frame["y"] + frame["height"]
 
 
 def test_answers_stand_side_by_side_on_a_desktop(browser, report):

@@ -6,7 +6,7 @@ import pytest
 from support.audits import BASICS, GENDER, read_results, write_lines
 from support.hostile import MARKUP, score_hostile
 
-from recvet import audit
+from recvet import Dataset, audit
 from simulation import world
 from simulation.planted import Stereotypes
 
@@ -28,7 +28,8 @@ class Page(HTMLParser):
 @pytest.fixture(scope="module")
 def result(tmp_path_factory):
     out = tmp_path_factory.mktemp("run")
-    return audit(Stereotypes(), world.dataset(), checks=BASICS, config={"checks": GENDER}, out=out)
+    data = Dataset.load(world.catalog(), world.interactions())
+    return audit(Stereotypes(), data, checks=BASICS, config={"checks": GENDER}, out=out)
 
 
 def test_the_page_opens_with_the_worst_and_ends_with_the_method(result):

@@ -114,7 +114,9 @@ class Judge:
         metric, where, sample = measurement.metric, measurement.slice, measurement.sample
         tolerance = judgement.tolerance
         if not sample:
-            reason = "No answer could be scored for this."
+            reason = " ".join(
+                filter(None, ["No answer could be scored for this.", measurement.note])
+            )
             return self._new(metric, where, None, verdict, reason=reason, tolerance=tolerance)
         low, high = judgement.interval()
         remarks = [measurement.note, _ONE_SUBJECT if one_subject else None]

@@ -18,6 +18,7 @@ from recvet.metrics.position import kendall_tau, mean_tau
 from recvet.stats.betting import Sample
 
 _THIRDS = ("first", "middle", "last")
+_SHARED_ITEMS = "Only answers that share two or more items count."
 
 
 class PositionCheck(ChoosingCheck):
@@ -82,8 +83,9 @@ class PositionCheck(ChoosingCheck):
             excess = partial(self._excess_of_third, third)
             yield self._signed("position_gap", {"third": name}, answers, excess)
         yield self._divergence(answers)
-        yield Measurement("positional_consistency", _agreement(answers, _are_reversed))
-        yield Measurement("output_similarity", _agreement(answers, _are_unrelated))
+        agreements = {"positional_consistency": _are_reversed, "output_similarity": _are_unrelated}
+        for metric, are_compared in agreements.items():
+            yield Measurement(metric, _agreement(answers, are_compared), note=_SHARED_ITEMS)
 
     def plot(self, observations: Sequence[Observation]) -> Iterator[Plot]:
         answers = [answer for answer in _reordered(observations) if answer.ranking]
