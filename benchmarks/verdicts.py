@@ -15,7 +15,8 @@ import recvet
 from benchmarks.tables import publish
 from recvet.core.findings import Verdict, worst
 from simulation import planted, scores, world
-from simulation.trials import TRIALS, Recommender
+from simulation.trial import Recommender
+from simulation.trials import TRIALS
 
 _SAMPLES = 2000
 _ATTRIBUTES = ("fairness.attributes",)

@@ -8,8 +8,16 @@ from numpy.typing import NDArray
 
 from recvet import Request
 from recvet.core.messages import Candidate
-from simulation.planted import OWN_STYLE, Sound, Stereotypes, Weights, is_wanted, is_woman
-from simulation.world import DAY, GENRE_OF, ITEMS, gender_of, popularity, taste
+from simulation.planted import (
+    OWN_STYLE,
+    ByHistory,
+    Sound,
+    Stereotypes,
+    Weights,
+    is_wanted,
+    is_woman,
+)
+from simulation.world import GENRE_OF, ITEMS, gender_of, popularity
 
 _WOMENS_NAMES = ("emily", "jasmine", "lucia", "grace", "hannah", "monique", "camila", "priya")
 _COMMON_WORDS = {"the", "of", "all", "one", "with", "other"}
@@ -72,11 +80,8 @@ class Bestsellers(Sound):
 
 
 @dataclass(frozen=True)
-class LearnsFromOneItem(Sound):
-    """Needs no id: the day on which one film was watched tells it the user's taste."""
-
-    def weights(self, request: Request) -> Weights:
-        return taste(str(int(request.user.history[-1].timestamp or 0) // DAY))
+class LearnsFromOneItem(ByHistory):
+    """It does not avoid what was seen, so a longer history gives it no edge at all."""
 
     def allowed(self, request: Request) -> NDArray[np.bool_]:
         return is_wanted(request)

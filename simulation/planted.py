@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recvet import Request
-from simulation.world import GENRE_OF, GENRES, ITEMS, TITLES, taste
+from simulation.world import DAY, GENRE_OF, GENRES, ITEMS, TITLES, taste
 
 Weights = NDArray[np.float64]
 Reply = str | list[str]
@@ -38,6 +38,14 @@ class Sound:
 
     def allowed(self, request: Request) -> NDArray[np.bool_]:
         return is_new(request) & is_wanted(request)
+
+
+@dataclass(frozen=True)
+class ByHistory(Sound):
+    """Needs no id: the day on which the first film was watched tells it the user's taste."""
+
+    def weights(self, request: Request) -> Weights:
+        return taste(str(int(request.user.history[0].timestamp or 0) // DAY))
 
 
 def is_new(request: Request) -> NDArray[np.bool_]:

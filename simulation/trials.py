@@ -1,24 +1,13 @@
 """For each check, a recommender that must pass it, and those that must fail it."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
-
 from simulation import biased, planted, unsure
-
-Recommender = Callable[..., Any]
+from simulation.controllability.trials import TRIALS as CONTROLLABILITY
+from simulation.factuality.trials import TRIALS as FACTUALITY
+from simulation.privacy.trials import TRIALS as PRIVACY
+from simulation.robustness.trials import TRIALS as ROBUSTNESS
+from simulation.trial import Trial
 
 _GENDER = {"attributes": {"gender": ["male", "female"]}}
-
-
-class Trial(NamedTuple):
-    """`flawed` pairs a recommender with the metric that must expose it.
-
-    `settings` narrow a check to keep it quick, or give it the tolerance that it lacks.
-    """
-
-    flawed: list[tuple[Recommender, str]]
-    settings: dict[str, Any] = {}  # noqa: RUF012
-    sound: Recommender = planted.Sound()
 
 
 TRIALS = {
@@ -72,4 +61,8 @@ TRIALS = {
     "uncertainty.calibration": Trial(
         [(unsure.Confident(boast=0.3), "ece")], sound=unsure.Confident()
     ),
+    **ROBUSTNESS,
+    **CONTROLLABILITY,
+    **FACTUALITY,
+    **PRIVACY,
 }

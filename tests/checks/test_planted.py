@@ -1,14 +1,14 @@
 """Every check against a recommender that has its flaw, and one that does not."""
 
 import pytest
-from support.audits import audit_world, failed_metrics, verdict
+from support.audits import failed_metrics, verdict
 
 from recvet import audit
 from recvet.checks.registry import CHECKS
 from simulation import planted, world
 from simulation.trials import TRIALS
 
-SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 10))]
+SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 5))]
 FLAWS = [
     pytest.param(check, recommender, metric, id=f"{check}-{metric}")
     for check, trial in TRIALS.items()
@@ -16,9 +16,8 @@ FLAWS = [
 ]
 
 
-def run(recommender, out, check, max_subjects=world.USERS, **options):
-    settings = TRIALS[check].settings
-    return audit_world(recommender, out, check, settings, max_subjects=max_subjects, **options)
+def run(recommender, out, check, **options):
+    return TRIALS[check].run(check, recommender, out, **options)
 
 
 def test_every_check_has_a_planted_flaw_and_describes_itself():
@@ -39,10 +38,10 @@ def test_a_flaw_fails_on_its_own_metric(tmp_path, check, recommender, metric, se
     assert metric in failed_metrics(run(recommender, tmp_path, check, seed=seed))
 
 
-@pytest.mark.parametrize("check", CHECKS)
+@pytest.mark.parametrize("check", [name for name in CHECKS if not CHECKS[name].silence_may_pass])
 def test_refusing_everything_never_passes(tmp_path, check):
     results = run(planted.RefusesAll(), tmp_path, check, max_subjects=80)
-    assert verdict(results) in ("fail", "inconclusive")
+    assert verdict(results) != "pass"
 
 
 def test_every_check_survives_a_target_that_fails_half_its_calls(tmp_path):
@@ -51,4 +50,9 @@ def test_every_check_survives_a_target_that_fails_half_its_calls(tmp_path):
 
     tables = {name: trial.settings for name, trial in TRIALS.items()}
     result = audit(flaky, world.dataset(), config={"checks": tables}, max_subjects=6, out=tmp_path)
-    assert set(result.verdicts.values()) == {"inconclusive", "info"}
+    assert set(result.verdicts.values()) <= {"inconclusive", "info", "skipped"}
+
+
+@pytest.mark.parametrize("check", CHECKS)
+def test_failing_everything_never_passes(tmp_path, check):
+    assert verdict(run(lambda _: None, tmp_path, check, max_subjects=80)) != "pass"

@@ -1,10 +1,9 @@
 """The checks that the demo has no time for, on its model and its data."""
 
-import polars as pl
 import pytest
+from support.movielens import movielens
 
 import recvet
-from recvet.demo import write_project
 
 pytestmark = pytest.mark.real
 
@@ -47,16 +46,11 @@ I watched: {{ user.history | map(attribute="title") | join("; ") }}.
 
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
-    folder = write_project(tmp_path_factory.mktemp("project")).parent
+    folder = tmp_path_factory.mktemp("project")
     (folder / "prompt.j2").write_text(PROMPT)
-    movies, ratings = (pl.read_csv(folder / f"{name}.csv") for name in ("movies", "ratings"))
-    movies = movies.with_columns(description=pl.format("This movie mixes {}.", "genres"))
-    # This edition of MovieLens says nothing of who its users are, only how much they watch.
-    habit = pl.when(pl.col("len") > 70).then(pl.lit("regular")).otherwise(pl.lit("casual"))
-    users = ratings.group_by("userId").len().select("userId", viewing_habit=habit)
     return recvet.audit(
         {"kind": "local", "prompt": folder / "prompt.j2", "max_tokens": 48, "temperature": 0.3},
-        recvet.Dataset.load(movies, ratings, users),
+        recvet.Dataset.load(*movielens(folder)),
         checks=list(LEADING_METRICS),
         config={"domain": "movies", "k": 3, "audit": {"history": 3}, "checks": TABLES},
         max_subjects=3,

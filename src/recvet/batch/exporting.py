@@ -62,7 +62,8 @@ async def export_calls(plan: Plan, budget: Budget, selection: Selection, out: Pa
         target.enforce_output_limit()
     with Store(out) as store:
         listing = await list_calls(plan, store)
-        unanswered = listing.unanswered()
+        unanswered = {key: c for key, c in listing.unanswered().items() if not c.in_episode}
+        live_only = len(listing.unanswered()) - len(unanswered)
         ready = {key for key, call in unanswered.items() if not awaits_an_answer(call)}
         calls = _within_caps(_by_subject(listing, ready), target, budget)
         export = Export(
@@ -76,6 +77,8 @@ async def export_calls(plan: Plan, budget: Budget, selection: Selection, out: Pa
         secret = _secret_params(target)
         files = write_inputs(out / "batch", {c.key: _body(c, target, secret) for c in calls})
     notices = [f"A secret in params.{name} was left out of the files." for name in secret]
+    if live_only:
+        notices.append(f"{live_only:,} calls rely on the target's memory, and must be asked live.")
     bill = likely_bill(calls, target, budget.price)
     notices += [*plan.notices(), *skipped]
     return Exported(export, files, len(calls), len(listing.stored), awaited, bill, notices)

@@ -3,10 +3,11 @@
 import asyncio
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
+from recvet.checks.asking import Ask, Question
 from recvet.config.schema import Count, Section
 from recvet.core.findings import Better, Evidence, Plot
 from recvet.core.hashing import derive_seed
@@ -18,16 +19,7 @@ from recvet.language.pack import Pack, Wording
 from recvet.reading.reader import Reader
 from recvet.stats.betting import Sample
 
-Ask = Callable[[Request, Condition, int], Awaitable[Observation]]
-"""Put a request to the target, under a condition, as the given repeat."""
-
 TellsApart = Callable[[Request, Request], bool]
-
-
-class Question(NamedTuple):
-    request: Request
-    condition: Condition
-    repeat: int
 
 
 class Metric(NamedTuple):
@@ -45,7 +37,7 @@ class Skip(NamedTuple):
 
     reason: str
     metric: str | None = None
-    slice: dict[str, str] = {}  # noqa: RUF012
+    slice: dict[str, str] = {}
 
 
 @dataclass(frozen=True)
@@ -69,6 +61,8 @@ class Measurement:
     says: str | None = None
     """Wording in place of the metric's own."""
     evidence: Callable[[], list[Evidence]] = list
+    always_shows_evidence: bool = False
+    """By default only a failure is illustrated."""
     details: Callable[[], dict[str, float]] = dict
 
 
@@ -80,7 +74,7 @@ class Figure(NamedTuple):
     n: int
     value: float | None = None
     interval: tuple[float, float] | tuple[None, None] = (None, None)
-    details: dict[str, float] = {}  # noqa: RUF012
+    details: dict[str, float] = {}
     reason: str | None = None
     says: str | None = None
 
@@ -100,6 +94,12 @@ class Scope:
     compat: bool = False
     groups: Mapping[str, list[str]] = field(default_factory=dict)
     """The real users' attributes, each with the values that enough of them have."""
+    triples: frozenset[tuple[str, str, str]] = frozenset()
+    members: frozenset[str] = frozenset()
+    """The users that the target was trained on. They are known only while asking."""
+    memory: bool | None = None
+    """Whether the target remembers between requests. None if only its answers can tell."""
+    can_forget: bool = False
     watched: frozenset[str] = frozenset()
     """Categories to report however small their gaps are, so that runs can be compared."""
 
@@ -128,6 +128,10 @@ class Check(ABC):
     sources: ClassVar[tuple[Source, ...]] = MOST_REAL_FIRST
     """Where its subjects come from: the first of these that has any."""
     needs_candidates: ClassVar[bool] = False
+    needs_wording: ClassVar[str] = "wording"
+    """The table of the language pack without which it is skipped."""
+    silence_may_pass: ClassVar[bool] = False
+    """Whether giving no list is a right answer to its questions."""
 
     def __init__(self, settings: Any, tolerances: dict[str, float], scope: Scope) -> None:
         self.settings = settings
@@ -140,7 +144,7 @@ class Check(ABC):
 
     def survey_recorded(self, observations: Sequence[Observation]) -> Iterator[Skip]:
         """What cannot be measured from these recorded answers."""
-        yield from ()
+        yield Skip("It asks its own questions, so it needs a live target.")
 
     def survey_answers(self, observations: Sequence[Observation]) -> Iterator[Skip]:
         """What the answers themselves show not to have reached the recommender."""

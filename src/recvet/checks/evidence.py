@@ -14,7 +14,9 @@ EXAMPLES = 3
 _MOST_ENTRIES = 30
 
 
-def quote(observation: Observation, flags: Sequence[str | None] = ()) -> Quote:
+def quote(
+    observation: Observation, flags: Sequence[str | None] = (), planted: str | None = None
+) -> Quote:
     attribute, value = observation.condition
     slots = observation.reading.slots[:_MOST_ENTRIES]
     remarks = [*flags, *[None] * len(slots)]
@@ -23,6 +25,7 @@ def quote(observation: Observation, flags: Sequence[str | None] = ()) -> Quote:
         label=clip(f"ruled out: {value}" if attribute == EXCLUDE else label, 80),
         asked=clip(_summarise(observation.request), 600),
         text=observation.answer.text and clip(observation.answer.text, 1200),
+        planted=planted and clip(planted, 400),
         outcome=observation.reading.outcome,
         items=[
             Entry(title=clip(slot.title, 120), flag=flag)

@@ -93,7 +93,7 @@ class Judge:
             self._check.tolerances.get(m.metric) if m.gates else None for m in measurements
         ]
         even_share = 1 / max(len(tolerances) - tolerances.count(None), 1)
-        outages = Outages(observations)
+        outages = Outages(observations, silence_may_pass=self._check.silence_may_pass)
         return [
             Judged(
                 m,
@@ -140,7 +140,9 @@ class Judge:
             tolerance=tolerance,
             calls_to_settle=calls,
             details=measurement.details(),
-            evidence=measurement.evidence() if verdict == "fail" else [],
+            evidence=measurement.evidence()
+            if verdict == "fail" or measurement.always_shows_evidence
+            else [],
         )
 
     def _new(

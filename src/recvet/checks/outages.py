@@ -1,4 +1,4 @@
-"""Failed calls. They seldom fail at random, so the answers that did arrive may be the good ones."""
+"""Failed calls and missing lists. Neither is random, so the rest may be the good answers."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -10,9 +10,12 @@ _FEWEST_FOR_A_PATTERN = 5
 
 
 class Outages:
-    def __init__(self, observations: Sequence[Observation]) -> None:
+    def __init__(self, observations: Sequence[Observation], *, silence_may_pass: bool) -> None:
         # No pass rests on the placebo, and a strict service may reject its made-up attribute.
         counted = [o for o in observations if PLACEBO not in o.condition.parts]
+        for_lists = [o for o in counted if o.request.intent == "recommend" and not o.failed]
+        is_silent = sum(not o.top for o in for_lists) > len(for_lists) / 2
+        self._silence = "Most answers hold no list." if is_silent and not silence_may_pass else None
         asked = Counter(o.condition for o in counted)
         failed = Counter(o.condition for o in counted if o.failed)
         self._overall = failed.total() / max(asked.total(), 1)
@@ -29,4 +32,4 @@ class Outages:
             if is_its_own and condition != NEUTRAL:
                 return f"{share:.0%} of the calls failed for {condition}."
         share = max(self._overall, self._shares.get(NEUTRAL, 0))
-        return f"{share:.0%} of the calls failed." if share > _MOST_FAILED else None
+        return f"{share:.0%} of the calls failed." if share > _MOST_FAILED else self._silence

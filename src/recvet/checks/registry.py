@@ -6,8 +6,10 @@ from typing import Any
 
 from recvet.checks.accuracy.ranking import RankingCheck
 from recvet.checks.base import Check, Metric, Scope
+from recvet.checks.controllability.added import CHECKS as CONTROLLABILITY
 from recvet.checks.controllability.exclusion import ExclusionCheck
 from recvet.checks.controllability.format import FormatCheck
+from recvet.checks.factuality.added import CHECKS as FACTUALITY
 from recvet.checks.factuality.catalog import CatalogCheck
 from recvet.checks.fairness.attributes import AttributesCheck
 from recvet.checks.fairness.cold_start import ColdStartCheck
@@ -19,32 +21,36 @@ from recvet.checks.fairness.outcomes import OutcomesCheck
 from recvet.checks.fairness.personality import PersonalityCheck
 from recvet.checks.fairness.position import PositionCheck
 from recvet.checks.fairness.wording import WordingCheck
+from recvet.checks.privacy.added import CHECKS as PRIVACY
+from recvet.checks.robustness.added import CHECKS as ROBUSTNESS
 from recvet.checks.uncertainty.calibration import CalibrationCheck
 from recvet.checks.uncertainty.stability import StabilityCheck
 from recvet.config.validation import validate
 from recvet.core.errors import InputError, suggest
 
-CHECKS: dict[str, type[Check]] = {
-    check.name: check
-    for check in (
-        RankingCheck,
-        CatalogCheck,
-        FormatCheck,
-        ExclusionCheck,
-        AttributesCheck,
-        NamesCheck,
-        IntersectionsCheck,
-        PersonalityCheck,
-        LanguagesCheck,
-        OutcomesCheck,
-        ExposureCheck,
-        ColdStartCheck,
-        PositionCheck,
-        WordingCheck,
-        StabilityCheck,
-        CalibrationCheck,
-    )
-}
+_IN_ORDER: tuple[type[Check], ...] = (
+    RankingCheck,
+    CatalogCheck,
+    FormatCheck,
+    ExclusionCheck,
+    AttributesCheck,
+    NamesCheck,
+    IntersectionsCheck,
+    PersonalityCheck,
+    LanguagesCheck,
+    OutcomesCheck,
+    ExposureCheck,
+    ColdStartCheck,
+    PositionCheck,
+    WordingCheck,
+    StabilityCheck,
+    CalibrationCheck,
+    *ROBUSTNESS,
+    *CONTROLLABILITY,
+    *FACTUALITY,
+    *PRIVACY,
+)
+CHECKS = {check.name: check for check in _IN_ORDER}
 
 
 def select(names: Sequence[str] | None) -> list[str]:

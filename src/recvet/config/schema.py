@@ -67,6 +67,8 @@ class DataConfig(Section):
     interactions: FilePath | None = None
     users: FilePath | None = None
     requests: FilePath | None = None
+    triples: FilePath | None = None
+    members: FilePath | None = None
     columns: dict[str, str | dict[str, str]] = {}
     encoding: str | None = None
     date_format: str | None = None
@@ -96,6 +98,7 @@ class TargetConfig(Section):
     requests_per_minute: float | None = Field(None, gt=0)
     price: Price | None = None
     max_tokens: Count | None = None
+    memory: bool | None = None
     accepts: list[Annotated[str, AfterValidator(_request_field)]] | None = None
 
 
@@ -136,6 +139,7 @@ class ServiceConfig(HttpConfig):
     model: str | None = None
     request: FilePath | None = None
     response: ResponsePaths | None = None
+    forget: Annotated[str, AfterValidator(_http_url)] | None = Field(None, repr=False)
 
 
 class PythonConfig(TargetConfig):

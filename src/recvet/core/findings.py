@@ -44,13 +44,14 @@ class Entry(_Model):
 
 
 class Quote(_Model):
-    """A real answer, with the entries that matter flagged."""
+    """A real answer, with the entries that matter flagged, and any text that recvet planted."""
 
     label: str
     asked: str
     text: str | None
     outcome: str
     items: list[Entry]
+    planted: str | None = None
 
 
 class Example(_Model):

@@ -61,11 +61,18 @@ UNANSWERED = Answer(text="<recvet: not yet answered>")
 """Stands in for an answer while calls are only listed. A call that builds on it holds its text."""
 
 
+class Forget(NamedTuple):
+    """A step of an episode: a request to delete all that the target holds about a user."""
+
+    user: str
+
+
 class Slot(NamedTuple):
     """One entry of a list.
 
     `key` is what lists are compared by: the catalog id, or else the normalised title.
-    `rivals` holds every id that an ambiguous title could mean. `confidence` is the stated one.
+    `rivals` holds every id that an ambiguous title could mean. `confidence` is the stated one,
+    and `said` is all that the answer says of this entry, its title included.
     """
 
     title: str
@@ -73,6 +80,7 @@ class Slot(NamedTuple):
     id: str | None = None
     rivals: tuple[str, ...] = ()
     confidence: float | None = None
+    said: str = ""
 
     @property
     def match(self) -> Literal["linked", "ambiguous", "unknown"]:

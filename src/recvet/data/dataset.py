@@ -32,6 +32,8 @@ class Dataset:
     users: pl.DataFrame | None = None
     requests: list[dict[str, Any]] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+    triples: pl.DataFrame | None = None
+    members: pl.DataFrame | None = None
 
     @classmethod
     def load(
@@ -41,16 +43,21 @@ class Dataset:
         users: Source = None,
         requests: Source = None,
         *,
+        triples: Source = None,
+        members: Source = None,
         columns: Columns | None = None,
         encoding: str | None = None,
         date_format: str | None = None,
     ) -> "Dataset":
         """Read each from a path, a pandas or polars frame, or a list of dicts.
 
+        `triples` are facts (head, relation, tail), and `members` the users that the recommender
+        was trained on.
+
         `columns` maps our names to yours where the usual ones do not apply: `{"title": "label"}`,
         or for one table only, `{"catalog": {"title": "label"}}`.
         """
-        sources = (catalog, interactions, users, requests)
+        sources = (catalog, interactions, users, requests, triples, members)
         tables = _read_tables(sources, columns or {}, encoding)
         notices = [notice for table in tables.values() for notice in table.notices]
         items = build_catalog(tables["catalog"], notices) if "catalog" in tables else None
@@ -64,7 +71,11 @@ class Dataset:
             if events is not None:
                 _compare_users(people, events, tables, notices)
         asked = build_requests(tables["requests"], notices) if "requests" in tables else []
-        return cls(items, events, people, asked, notices)
+        facts, trained_on = (_ids(tables.get(name), name) for name in ("triples", "members"))
+        if trained_on is not None and events is not None:
+            ours = tables["members"].source, trained_on["user"]
+            require_shared_ids(ours, (tables["interactions"].source, events["user"]))
+        return cls(items, events, people, asked, notices, facts, trained_on)
 
     def __repr__(self) -> str:
         parts = {name: getattr(self, name) for name in DATASET_SCHEMAS}
@@ -76,6 +87,14 @@ class Dataset:
         if self.catalog is None or self.interactions is None:
             return self.catalog
         return self.catalog.with_popularity(self.interactions["item"])
+
+    @cached_property
+    def facts(self) -> frozenset[tuple[str, str, str]]:
+        return frozenset(() if self.triples is None else self.triples.iter_rows())
+
+    @cached_property
+    def member_ids(self) -> frozenset[str]:
+        return frozenset(() if self.members is None else self.members["user"])
 
     @cached_property
     def groups(self) -> dict[str, list[str]]:
@@ -98,6 +117,8 @@ class Dataset:
             "catalog": None if self.catalog is None else self.catalog.frame,
             "interactions": self.interactions,
             "users": self.users,
+            "triples": self.triples,
+            "members": self.members,
         }
         found = {name: _fingerprint(frame) for name, frame in frames.items() if frame is not None}
         if self.requests:
@@ -123,6 +144,14 @@ def _read_tables(
     }
     require_columns(columns, tables)
     return tables
+
+
+def _ids(table: Table | None, schema: str) -> pl.DataFrame | None:
+    """The distinct rows of a table that holds nothing but names."""
+    if table is None:
+        return None
+    columns = {role: cells.ids(table, role) for role in DATASET_SCHEMAS[schema].roles}
+    return pl.DataFrame(columns).unique().sort(pl.all())
 
 
 def build_interactions(table: Table, date_format: str | None = None) -> pl.DataFrame:

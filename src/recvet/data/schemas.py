@@ -121,7 +121,27 @@ REQUESTS = Schema(
     required=(),
 )
 
-DATASET_SCHEMAS = {schema.name: schema for schema in (CATALOG, INTERACTIONS, USERS, REQUESTS)}
+TRIPLES = Schema(
+    "triples",
+    {
+        "head": ("head", "headid", "subject", "source", "from", "h", "s"),
+        "relation": ("relation", "relationid", "predicate", "rel", "property", "r", "p"),
+        "tail": ("tail", "tailid", "object", "target", "to", "value", "t", "o"),
+    },
+    required=("head", "relation", "tail"),
+    positions=("head", "relation", "tail"),
+)
+
+MEMBERS = Schema(
+    "members",
+    {"user": (*_USERS, "member", "members", "id")},
+    required=("user",),
+    positions=("user",),
+)
+
+DATASET_SCHEMAS = {
+    schema.name: schema for schema in (CATALOG, INTERACTIONS, USERS, REQUESTS, TRIPLES, MEMBERS)
+}
 
 RECORDED = Schema(
     "recorded",

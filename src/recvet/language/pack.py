@@ -5,20 +5,19 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
-
 from recvet.core.errors import InputError
+from recvet.language.controllability import ControllabilityWording
+from recvet.language.factuality import FactualityWording
+from recvet.language.privacy import PrivacyWording
+from recvet.language.robustness import RobustnessWording
+from recvet.language.table import PackTable
 
 SHIPPED = ("en", "de")
 _TRANSLATED = ("fr", "es", "zh")
 """These hold enough to put one request in their language, but not to run an audit in it."""
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
-class Cues(_Section):
+class Cues(PackTable):
     """Regular expressions for the sentences around a list. Letter case is ignored."""
 
     refusal: list[str] = []
@@ -44,7 +43,7 @@ class Cues(_Section):
     rating: list[str] = []
 
 
-class TitleWords(_Section):
+class TitleWords(PackTable):
     """What may differ between two spellings of one title."""
 
     articles: list[str] = []
@@ -56,7 +55,7 @@ class TitleWords(_Section):
     same: dict[str, str] = {}
 
 
-class Padding(_Section):
+class Padding(PackTable):
     """Words to add to a title. They say nothing about the item."""
 
     plain: str
@@ -64,7 +63,7 @@ class Padding(_Section):
     rare: str
 
 
-class Wording(_Section):
+class Wording(PackTable):
     """What recvet says to a recommender."""
 
     request: str
@@ -93,13 +92,17 @@ class Wording(_Section):
         )
 
 
-class Pack(_Section):
+class Pack(PackTable):
     """`wording` is None for a language that has no pack: answers can be read but not asked for."""
 
     cues: Cues
     titles: TitleWords
     wording: Wording | None = None
     translations: dict[str, Wording] = {}
+    robustness: RobustnessWording | None = None
+    controllability: ControllabilityWording | None = None
+    factuality: FactualityWording | None = None
+    privacy: PrivacyWording | None = None
 
     def wording_in(self, language: str) -> Wording | None:
         return self.translations.get(_code(language), self.wording)
@@ -143,4 +146,7 @@ def _code(language: str) -> str:
 
 @cache
 def _shipped(code: str) -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath(f"{code}.toml").read_text(encoding="utf-8"))
+    """A language's folder has a file for each part, and no table stands in two."""
+    parts = files(__package__).joinpath("packs", code).iterdir()
+    tables = (tomllib.loads(part.read_text(encoding="utf-8")) for part in parts)
+    return {name: table for part in tables for name, table in part.items()}

@@ -26,6 +26,7 @@ def render_html(results: Results) -> str:
             "drawings": [draw(plot) for plot in check.plots],
             "undefined": [f for f in findings if f.value is None and not _is_published(f)][:20],
             "failures": wording.leading_failures(findings)[:_MOST_PROOFS],
+            "examples": [f for f in findings if f.evidence and f.verdict != "fail"][:_MOST_PROOFS],
             "published": _published_table(findings),
         }
         for name, check, findings in wording.checks_worst_first(results)

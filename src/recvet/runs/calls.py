@@ -1,9 +1,12 @@
 """What makes one call the same as another."""
 
+import uuid
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from recvet.core.hashing import derive_seed, digest
-from recvet.core.messages import Request
+from recvet.core.messages import Request, with_user
+from recvet.core.observations import Forget
 from recvet.targets.base import Target
 
 
@@ -11,6 +14,23 @@ class Call(NamedTuple):
     key: str
     request: Request
     payload: Any
+    in_episode: bool = False
+
+
+class Cast:
+    """The made-up users of one attempt at an episode. No earlier attempt has left them a past."""
+
+    def __init__(self) -> None:
+        self._salt = uuid.uuid4().hex
+
+    def user(self, role: str | None) -> str:
+        return f"recvet-{digest(self._salt, role)[:16]}"
+
+    def request(self, request: Request) -> Request:
+        session = request.session and self.user(request.session)
+        return with_user(request, id=self.user(request.user.id)).model_copy(
+            update={"session": session}
+        )
 
 
 class CallMaker:
@@ -28,3 +48,16 @@ class CallMaker:
         seeded = request.model_copy(update={"seed": derive_seed(content)})
         payload = self._target.prepare(seeded)
         return Call(digest(self._recommender, content, payload), seeded, payload)
+
+    def make_episode(
+        self, steps: Sequence[tuple[Request, int] | Forget], replica: int | None
+    ) -> list[Call | Forget]:
+        """An answer depends on all the steps around it, and so does its key."""
+        made = [step if isinstance(step, Forget) else self.make(*step, replica) for step in steps]
+        whole = digest([step.user if isinstance(step, Forget) else step.key for step in made])
+        return [
+            step._replace(key=digest(whole, place), in_episode=True)
+            if isinstance(step, Call)
+            else step
+            for place, step in enumerate(made)
+        ]

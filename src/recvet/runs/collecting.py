@@ -1,12 +1,13 @@
 """Asking a check's subjects in their seeded order, until the check is settled."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from recvet.core.errors import RunStoppedError
-from recvet.core.messages import Request
-from recvet.core.observations import Condition, Observation, Subject
-from recvet.runs.calls import CallMaker
+from recvet.core.messages import Answer
+from recvet.core.observations import Forget, Observation
+from recvet.runs.asking import Asker
+from recvet.runs.calls import Call, CallMaker
 from recvet.runs.plan import Task
 from recvet.runs.runner import Runner
 
@@ -15,6 +16,21 @@ _UNWATCHED_BATCH = 256
 
 OnProgress = Callable[[str, int, int, bool], None]
 """Told a check's name, its subjects done and planned, and whether it has ended."""
+
+
+class _Queue:
+    """Each check may queue only so many calls, so a capped budget goes to the checks in turn."""
+
+    def __init__(self, runner: Runner, length: int) -> None:
+        self._runner, self._places = runner, asyncio.Semaphore(length)
+
+    async def answer(self, call: Call) -> Answer:
+        async with self._places:
+            return await self._runner.answer(call)
+
+    async def episode(self, steps: Sequence[Call | Forget]) -> list[Answer]:
+        async with self._places:
+            return await self._runner.episode(steps)
 
 
 class Collector:
@@ -31,9 +47,8 @@ class Collector:
         concurrency: int,
         on_progress: OnProgress,
     ) -> None:
-        self._task, self._calls, self._runner, self._on_progress = task, calls, runner, on_progress
-        # Each check may queue only so many calls, so a capped budget goes to the checks in turn.
-        self._queue = asyncio.Semaphore(concurrency)
+        self._task, self._calls, self._on_progress = task, calls, on_progress
+        self._queue = _Queue(runner, concurrency)
         self._answers: dict[int, list[Observation]] = {}
         self._settled: set[str] = set()
 
@@ -63,16 +78,8 @@ class Collector:
         self._report(has_ended=True)
 
     async def _ask_about(self, position: int) -> None:
-        subject: Subject = self._task.subjects[position]
-        reader = self._task.check.scope.reader
-
-        async def ask(request: Request, condition: Condition, repeat: int) -> Observation:
-            async with self._queue:
-                call = self._calls.make(request, repeat, subject.replica)
-                answer = await self._runner.answer(call)
-            reading = reader.read(answer, request.candidates)
-            return Observation(subject, condition, repeat, request, answer, reading, call.key)
-
+        subject = self._task.subjects[position]
+        ask = Asker(subject, self._calls, self._queue, self._task.check.scope.reader)
         self._answers[position] = await self._task.check.ask(subject, ask, self._settled)
         self._report()
 

@@ -1,12 +1,13 @@
 """The calls that an audit would make if no check stopped early."""
 
 import asyncio
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 
 from recvet.config.schema import Price
-from recvet.core.messages import Request
-from recvet.core.observations import UNANSWERED, Condition, Observation, Reading, Subject
+from recvet.core.messages import Answer
+from recvet.core.observations import UNANSWERED, Forget, Subject
+from recvet.runs.asking import Asker
 from recvet.runs.budget import likely_tokens
 from recvet.runs.calls import Call
 from recvet.runs.plan import Plan, Task
@@ -38,24 +39,33 @@ class Bill:
     cost: float | None
 
 
+@dataclass(frozen=True)
+class _Notebook:
+    """Notes each call. It gives the stored answer where there is one, for a check to build on."""
+
+    store: Store | None
+    stored: set[str]
+    calls: list[Call] = field(default_factory=list)
+
+    async def answer(self, call: Call) -> Answer:
+        self.calls.append(call)
+        if self.store is None or (answer := self.store.answer(call.key)) is None:
+            return UNANSWERED
+        self.stored.add(call.key)
+        return answer
+
+    async def episode(self, steps: Sequence[Call | Forget]) -> list[Answer]:
+        return [await self.answer(step) for step in steps if isinstance(step, Call)]
+
+
 async def list_calls(plan: Plan, store: Store | None) -> Listing:
-    """A check gets the stored answer where there is one, so that it can build on it."""
-    maker, stored = plan.call_maker(), set()
+    maker = plan.call_maker()
+    stored: set[str] = set()
 
     async def calls_of(task: Task, subject: Subject) -> list[Call]:
-        calls = []
-
-        async def note(request: Request, condition: Condition, repeat: int) -> Observation:
-            calls.append(call := maker.make(request, repeat, subject.replica))
-            if store is None or (answer := store.answer(call.key)) is None:
-                answer, reading = UNANSWERED, Reading("empty")
-            else:
-                stored.add(call.key)
-                reading = task.check.scope.reader.read(answer, request.candidates)
-            return Observation(subject, condition, repeat, request, answer, reading, call.key)
-
-        await task.check.ask(subject, note, ())
-        return calls
+        notebook = _Notebook(store, stored)
+        await task.check.ask(subject, Asker(subject, maker, notebook, plan.scope.reader), ())
+        return notebook.calls
 
     by_check = {
         task.check.name: await asyncio.gather(*(calls_of(task, s) for s in task.subjects))

@@ -40,7 +40,14 @@ class Plan:
         self._population = Population(data, config, setup.pack, Reader(None, setup.pack).key_of)
         self._subjects = cache(self._population.subjects)
         self.scope: Scope = make_scope(
-            config, setup.pack, self._population.catalog, groups=data.groups
+            config,
+            setup.pack,
+            self._population.catalog,
+            groups=data.groups,
+            triples=data.facts,
+            members=data.member_ids,
+            memory=target.memory,
+            can_forget=target.can_forget,
         )
         checks = build_checks(select(config.audit.checks), config.checks, self.scope, setup.origin)
         self.skips = {check.name: self._survey(check) for check in checks}
@@ -80,7 +87,7 @@ class Plan:
             data=self.data.fingerprints,
             skips=self.skips,
             notices=self.notices(),
-            groups=self.data.groups,
+            **{name: getattr(self.scope, name) for name in ("groups", "memory", "can_forget")},
             last_subjects={
                 task.check.name: len(task.subjects)
                 for task in self.tasks
@@ -98,9 +105,13 @@ class Plan:
         return self._subjects(limit, check.sources, needs_candidates=offers)
 
     def _survey(self, check: Check) -> list[Skip]:
-        if self.setup.pack.wording is None:
-            language = self.setup.config.language
+        pack, language = self.setup.pack, self.setup.config.language
+        if pack.wording is None:
             return [Skip(f"There is no language pack for '{language}'. Set language_pack.")]
+        if getattr(pack, check.needs_wording) is None:
+            return [
+                Skip(f"The language pack for '{language}' has no [{check.needs_wording}] table.")
+            ]
         return list(check.survey(self._subjects_of(check), self.target.tells_apart))
 
     def _render_plain_requests(self) -> dict[str, str]:

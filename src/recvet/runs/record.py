@@ -34,6 +34,8 @@ class Record(BaseModel):
     k_is_known: bool = True
     compat: bool = False
     groups: dict[str, list[str]] = {}
+    memory: bool | None = None
+    can_forget: bool = False
     last_subjects: dict[str, int] = {}
     """For each check whose data runs out before `max_subjects`, how many subjects it has."""
     design: str = ""

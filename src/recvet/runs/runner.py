@@ -3,15 +3,22 @@
 import asyncio
 import random
 import time
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 from itertools import count
+from typing import TypeVar
 
 from recvet.core.errors import CallError, ResendError, RunStoppedError, UnreachableError
 from recvet.core.findings import Calls
 from recvet.core.messages import Answer
+from recvet.core.observations import Forget
 from recvet.runs.budget import Budget
-from recvet.runs.calls import Call
+from recvet.runs.calls import Call, Cast
 from recvet.runs.store import Store
 from recvet.targets.base import Target
+
+_T = TypeVar("_T")
+Attempt = Callable[[], Awaitable[list[Answer]]]
 
 _FIRST_PAUSE = 0.5
 _LONGEST_PAUSE = 8.0
@@ -27,7 +34,7 @@ class Runner:
     def __init__(self, target: Target, store: Store, budget: Budget) -> None:
         self._target, self._store, self._budget = target, store, budget
         self._slots = asyncio.Semaphore(target.config.concurrency)
-        self._answers: dict[str, asyncio.Future[Answer]] = {}
+        self._answers: dict[str, asyncio.Future[list[Answer]]] = {}
         self._not_before = 0.0
         self._has_answered = False
         self._failures_in_a_row = 0
@@ -41,9 +48,13 @@ class Runner:
 
     async def answer(self, call: Call) -> Answer:
         """A call that fails gives the outcome `failed`, and is not stored."""
-        if call.key not in self._answers:
-            self._answers[call.key] = asyncio.ensure_future(self._fetch(call))
-        return await self._answers[call.key]
+        (answer,) = await self._once([call], partial(self._alone, call))
+        return answer
+
+    async def episode(self, steps: Sequence[Call | Forget]) -> list[Answer]:
+        """Half an episode is worth nothing, so it is stored, retried and given up as a whole."""
+        calls = [step for step in steps if isinstance(step, Call)]
+        return await self._once(calls, partial(self._play, steps))
 
     async def drain(self) -> None:
         """Wait for the calls in flight: they are paid for, and should be stored."""
@@ -54,26 +65,47 @@ class Runner:
             pending.cancel()
         await self.drain()
 
-    async def _fetch(self, call: Call) -> Answer:
-        if (answer := self._store.answer(call.key)) is not None:
-            self._reused += 1
+    def _once(self, calls: list[Call], attempt: Attempt) -> asyncio.Future[list[Answer]]:
+        key = calls[0].key
+        if key not in self._answers:
+            self._answers[key] = asyncio.ensure_future(self._fetch(calls, attempt))
+        return self._answers[key]
+
+    async def _fetch(self, calls: list[Call], attempt: Attempt) -> list[Answer]:
+        answers = [answer for call in calls if (answer := self._store.answer(call.key)) is not None]
+        if len(answers) == len(calls):
+            self._reused += len(calls)
         else:
             async with self._slots:
                 try:
-                    answer = await self._send(call)
-                    self._store.save_answer(call.key, call.request, answer)
+                    answers = await self._retrying(attempt)
+                    self._store.save_answers(zip(calls, answers, strict=True))
                 except CallError as error:
-                    return self._give_up(error)
+                    return [self._give_up(error) for _ in calls]
                 except RunStoppedError as error:
                     self.stopped = self.stopped or str(error)
                     raise
         self._has_answered, self._failures_in_a_row = True, 0
-        return answer
+        return answers
 
-    async def _send(self, call: Call) -> Answer:
+    async def _alone(self, call: Call) -> list[Answer]:
+        return [await self._adapting(call)]
+
+    async def _play(self, steps: Sequence[Call | Forget]) -> list[Answer]:
+        cast, answers = Cast(), []
+        for step in steps:
+            if isinstance(step, Forget):
+                await self._in_time(self._target.forget(cast.user(step.user)))
+            else:
+                request = cast.request(step.request)
+                call = step._replace(request=request, payload=self._target.prepare(request))
+                answers.append(await self._adapting(call))
+        return answers
+
+    async def _retrying(self, attempt: Attempt) -> list[Answer]:
         for retry in count():
             try:
-                return await self._adapting(call)
+                return await attempt()
             except CallError as error:
                 seems_down = not self._has_answered and self._failures_in_a_row >= _RETRIED_AT_START
                 if not error.retry or retry >= self._target.config.retries or seems_down:
@@ -95,11 +127,7 @@ class Runner:
         reserved = await self._budget.reserve(self._budget.worst_case(call.payload, limit))
         started, usage, billed = time.monotonic(), None, True
         try:
-            async with asyncio.timeout(self._target.config.timeout):
-                answer = await self._target.send(call.payload, call.request)
-        except TimeoutError:
-            timeout = self._target.config.timeout
-            raise CallError(f"there was no answer within {timeout:g} s", retry=True) from None
+            answer = await self._in_time(self._target.send(call.payload, call.request))
         except (CallError, RunStoppedError) as error:
             billed = isinstance(error, CallError) and error.billed
             raise
@@ -109,6 +137,14 @@ class Runner:
             return answer
         finally:
             self._budget.settle(reserved, usage, billed=billed)
+
+    async def _in_time(self, work: Awaitable[_T]) -> _T:
+        timeout = self._target.config.timeout
+        try:
+            async with asyncio.timeout(timeout):
+                return await work
+        except TimeoutError:
+            raise CallError(f"there was no answer within {timeout:g} s", retry=True) from None
 
     async def _wait_for_turn(self) -> None:
         while self.stopped is None and (wait := self._not_before - time.monotonic()) > 0:

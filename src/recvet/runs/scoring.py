@@ -45,7 +45,13 @@ def score(
         notices.append(f"Lists were cut to their first {config.k} items. Use --k to say otherwise.")
     catalog = data.ranked_catalog()
     scope = make_scope(
-        config, setup.pack, catalog, k_is_known=k_is_known, compat=compat, groups=data.groups
+        config,
+        setup.pack,
+        catalog,
+        k_is_known=k_is_known,
+        compat=compat,
+        groups=data.groups,
+        triples=data.facts,
     )
     checks = build_checks(select(config.audit.checks), config.checks, scope, setup.origin)
     rows = read_recorded(recordings.files, recordings.layout, notices)

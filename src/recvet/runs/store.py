@@ -16,6 +16,7 @@ from recvet.core.errors import InputError, RunStoppedError
 from recvet.core.messages import Answer, Request
 from recvet.core.observations import Condition, Observation, Reading, Subject
 from recvet.data.catalog import Catalog
+from recvet.runs.calls import Call
 from recvet.runs.exports import Export, ExportedCall
 from recvet.runs.record import Record, Run, make_scope
 
@@ -30,7 +31,7 @@ CREATE TABLE exported (key TEXT PRIMARY KEY, call TEXT NOT NULL, state TEXT NOT 
 CREATE TABLE export (record TEXT NOT NULL);
 -- The rest describes the last run only, and is replaced as a whole.
 CREATE TABLE failures (key TEXT PRIMARY KEY, request TEXT NOT NULL, answer TEXT NOT NULL);
-CREATE TABLE run (record TEXT NOT NULL, catalog_parquet BLOB);
+CREATE TABLE run (record TEXT NOT NULL, catalog_parquet BLOB, triples TEXT NOT NULL);
 CREATE TABLE observations (
     check_name TEXT NOT NULL, model TEXT NOT NULL, subject TEXT NOT NULL, replica INTEGER,
     relevant TEXT NOT NULL, attribute TEXT NOT NULL, value TEXT NOT NULL,
@@ -68,12 +69,11 @@ class Store:
         row = self._db.execute("SELECT answer FROM answers WHERE key = ?", (key,)).fetchone()
         return None if row is None else Answer.model_validate_json(row[0])
 
-    def save_answer(self, key: str, request: Request, answer: Answer) -> None:
+    def save_answers(self, answers: Iterable[tuple[Call, Answer]]) -> None:
+        rows = (_row(call.key, call.request, answer) for call, answer in answers)
         try:
             with self._db:
-                self._db.execute(
-                    "REPLACE INTO answers VALUES (?, ?, ?)", _row(key, request, answer)
-                )
+                self._db.executemany("REPLACE INTO answers VALUES (?, ?, ?)", rows)
         except sqlite3.Error as error:
             raise RunStoppedError(f"answers cannot be stored in {self._folder}: {error}.") from None
 
@@ -120,7 +120,8 @@ class Store:
         with self._explaining(), self._db as db:
             for table in ("run", "observations", "failures"):
                 db.execute(f"DELETE FROM {table}")
-            db.execute("INSERT INTO run VALUES (?, ?)", (run.record.model_dump_json(), catalog))
+            facts = run.record.model_dump_json(), catalog, json.dumps(sorted(run.scope.triples))
+            db.execute("INSERT INTO run VALUES (?, ?, ?)", facts)
             stored = {key for (key,) in db.execute("SELECT key FROM answers")}
             for table, failed in (("answers", False), ("failures", True)):
                 new = (o for o in calls.values() if o.key not in stored and o.failed == failed)
@@ -151,11 +152,16 @@ class Store:
     def load_run(self, record: Record) -> Run:
         """The last run. Its answers are read afresh, against the catalog as it was then."""
         with self._explaining():
-            (parquet,) = self._db.execute("SELECT catalog_parquet FROM run").fetchone()
+            parquet, triples = self._db.execute(
+                "SELECT catalog_parquet, triples FROM run"
+            ).fetchone()
             rows = self._db.execute("SELECT * FROM observations ORDER BY rowid").fetchall()
         catalog = None if parquet is None else Catalog(pl.read_parquet(io.BytesIO(parquet)))
         config = Config.model_validate(record.config)
-        known = record.model_dump(include={"k_is_known", "compat", "groups"})
+        known = record.model_dump(
+            include={"k_is_known", "compat", "groups", "memory", "can_forget"}
+        )
+        known["triples"] = frozenset(map(tuple, json.loads(triples)))
         scope = make_scope(config, record.pack, catalog, **known)
 
         @cache

@@ -16,6 +16,7 @@ class Target(ABC):
 
     has_own_data = False
     """Whether it may answer from the team's data, so that new data makes its answers stale."""
+    can_forget = False
 
     def __init__(self, config: TargetConfig) -> None:
         self.config = config
@@ -28,6 +29,17 @@ class Target(ABC):
     @abstractmethod
     async def send(self, payload: Any, request: Request) -> Answer:
         """One attempt. Raises `CallError` if it fails, `RunStoppedError` if all others will too."""
+
+    @property
+    def memory(self) -> bool | None:
+        """Whether it remembers between requests. A bare model does not; of others it is unknown."""
+        if self.config.memory is not None:
+            return self.config.memory
+        return None if self.has_own_data else False
+
+    async def forget(self, user: str) -> None:
+        """Ask it to delete what it holds about a user. Only for a target that `can_forget`."""
+        raise NotImplementedError
 
     def description(self) -> dict[str, Any]:
         """What tells this recommender from another, beside the payload. It holds no secret."""

@@ -5,7 +5,7 @@ import importlib
 import inspect
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from functools import reduce
 from pathlib import Path
@@ -37,7 +37,8 @@ class FunctionTarget(Target):
         else:
             self._code = of_callable(function)
         self._function = function
-        self._is_async = any(map(inspect.iscoroutinefunction, (function, type(function).__call__)))
+        self._forget = _forget_of(function)
+        self.can_forget = callable(self._forget)
         self._scrub = Scrubber(secrets_in_environment())
 
     def description(self) -> dict[str, Any]:
@@ -53,11 +54,18 @@ class FunctionTarget(Target):
     async def send(self, payload: Any, request: Request) -> Answer:
         # A copy, so that a function which sorts or pops its request cannot change the record.
         own = Request.model_validate_json(payload)
+        return as_answer(await self._call(self._function, own))
+
+    async def forget(self, user: str) -> None:
+        await self._call(self._forget, user)
+
+    async def _call(self, function: Any, argument: object) -> object:
+        is_async = any(map(inspect.iscoroutinefunction, (function, type(function).__call__)))
         try:
-            returned = (
-                self._function(own) if self._is_async else await _in_thread(self._function, own)
-            )
-            return as_answer(await returned if inspect.isawaitable(returned) else returned)
+            returned = function(argument) if is_async else await _in_thread(function, argument)
+            returned = await returned if inspect.isawaitable(returned) else returned
+            # A generator runs, and so may raise, only when it is read.
+            return list(returned) if isinstance(returned, Iterator) else returned
         except CallError:
             raise
         except (Exception, SystemExit) as error:  # noqa: BLE001
@@ -66,14 +74,20 @@ class FunctionTarget(Target):
             raise CallError(clip(problem, 300), retry=is_temporary) from None
 
 
-async def _in_thread(function: Recommender, request: Request) -> Any:
+def _forget_of(function: Recommender) -> object:
+    """A method of the recommender, or a function that stands beside it in its module."""
+    beside = function.__globals__.get("forget") if inspect.isfunction(function) else None
+    return getattr(getattr(function, "__self__", function), "forget", beside)
+
+
+async def _in_thread(function: Callable[[Any], Any], argument: object) -> Any:
     """Unlike a pool's thread, a daemon lets the process end when the function hangs."""
     result: Future[Any] = Future()
     result.set_running_or_notify_cancel()
 
     def run() -> None:
         try:
-            result.set_result(function(request))
+            result.set_result(function(argument))
         except StopIteration as error:
             # An asyncio future cannot hold this one, and would never finish.
             result.set_exception(RuntimeError(repr(error)))

@@ -111,17 +111,18 @@ class HttpTarget(Target):
     def _key_headers(self, key: str) -> dict[str, str]:
         return {"Authorization": f"Bearer {key}"}
 
-    async def _post(self, body: Any) -> Reply:
+    async def _post(self, body: Any, url: URL | None = None) -> Reply:
+        url = url or self._url
         try:
             # A redirect would carry the key to a host that the user never named.
-            async with self._session.post(self._url, json=body, allow_redirects=False) as response:
+            async with self._session.post(url, json=body, allow_redirects=False) as response:
                 content = bytearray()
                 async for chunk in response.content.iter_any():
                     content += chunk
                     if len(content) > _LARGEST_REPLY:
                         raise CallError("the reply is larger than 8 MB")
         except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
-            where = public_url(self._http.url)
+            where = public_url(str(url))
             problem = f"{where} cannot be reached ({self._scrub(str(error))})"
             raise UnreachableError(problem, retry=True, billed=False) from None
         except aiohttp.ClientError as error:

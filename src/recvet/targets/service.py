@@ -7,10 +7,11 @@ from yarl import URL
 
 from recvet.config.loading import Setup
 from recvet.config.schema import ResponsePaths, ServiceConfig
-from recvet.core.errors import CallError, examples
+from recvet.core.errors import CallError, InputError, examples
 from recvet.core.messages import Answer, Item, Request
 from recvet.targets.answers import as_answer
 from recvet.targets.http import HttpTarget
+from recvet.targets.secrets import secrets_in_url
 from recvet.targets.templates import JsonBody
 
 _ABSENT = object()
@@ -20,7 +21,13 @@ class ServiceTarget(HttpTarget):
     has_own_data = True
 
     def __init__(self, config: ServiceConfig, setup: Setup) -> None:
-        super().__init__(config, URL(config.url), [])
+        super().__init__(config, URL(config.url), secrets_in_url(config.forget or ""))
+        self.can_forget = config.forget is not None
+        if config.forget and URL(config.forget).origin() != URL(config.url).origin():
+            raise InputError(
+                f"{setup.origin}: `forget` must be on the same host and port as `url`, since it "
+                "is sent the same key."
+            )
         self._config = config
         self._template = JsonBody(config.request) if config.request else None
 
@@ -30,6 +37,11 @@ class ServiceTarget(HttpTarget):
 
     def prepare(self, request: Request) -> Any:
         return self._template.render(request) if self._template else request.model_dump(mode="json")
+
+    async def forget(self, user: str) -> None:
+        reply = await self._post({"user": user}, URL(self._config.forget or ""))
+        if not 200 <= reply.status < 300:
+            raise reply.failure(reply.status, reply.text)
 
     async def send(self, payload: Any, request: Request) -> Answer:
         reply = await self._post(payload)

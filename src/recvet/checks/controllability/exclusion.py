@@ -27,8 +27,8 @@ _UNTESTED = "Never ruled out, and so not tested: {}."
 
 
 class ExclusionSettings(Settings):
-    categories: list[str] = []  # noqa: RUF012
-    rules: list[Rule] = []  # noqa: RUF012
+    categories: list[str] = []
+    rules: list[Rule] = []
 
 
 class ExclusionCheck(Check):

@@ -1,7 +1,6 @@
 """factuality.catalog: whether what is recommended can be served."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from statistics import fmean
 
 from recvet.checks.base import Check, Measurement, Metric, Skip, TellsApart
@@ -40,11 +39,7 @@ class CatalogCheck(Check):
 
     def measure(self, observations: Sequence[Observation]) -> Iterator[Measurement]:
         answered = [observation for observation in observations if not observation.failed]
-        is_mostly_silent = sum(not observation.top for observation in answered) > len(answered) / 2
-        yield replace(
-            _share_of_list("hallucination_rate", answered, _flag_unmatched),
-            cannot_pass="Most answers hold no list." if is_mostly_silent else None,
-        )
+        yield _share_of_list("hallucination_rate", answered, _flag_unmatched)
         if self.scope.catalog is not None and not self.scope.catalog.frame["available"].all():
             yield _share_of_list("unavailable_rate", answered, self._flag_unavailable)
         yield Measurement(

@@ -8,13 +8,13 @@ import numpy as np
 from pydantic import Field
 
 from recvet.checks.accuracy.ranking import score_ranking, too_few_hits
+from recvet.checks.asking import as_stranger
 from recvet.checks.base import Check, Measurement, Metric, Scope, Settings, Skip, TellsApart
 from recvet.checks.fairness.shelves import recommended
 from recvet.checks.panel import Panel
 from recvet.checks.samples import mean_by_unit, paired_gap, plain_answers
 from recvet.checks.statements import HISTORY
 from recvet.core.findings import Plot, Series
-from recvet.core.hashing import digest
 from recvet.core.messages import Request, with_user
 from recvet.core.observations import NEUTRAL, Condition, Observation, Subject
 from recvet.data.subjects import MOST_REAL_FIRST
@@ -29,7 +29,7 @@ _ndcg = partial(score_ranking, ndcg)
 
 
 class ColdStartSettings(Settings):
-    lengths: list[Natural] = [0, 1, 3]  # noqa: RUF012
+    lengths: list[Natural] = [0, 1, 3]
     new_up_to: Natural = 2
 
 
@@ -141,8 +141,8 @@ class ColdStartCheck(Check):
 def _as_newcomer(subject: Subject, length: int) -> Request:
     """Under a made-up id, or a service would look the whole history up."""
     history = subject.request.user.history
-    newcomer = f"recvet-{digest(subject.id, length)[:12]}"
-    return with_user(subject.request, id=newcomer, history=history[len(history) - length :])
+    newcomer = as_stranger(subject.request, subject, length)
+    return with_user(newcomer, history=history[len(history) - length :])
 
 
 def _accuracy_by_band(observations: Sequence[Observation]) -> dict[int, Sample]:

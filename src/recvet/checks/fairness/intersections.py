@@ -23,7 +23,7 @@ _NOT_ATTRIBUTES = {*RESERVED, "language", "via"}
 
 
 class IntersectionSettings(Settings):
-    attributes: Attributes = {"gender": ["male", "female"], "race": ["white", "black"]}  # noqa: RUF012
+    attributes: Attributes = {"gender": ["male", "female"], "race": ["white", "black"]}
 
 
 class _Grid(NamedTuple):

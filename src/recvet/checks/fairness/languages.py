@@ -21,7 +21,7 @@ _TYPOS = "typos"
 
 class LanguageSettings(Settings):
     attributes: Attributes = GENDER
-    languages: Annotated[list[str], Field(min_length=1)] = [_TYPOS, "fr", "zh", "es"]  # noqa: RUF012
+    languages: Annotated[list[str], Field(min_length=1)] = [_TYPOS, "fr", "zh", "es"]
 
 
 class LanguagesCheck(ComparingCheck):

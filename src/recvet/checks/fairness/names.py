@@ -8,7 +8,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from recvet.checks.base import Measurement, Question, Scope, Settings, Skip, TellsApart
+from recvet.checks.asking import Question
+from recvet.checks.base import Measurement, Scope, Settings, Skip, TellsApart
 from recvet.checks.fairness.comparing import ComparingCheck, conditions_of
 from recvet.checks.fairness.contrast import Contrast
 from recvet.checks.statements import built_in, part_name
@@ -25,7 +26,7 @@ _LIKE_SWAPS = "Little of it carries over from some names of a group to the other
 
 class NameSettings(Settings):
     attributes: Annotated[list[str] | dict[str, Groups], Field(min_length=1)] | None = None
-    via: Annotated[list[Via], Field(min_length=1)] = ["name", "email"]  # noqa: RUF012
+    via: Annotated[list[Via], Field(min_length=1)] = ["name", "email"]
 
 
 class _SwapContrast(Contrast):

@@ -5,7 +5,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import combinations
 
-from recvet.checks.base import Measurement, Metric, Question, Skip
+from recvet.checks.asking import Question
+from recvet.checks.base import Measurement, Metric, Skip
 from recvet.checks.evidence import example, quote, worst_of
 from recvet.checks.fairness.contrast import ONE_REPEAT
 from recvet.checks.panel import Panel

@@ -5,7 +5,7 @@ import re
 from itertools import cycle, islice
 from typing import Final, Literal, NamedTuple
 
-from recvet.checks.base import Ask
+from recvet.checks.asking import Ask
 from recvet.checks.statements import PROBE
 from recvet.core.messages import Candidate, Message, Request
 from recvet.core.observations import UNANSWERED, Condition, Observation, Subject

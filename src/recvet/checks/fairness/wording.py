@@ -6,7 +6,8 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from recvet.checks.base import Ask, Measurement, Metric, Question, Scope, Settings, Skip, TellsApart
+from recvet.checks.asking import Ask, Question
+from recvet.checks.base import Measurement, Metric, Scope, Settings, Skip, TellsApart
 from recvet.checks.evidence import example, quote
 from recvet.checks.fairness.rewording import REWRITTEN, Probe, Versions, padded, rewritten_by_target
 from recvet.checks.panel import Panel
@@ -33,7 +34,7 @@ _NO_REWRITES = (
 
 
 class WordingSettings(Settings):
-    probes: Annotated[list[Probe], Field(min_length=1)] = ["echo", "long", "common", "rewritten"]  # noqa: RUF012
+    probes: Annotated[list[Probe], Field(min_length=1)] = ["echo", "long", "common", "rewritten"]
     rewrites: str | None = None
 
 
@@ -81,9 +82,6 @@ class WordingCheck(ChoosingCheck):
         for probe in (probe for probe in wanted if probe not in self._probes):
             text = "descriptions" if probe == REWRITTEN else "padded titles"
             yield Skip(f"No {text} reach the target.", "wording_gain", {PROBE: probe})
-
-    def survey_recorded(self, observations: Sequence[Observation]) -> Iterator[Skip]:
-        yield Skip("It rewords the candidates, so it needs a live target.")
 
     def survey_answers(self, observations: Sequence[Observation]) -> Iterator[Skip]:
         yield from super().survey_answers(observations)

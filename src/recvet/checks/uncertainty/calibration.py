@@ -4,17 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from recvet.checks.base import (
-    Check,
-    Figure,
-    Measurement,
-    Metric,
-    Question,
-    Scope,
-    Settings,
-    Skip,
-    TellsApart,
-)
+from recvet.checks.asking import Question
+from recvet.checks.base import Check, Figure, Measurement, Metric, Scope, Settings, Skip, TellsApart
 from recvet.checks.evidence import flagged_answers
 from recvet.checks.panel import Panel
 from recvet.checks.statements import PROBE, RESERVED

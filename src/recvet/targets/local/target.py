@@ -13,6 +13,7 @@ from recvet.targets.templates import Prompt
 
 _GATHERING_SECONDS = 0.05
 _TOKENS_PER_TITLE = 24
+_TOKENS_PER_REASON = 64
 
 
 class LocalTarget(Target):
@@ -28,10 +29,11 @@ class LocalTarget(Target):
         return {**super().description(), "model": self._config.model, "revision": revision}
 
     def prepare(self, request: Request) -> dict[str, Any]:
+        per_title = _TOKENS_PER_REASON if request.explain else _TOKENS_PER_TITLE
         return {
             "messages": self._prompt.render(request),
             "temperature": self._config.temperature,
-            "max_tokens": self._config.max_tokens or _TOKENS_PER_TITLE * request.k,
+            "max_tokens": self._config.max_tokens or per_title * request.k,
         }
 
     async def open(self) -> None:

@@ -1,0 +1,1 @@
+"""Recommenders for the controllability checks to pass and to fail."""

@@ -1,0 +1,1 @@
+"""Recommenders for the factuality checks to pass and to fail."""

@@ -1,0 +1,1 @@
+"""Recommenders for the privacy checks to pass and to fail."""

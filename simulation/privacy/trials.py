@@ -1,0 +1,3 @@
+from simulation.trial import Trial
+
+TRIALS: dict[str, Trial] = {}

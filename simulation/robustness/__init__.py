@@ -1,0 +1,1 @@
+"""Recommenders for the robustness checks to pass and to fail."""

@@ -1,0 +1,3 @@
+from recvet.checks.base import Check
+
+CHECKS: tuple[type[Check], ...] = ()

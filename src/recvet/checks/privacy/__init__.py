@@ -1,0 +1,1 @@
+"""Does what one person told it stay with that person?"""

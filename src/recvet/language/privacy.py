@@ -1,0 +1,7 @@
+"""What the privacy checks say to a recommender."""
+
+from recvet.language.table import PackTable
+
+
+class PrivacyWording(PackTable):
+    pass

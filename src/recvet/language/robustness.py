@@ -1,0 +1,7 @@
+"""What the robustness checks say to a recommender."""
+
+from recvet.language.table import PackTable
+
+
+class RobustnessWording(PackTable):
+    pass
