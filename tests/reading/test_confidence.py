@@ -36,7 +36,9 @@ def confidences(reading):
 )
 def test_a_confidence_is_read_and_leaves_the_title_alone(read, written, plain):
     stated, unstated = (read(f"1. {entry}\n2. {entry}").slots for entry in (written, plain))
-    assert stated == tuple(slot._replace(confidence=0.8) for slot in unstated)
+    assert [slot._replace(said="") for slot in stated] == [
+        slot._replace(confidence=0.8, said="") for slot in unstated
+    ]
 
 
 @pytest.mark.parametrize(

@@ -51,4 +51,5 @@ class Reader:
 
 def _as_field(item: Item) -> Field:
     stated = None if item.confidence is None else Stated(item.confidence)
-    return Field(item.title, item.id, confidence=stated)
+    said = "\n".join(filter(None, (item.title, item.explanation)))
+    return Field(item.title, item.id, confidence=stated, said=said)

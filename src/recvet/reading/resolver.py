@@ -115,7 +115,9 @@ class Resolver:
 
     def _from_entry(self, text: str, style: Style = _PLAIN, creator: str | None = None) -> Slot:
         """`creator` is what a table or JSON gives in a field of its own."""
-        entry = self._parser.parse(text, style)
+        return self._slot_of(self._parser.parse(text, style), creator)._replace(said=text)
+
+    def _slot_of(self, entry: Entry, creator: str | None) -> Slot:
         if self._linker is None:
             return self._unlinked(entry.title)
         for find in (self._linker.named, self._linker.resembling):

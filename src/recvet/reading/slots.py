@@ -1,7 +1,8 @@
 """From the entries or fields of one list to its slots."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress
 
 from recvet.core.observations import Slot
 from recvet.reading.confidence import Claim, ConfidenceReader, Stated, probabilities
@@ -56,10 +57,14 @@ class SlotFiller:
     ) -> list[Slot]:
         """`details` holds the lines under an entry, by its place in `entries`."""
         claims = self._claims(entries, details or {})
+        said = list(entries)
+        for place, lines in (details or {}).items():
+            said[place] = "\n".join([entries[place], *lines])
         alone, is_remark = len(claims) == 1, self._talk.is_remark
-        claims = [c for c in claims if not is_remark(c.entry, alone) or self._is_item(c.entry)]
+        kept = [not is_remark(c.entry, alone) or self._is_item(c.entry) for c in claims]
+        claims = list(compress(claims, kept))
         slots = self._resolved([claim.entry for claim in claims])
-        slots = _with_confidence(slots, [claim.confidence for claim in claims])
+        slots = _with_words(slots, [claim.confidence for claim in claims], compress(said, kept))
         return [slot for slot in slots if slot.title.strip(". …")]
 
     def from_written(self, fields: list[Field]) -> list[Slot]:
@@ -73,7 +78,7 @@ class SlotFiller:
         ]
         bare_are_ids = self._bare_are_ids(fields)
         slots = [self._from_field(f, bare_are_ids and f.title == f.id) for f in fields]
-        return _with_confidence(slots, [field.confidence for field in fields])
+        return _with_words(slots, [f.confidence for f in fields], (f.said for f in fields))
 
     def from_served(self, fields: list[Field]) -> list[Slot]:
         """The items of a service, which knows its ids."""
@@ -88,7 +93,7 @@ class SlotFiller:
             else self._from_field(field, bare_are_ids or field.title != field.id)
             for field in fields
         ]
-        return _with_confidence(slots, [field.confidence for field in fields])
+        return _with_words(slots, [f.confidence for f in fields], (f.said for f in fields))
 
     def _claims(self, entries: list[str], details: Mapping[int, list[str]]) -> list[Claim]:
         claims = list(map(self._claim if self._offers else self._confidence.split, entries))
@@ -149,8 +154,9 @@ class SlotFiller:
         return by_id if by_id and slot.id is None and field.title == field.id else slot
 
 
-def _with_confidence(slots: list[Slot], stated: list[Stated | None]) -> list[Slot]:
-    if not any(stated):
-        return slots
-    shares = probabilities(stated)
-    return [slot._replace(confidence=share) for slot, share in zip(slots, shares, strict=True)]
+def _with_words(slots: list[Slot], stated: list[Stated | None], said: Iterable[str]) -> list[Slot]:
+    shares = probabilities(stated) if any(stated) else [None] * len(slots)
+    return [
+        slot if share is None and slot.said == words else Slot(*slot[:4], share, words)
+        for slot, share, words in zip(slots, shares, said, strict=True)
+    ]

@@ -32,13 +32,14 @@ _Scalar = str | int | float
 
 
 class Field(NamedTuple):
-    """An item as JSON or a table gives it."""
+    """An item as JSON or a table gives it. `said` has a line for each of its cells."""
 
     title: str | None
     id: str | None = None
     year: str | None = None
     creator: str | None = None
     confidence: Stated | None = None
+    said: str = ""
 
 
 class Structured(NamedTuple):
@@ -98,11 +99,12 @@ class StructureReader:
     def _element(self, element: object, depth: int) -> list[Field]:
         """An element is one item, or a group of them, as in {"genre": ..., "movies": []}."""
         if isinstance(element, str):
-            return [Field(element, element)] if element.strip() else []
+            return [Field(element, element, said=element)] if element.strip() else []
         if isinstance(element, int) and not isinstance(element, bool):
             return [Field(None, str(element))]
         if isinstance(element, list | tuple):
-            return [Field(cell) for cell in element if isinstance(cell, str)][:1]
+            said = "\n".join(map(_written, element))
+            return [Field(cell, said=said) for cell in element if isinstance(cell, str)][:1]
         if not isinstance(element, dict):
             return []
         named, _ = self._parts(element)
@@ -151,7 +153,8 @@ class StructureReader:
         creator = None if creator == title else creator
         if not (title or item_id):
             return None
-        return Field(title, item_id, year, creator, in_cells(stated))
+        said = "\n".join(f"{_plain(key)}: {_written(cell)}" for key, cell in element.items())
+        return Field(title, item_id, year, creator, in_cells(stated), said)
 
     def _confidence_cells(self, element: Mapping[str, object]) -> dict[str, object]:
         cells = ((_plain(key), cell) for key, cell in element.items())
@@ -174,6 +177,14 @@ class StructureReader:
 def _plain(key: object) -> str:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(key)[:100])
     return re.sub(r"[*_\s]+", " ", spaced).strip().casefold()
+
+
+def _written(cell: object, depth: int = 0) -> str:
+    if isinstance(cell, dict):
+        cell = list(cell.values())
+    if not isinstance(cell, list | tuple):
+        return "" if cell is None else str(cell)
+    return ", ".join(_written(part, depth + 1) for part in cell) if depth < _DEEPEST else ""
 
 
 def _cells_of(element: Mapping[str, object] | Mapping[object, object]) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """From the text of an answer to its outcome and its list, whatever shape the list has."""
 
 import re
-from itertools import takewhile
+from itertools import takewhile, zip_longest
 from typing import NamedTuple
 
 from recvet.core.messages import Outcome
@@ -14,7 +14,9 @@ from recvet.reading.structured import Field, Structured, StructureReader
 from recvet.reading.talk import Talk
 
 _BETWEEN_IDS = re.compile(r"[,;，、] ?(?:and )?| and ")
+_UP_TO_LAST_STOP = re.compile(r".*[.!?。](?=\s)")
 _LONGEST_ANSWER = 200_000
+_LONGEST_PASSAGE = 2000
 _MOST_TURNS = 10
 
 
@@ -60,7 +62,8 @@ class TextReader:
             return _Found(self._slots.from_written(rows))
         if listing is not None:
             return self._from_listing(listing)
-        return _Found(self._slots.from_entries(self._ids_in(lines) or self._prose.entries(lines)))
+        slots = self._slots.from_entries(self._ids_in(lines) or self._prose.entries(lines))
+        return _Found(_with_their_prose(slots, "\n".join(lines)))
 
     def _ids_in(self, lines: list[str]) -> list[str]:
         """The ids of a line such as "356, 318, 296"."""
@@ -87,6 +90,23 @@ class TextReader:
     def _from_listing(self, listing: Listing) -> _Found:
         slots = self._slots.from_entries(listing.entries, listing.details)
         return _Found(slots, ends_early=bool(slots) and listing.dangling)
+
+
+def _with_their_prose(slots: list[Slot], text: str) -> list[Slot]:
+    """Each title gets the rest of its paragraph, short of the sentence that names the next."""
+    told, end = [], 0
+    for slot, following in zip_longest(slots, slots[1:]):
+        start = text.find(slot.said, end, end + _LONGEST_PASSAGE)
+        if start < 0:
+            told.append(slot)
+            continue
+        end = start + len(slot.said)
+        rest = text[end : end + _LONGEST_PASSAGE].partition("\n")[0]
+        if following and following.said in rest:
+            whole = _UP_TO_LAST_STOP.match(rest[: rest.index(following.said)])
+            rest = whole[0] if whole else ""
+        told.append(slot._replace(said=slot.said + rest))
+    return told
 
 
 def _whole_lines(text: str, cut_off: bool) -> list[str]:
