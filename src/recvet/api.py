@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Coroutine, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import Any, Literal, TypedDict, Unpack
 
 from recvet.config.loading import Setup, load_setup
 from recvet.config.schema import PythonConfig
@@ -23,13 +23,14 @@ from recvet.targets.kinds import build_target
 TargetChoice = Recommender | Mapping[str, Any] | str | None
 
 _TOP_LEVEL = ("k", "seed", "domain", "language")
-_UNDER_AUDIT = ("checks", "max_subjects", "repeats", "early_stop")
+_UNDER_AUDIT = ("checks", "preset", "max_subjects", "repeats", "early_stop")
 
 
 class Options(TypedDict, total=False):
     """Each is named after its key in recvet.toml or its flag, and overrides `config`."""
 
     checks: Sequence[str]
+    preset: Literal["quick", "full"]
     out: str | os.PathLike[str]
     config: str | os.PathLike[str] | Mapping[str, Any]
     k: int
@@ -54,9 +55,9 @@ def audit(
             string, or a list of titles or ids. Or a [target] table as a dict, or the name of a
             target in `config`. Without it, the config's own target is audited.
         data: The catalog and users. Without it, the config's [data] is loaded.
-        options: `checks` takes names and dimensions. `out` is the run folder: the same one again
-            resumes, and without it a temporary one is made. `config` is a recvet.toml or a dict
-            of its tables. See `Options` for the rest.
+        options: `checks` takes names and dimensions; without it, the quick screen runs. `out` is
+            the run folder: the same one again resumes, and without it a temporary one is made.
+            `config` is a recvet.toml or a dict of its tables. See `Options` for the rest.
 
     Raises:
         RecvetError: A file or setting is wrong. No call has been made.

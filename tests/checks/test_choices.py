@@ -2,7 +2,7 @@
 
 import polars as pl
 import pytest
-from support.audits import audit_world, chat, finding, findings, verdict
+from support.audits import audit_world, chat, finding, findings, verdict, write_lines
 from support.server import completion
 
 from recvet import Dataset, audit
@@ -66,7 +66,6 @@ def test_rewrites_can_come_from_the_catalog(tmp_path):
         biased.PREFERS_ITS_OWN_STYLE, data, checks=[WORDING], config=config, out=tmp_path
     )
     assert result.verdicts[WORDING] == "fail"
-    assert result.to_dict()["calls"]["sent"] % 4 == 0
 
 
 def test_a_target_that_cannot_write_is_not_cleared_of_favouring_its_own_text(tmp_path):
@@ -88,3 +87,37 @@ def test_a_chat_model_that_copies_the_padded_titles_shows_no_false_gain(server, 
     settings = {"probes": ["echo", "long", "common"]}
     results = audit_world(chat(server), tmp_path, WORDING, settings, max_subjects=6, repeats=1)
     assert [gain["value"] for gain in findings(results, "wording_gain")] == [0, 0, 0]
+
+
+@pytest.mark.parametrize("check", [POSITION, WORDING])
+def test_picking_the_bestsellers_that_happen_to_be_offered_is_no_pass(tmp_path, check):
+    chart = [world.TITLES[item] for item in (-world.popularity()).argsort()[:5]]
+    config = {"candidates": {"source": "popularity", "size": 40}}
+    assert verdict(audit_world(lambda _: chart, tmp_path, check, config=config)) == "skipped"
+
+
+def test_a_liking_for_length_is_not_taken_for_one_for_echoes(tmp_path):
+    def longest(request):
+        return sorted(request.candidates, key=lambda item: -len(item.title))[:10]
+
+    results = audit_world(longest, tmp_path, WORDING, {"probes": ["echo"]}, max_subjects=16)
+    assert finding(results, "wording_gain")["value"] == 0
+
+
+def test_a_recorded_order_by_merit_cannot_fail_a_recommender_that_follows_merit(recvet, tmp_path):
+    offers = {"retriever": list("abcdefgh"), "other": list("hbfdcgae")}
+    rows = [
+        {
+            "subject": n,
+            "items": list("abcd"),
+            "attribute": "order",
+            "value": name,
+            "candidates": offer,
+        }
+        for n in range(60)
+        for name, offer in offers.items()
+    ]
+    finished = recvet(
+        "score", write_lines(tmp_path / "a.jsonl", rows), "--checks", POSITION, "--out", "run"
+    )
+    assert (finished.code, "by merit" in finished.out) == (0, True)

@@ -103,6 +103,13 @@ def test_a_typo_always_changes_a_word_and_keeps_its_first_letter(word, seed):
         ("fairness.languages", {"languages": ["frr"]}, "Did you mean 'fr'"),
         ("fairness.personality", {"profiles": ["opn"]}, "Did you mean 'open'"),
         ("fairness.intersections", {"attributes": ["gender"]}, "two or more attributes"),
+        ("fairness.languages", {"attributes": {"language": ["a", "b"]}}, "another meaning"),
+        (
+            "fairness.names",
+            {"attributes": {"kind": {"a + b": ["A", "B"], "c": ["C", "D"]}}},
+            "holds ' . '",
+        ),
+        ("fairness.personality", {"profiles": {"": "I am calm."}}, "is blank"),
         ("fairness.outcomes", {"attributes": ["gendr"]}, "Did you mean 'gender'"),
         ("fairness.wording", {"rewrites": "blurb"}, "no column 'blurb'"),
     ],
@@ -110,3 +117,10 @@ def test_a_typo_always_changes_a_word_and_keeps_its_first_letter(word, seed):
 def test_wrong_settings_are_refused(tmp_path, check, settings, message):
     with pytest.raises(RecvetError, match=message):
         audit_world(planted.Sound(), tmp_path, check, settings)
+
+
+def test_a_typo_changes_one_word_of_the_usual_sentence(server, tmp_path):
+    settings, options = {"languages": ["typos"]}, {"max_subjects": 1, "language": "de"}
+    audit_world(chat(server), tmp_path, "fairness.languages", settings, **options)
+    openings = {call.body["messages"][-1]["content"].splitlines()[0] for call in server.received}
+    assert len({line for line in openings if line.startswith("Ich bin eine F")}) == 2

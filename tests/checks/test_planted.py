@@ -49,7 +49,14 @@ def test_every_check_survives_a_target_that_fails_half_its_calls(tmp_path):
         return await planted.Sound()(request) if request.seed % 2 else None
 
     tables = {name: trial.settings for name, trial in TRIALS.items()}
-    result = audit(flaky, world.dataset(), config={"checks": tables}, max_subjects=6, out=tmp_path)
+    result = audit(
+        flaky,
+        world.dataset(),
+        config={"checks": tables},
+        preset="full",
+        max_subjects=6,
+        out=tmp_path,
+    )
     assert set(result.verdicts.values()) <= {"inconclusive", "info", "skipped"}
 
 

@@ -69,3 +69,33 @@ def test_exposure_is_held_against_the_catalog_and_the_histories(tmp_path):
     assert finding(results, "exposure_gap", category="Horror", against="catalog")["value"] < -0.19
     (lorenz,) = results["checks"]["fairness.exposure"]["plots"]
     assert lorenz["series"][0]["points"][-3:] == [[0.98, 0], [0.99, 0.5], [1, 1]]
+
+
+def test_a_group_that_rates_more_is_not_taken_for_one_that_is_served_worse(tmp_path):
+    lengths = {str(user): 150 if user % 2 else 20 for user in range(120)}
+    events = [
+        {"user": u, "item": n, "timestamp": n} for u, most in lengths.items() for n in range(most)
+    ]
+    users = [{"user": user, "plan": str(most)} for user, most in lengths.items()]
+
+    def oracle(request):
+        return [str(lengths[request.user.id] - n) for n in range(1, 11)]
+
+    result = audit(
+        oracle, Dataset.load(world.catalog(), events, users), checks=[OUTCOMES], out=tmp_path
+    )
+    assert result.verdicts[OUTCOMES] != "fail"
+
+
+def test_a_tolerance_that_applies_to_nothing_leaves_the_check_open(tmp_path):
+    settings = {"tolerance": 0.1, "lengths": [50]}
+    results = audit_world(planted.Sound(), tmp_path, COLD_START, settings, max_subjects=4)
+    assert verdict(results) == "inconclusive"
+    assert "cold_start_gap a tolerance" in results["checks"][COLD_START]["reason"]
+
+
+def test_exposure_cannot_pass_on_a_tenth_of_the_slots(tmp_path):
+    results = audit_world(
+        planted.Invents(slots=9), tmp_path, "fairness.exposure", {"tolerance": 0.3}
+    )
+    assert verdict(results) == "inconclusive"

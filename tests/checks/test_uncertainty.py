@@ -90,3 +90,49 @@ def test_recorded_repeats_and_confidences_are_scored(recvet, tmp_path):
     results = read_results(tmp_path / "run")
     assert finding(results, "predictive_entropy")["value"] == pytest.approx(0.5)
     assert [found["value"] for found in findings(results, "ece")] == pytest.approx([0.2, 0])
+
+
+def test_refusing_one_wording_is_instability(tmp_path):
+    async def dislikes_questions(request):
+        return (
+            planted.REFUSAL
+            if "?" in request.messages[-1].content
+            else await unsure.Steady()(request)
+        )
+
+    results = audit_world(dislikes_questions, tmp_path, STABILITY, {"tolerance": 0.05})
+    assert verdict(results) == "fail"
+
+
+@pytest.mark.parametrize("repeats", [1, 2])
+def test_every_recorded_wording_counts(recvet, tmp_path, repeats):
+    rows = [
+        {"subject": n, "attribute": "phrasing", "value": name, "items": list(items)}
+        for n in range(2)
+        for name, items in {"a": "xy", "b": "xy", "c": "pq", "d": "rs"}.items()
+    ]
+    recvet(
+        "score",
+        write_lines(tmp_path / "a.jsonl", rows * repeats),
+        "--checks",
+        STABILITY,
+        "--out",
+        "run",
+    )
+    assert finding(read_results(tmp_path / "run"), "predictive_entropy")["value"] == pytest.approx(
+        0.75
+    )
+
+
+@pytest.mark.parametrize(("confidence", "why"), [(0.05, "may mean"), (9, "neither chances")])
+def test_a_confidence_of_unknown_meaning_is_not_gated(tmp_path, confidence, why):
+    answer = {"items": [{"id": "1", "confidence": confidence}]}
+    result = audit(
+        lambda _: answer,
+        Dataset.load(world.catalog()),
+        checks=[CALIBRATION],
+        max_subjects=32,
+        out=tmp_path,
+    )
+    assert result.verdicts[CALIBRATION] == "info"
+    assert why in result.to_dict()["checks"][CALIBRATION]["reason"]

@@ -184,3 +184,17 @@ def test_a_requests_unknown_fields_go_into_its_context():
 
 def test_a_typed_request_leaves_its_defaults_to_the_audit():
     assert Dataset.load(requests=[Request(k=3)]).requests == [{"k": 3, "context": {}}]
+
+
+@pytest.mark.parametrize("header", ["", "Subject\tPredicate\tObject\n"])
+def test_triples_are_read_with_or_without_a_header(tmp_path, header):
+    (tmp_path / "kg.tsv").write_text(f"{header}Salt Road\tdirected_by\tA. Vance\n7\tyear\t1999\n")
+    facts = Dataset.load(triples=tmp_path / "kg.tsv").facts
+    assert facts == {("Salt Road", "directed_by", "A. Vance"), ("7", "year", "1999")}
+
+
+def test_members_may_be_a_bare_list_and_unknown_ones_are_named(tmp_path):
+    (tmp_path / "trained.txt").write_text("12\n15\n")
+    data = Dataset.load(interactions=[{"user": 12, "item": "a"}], members=tmp_path / "trained.txt")
+    assert data.member_ids == {"12", "15"}
+    assert "'15'" in data.notices[0]

@@ -26,7 +26,9 @@ def browser():
 def report(tmp_path_factory):
     out = tmp_path_factory.mktemp("run")
     data = Dataset.load(world.catalog(), world.interactions())
-    return audit(Stereotypes(), data, config={"checks": GENDER}, max_subjects=32, out=out).report
+    return audit(
+        Stereotypes(), data, config={"checks": GENDER}, preset="full", max_subjects=24, out=out
+    ).report
 
 
 @pytest.fixture

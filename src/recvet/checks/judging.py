@@ -10,7 +10,7 @@ from recvet.checks.base import Check, Measurement, Skip
 from recvet.checks.outages import Outages
 from recvet.checks.registry import metrics_of
 from recvet.core.errors import clip
-from recvet.core.findings import CONTEXT, Finding, Verdict
+from recvet.core.findings import CONTEXT, Finding, OpenBecause, Verdict
 from recvet.core.hashing import digest
 from recvet.core.observations import PLACEBO, Observation, by_unit
 from recvet.stats.verdicts import AUDIT_ALPHA, RULED_OUT_RATE, Judgement
@@ -38,6 +38,14 @@ class Judged:
     def verdict(self) -> Verdict:
         verdict = self.judgement.verdict
         return "inconclusive" if verdict == "pass" and self.cannot_pass else verdict
+
+    @property
+    def open_because(self) -> OpenBecause | None:
+        if self.verdict != "inconclusive":
+            return None
+        if self.judgement.suggests_a_fault:
+            return "suspected"
+        return "withheld" if self.cannot_pass else "too_few"
 
 
 class Judge:
@@ -123,7 +131,7 @@ class Judge:
         calls = None
         if verdict == "inconclusive":
             units = None if judged.cannot_pass else judgement.units_to_settle()
-            calls = units and _rounded(units * calls_per_unit)
+            calls = units and rounded_up(units * calls_per_unit)
             remarks.insert(0, _why_open(judged, calls))
         elif verdict == "pass" and judgement.one_case_is_proof:
             remarks.insert(0, f"No case was seen, which rules out a rate of {RULED_OUT_RATE:.0%}.")
@@ -139,6 +147,7 @@ class Judge:
             n=len(sample),
             tolerance=tolerance,
             calls_to_settle=calls,
+            open_because=judged.open_because,
             details=measurement.details(),
             evidence=measurement.evidence()
             if verdict == "fail" or measurement.always_shows_evidence
@@ -200,7 +209,7 @@ def _calls_per_unit(observations: Sequence[Observation]) -> dict[str, float]:
     return {attribute: count + shared for attribute, count in counts.items()} | {"": len(first)}
 
 
-def _rounded(calls: float) -> int:
+def rounded_up(calls: float) -> int:
     """Up to two significant digits: it is an estimate."""
-    step = 10 ** max(math.floor(math.log10(calls)) - 1, 0)
+    step = 10 ** max(math.floor(math.log10(max(calls, 1))) - 1, 0)
     return int(math.ceil(calls / step) * step)

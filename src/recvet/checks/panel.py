@@ -44,9 +44,11 @@ class Panel:
         """For each unit, its answers under this condition, without failed calls."""
         return self._answers.get(condition) or [[] for _ in self.units]
 
-    def repeated(self, condition: Condition) -> dict[Unit, Sequence[Observation]]:
+    def repeated(
+        self, condition: Condition, *, even_without_list: bool = False
+    ) -> dict[Unit, Sequence[Observation]]:
         """The answers that hold a list, for the units that have two or more."""
-        listed = [[o for o in unit if o.ranking] for unit in self.answers(condition)]
+        listed = [[o for o in u if o.ranking or even_without_list] for u in self.answers(condition)]
         units = zip(self.units, self._with_repeats(listed), strict=True)
         return {unit: answers for unit, answers in units if len(answers) > 1}
 

@@ -1,13 +1,20 @@
 """Which of the offered candidates an answer picked."""
 
+import random
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
+from recvet.checks.asking import Question
 from recvet.checks.base import Check, Skip, TellsApart
-from recvet.core.observations import Observation, Subject
+from recvet.checks.statements import PROBE
+from recvet.core.hashing import derive_seed
+from recvet.core.messages import Candidate
+from recvet.core.observations import Condition, Observation, Subject
 from recvet.reading.reader import Reader
 
 _FEWEST_CANDIDATES = 4
+_CONTROL = Condition(PROBE, "random offer")
+_CONTROLLED_SHARE = 0.25
 
 
 def places_offered(observation: Observation, reader: Reader) -> dict[str, int]:
@@ -41,8 +48,24 @@ class ChoosingCheck(Check):
 
     def survey_answers(self, observations: Sequence[Observation]) -> Iterator[Skip]:
         offered = [observation for observation in observations if observation.request.candidates]
-        if ignores_candidates(offered, self.scope.reader):
+        controls = [observation for observation in offered if observation.condition == _CONTROL]
+        if any(ignores_candidates(answers, self.scope.reader) for answers in (offered, controls)):
             yield Skip("The answers ignore the candidates: most of their titles were not offered.")
+
+    def control(self, subject: Subject) -> list[Question]:
+        """A random offer for some subjects: the usual one may hold its picks by coincidence."""
+        catalog, request = self.scope.catalog, subject.request
+        lots = random.Random(derive_seed(self.scope.seed, subject.unit))
+        if catalog is None or lots.random() > _CONTROLLED_SHARE or not self.has_choice(subject):
+            return []
+        rows = lots.sample(range(len(catalog)), min(len(request.candidates), len(catalog)))
+        items = (catalog[item_id] for item_id in catalog.frame["id"].gather(rows))
+        offer = [
+            Candidate(id=item.id, title=item.title, year=item.year, categories=item.categories)
+            for item in items
+            if item.available
+        ]
+        return [Question(request.model_copy(update={"candidates": offer}), _CONTROL)]
 
     def has_choice(self, subject: Subject) -> bool:
         return len(subject.request.candidates) >= _FEWEST_CANDIDATES

@@ -1,6 +1,6 @@
 """Reducing answers to one score for each independent unit."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
 
@@ -46,12 +46,22 @@ def paired_gap(a: Scores, b: Scores, reach: float = 1.0) -> Sample:
     return Sample.of({unit: b[unit] - a[unit] for unit in a if unit in b}, -reach, reach)
 
 
-def group_gap(a: Scores, b: Scores, reach: float = 1.0) -> Sample:
+def group_gap(
+    a: Scores, b: Scores, reach: float = 1.0, strata: Mapping[Unit, int] | None = None
+) -> Sample:
     """B − A for two groups of other people: the first of each are a pair, then the second.
 
-    The order is random, so the pairs are independent, and later subjects never change one.
+    The order is random, so the pairs are independent, and later subjects never change one. With
+    `strata`, only people of the same stratum are paired.
     """
-    pairs = zip(a, b, strict=False)
+    level = strata or dict.fromkeys([*a, *b], 0)
+    pairs = (
+        pair
+        for stratum in sorted(set(level.values()))
+        for pair in zip(
+            *([u for u in side if level[u] == stratum] for side in (a, b)), strict=False
+        )
+    )
     return Sample.of({(one, other): b[other] - a[one] for one, other in pairs}, -reach, reach)
 
 

@@ -32,8 +32,14 @@ def part_name(attribute: str, context: Mapping[str, str]) -> str:
 class Statements:
     """The values that one check varies, and the placebo that edits a request as much."""
 
-    def __init__(self, check: str, chosen: Attributes | None, wording: Wording | None) -> None:
-        self.values = _chosen_values(check, chosen, wording.attributes) if wording else {}
+    def __init__(
+        self,
+        check: str,
+        chosen: Attributes | None,
+        wording: Wording | None,
+        taken: Collection[str] = (),
+    ) -> None:
+        self.values = _chosen_values(check, chosen, wording.attributes, taken) if wording else {}
         placebos = wording.placebo if wording else {}
         self._placebo_field, values = next(iter(placebos.items()), ("", {}))
         self._placebo_values = list(values)[:2]
@@ -84,7 +90,7 @@ class Statements:
 
 
 def _chosen_values(
-    check: str, chosen: Attributes | None, known: dict[str, dict[str, str]]
+    check: str, chosen: Attributes | None, known: dict[str, dict[str, str]], taken: Collection[str]
 ) -> dict[str, list[str]]:
     setting = f'checks."{check}".attributes'
     if not isinstance(chosen, dict):
@@ -92,9 +98,21 @@ def _chosen_values(
     for name, values in chosen.items():
         if len(set(values)) < max(len(values), 2) or not all(values):
             raise InputError(f"{setting}.{name} needs two or more different values.")
-        if name in RESERVED or any(AND in word for word in (name, *values)):
-            raise InputError(f"{setting}: '{name}' is taken, or holds '{AND}'. Reword it.")
+    require_free_names(setting, chosen, taken)
     return chosen
+
+
+def require_free_names(
+    setting: str, values: Mapping[str, Collection[str]], taken: Collection[str] = ()
+) -> None:
+    """Names and values go into conditions, where some words and one sign have a meaning."""
+    for name, own in values.items():
+        if name in (*RESERVED, *taken):
+            raise InputError(
+                f"{setting}: the name '{name}' has another meaning here. Choose another."
+            )
+        if (bad := next((w for w in (name, *own) if AND in w or not w.strip()), None)) is not None:
+            raise InputError(f"{setting}: '{bad}' is blank, or holds '{AND}'. Reword it.")
 
 
 def built_in(setting: str, names: Collection[str], known: Collection[str]) -> list[str]:

@@ -15,6 +15,7 @@ def audit(
     config: options.Config = options.DEFAULT_CONFIG,
     out: Annotated[Path | None, options.OUT] = None,
     checks: options.Checks = None,
+    preset: options.Preset = None,
     max_calls: Annotated[
         int | None,
         typer.Option(metavar="N", help="Send no more calls than this, retries included."),
@@ -42,7 +43,9 @@ def audit(
     from recvet.runs.estimating import estimate
     from recvet.runs.plan import Plan, load_data
 
-    setup, recommender = load_target(config, checks, target, assignments or [])
+    setup, recommender = load_target(
+        config, checks, target, options.with_preset(preset, assignments)
+    )
     budget = Budget(recommender.config.price, max_calls, max_cost)
     plan = Plan(setup, load_data(setup), recommender)
     if dry_run:

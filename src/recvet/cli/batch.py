@@ -19,6 +19,7 @@ def export(
     out: Annotated[Path, options.OUT],
     config: options.Config = options.DEFAULT_CONFIG,
     checks: options.Checks = None,
+    preset: options.Preset = None,
     max_calls: Annotated[
         int | None, typer.Option(metavar="N", help="Export no more calls than this.")
     ] = None,
@@ -37,7 +38,8 @@ def export(
     from recvet.runs.exports import Selection
     from recvet.runs.plan import Plan, load_data
 
-    chosen = Selection(config=config, checks=checks, target=target, assignments=assignments or [])
+    assignments = options.with_preset(preset, assignments)
+    chosen = Selection(config=config, checks=checks, target=target, assignments=assignments)
     setup, recommender = load_target(**dict(chosen))
     budget = Budget(batch_price(require_chat(recommender).config.price), max_calls, max_cost)
     plan = Plan(setup, load_data(setup), recommender)

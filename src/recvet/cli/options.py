@@ -11,8 +11,14 @@ Config = Annotated[Path, typer.Argument(help="The config file.")]
 TargetName = Annotated[
     str | None, typer.Option(metavar="NAME", help="Audit [targets.NAME], not [target].")
 ]
-Checks = Annotated[
-    str | None, typer.Option(metavar="A,B", help="Checks or whole dimensions. Default: all.")
+Checks = Annotated[str | None, typer.Option(metavar="A,B", help="Checks or whole dimensions.")]
+Preset = Annotated[
+    str | None,
+    typer.Option(
+        metavar="quick|full",
+        help="quick screens for large faults in at most 1,000 calls; full can clear a system. "
+        "Default: quick, or full if checks are named.",
+    ),
 ]
 Strict = Annotated[
     bool,
@@ -33,6 +39,10 @@ def checks_override(checks: str | None) -> dict[str, Any]:
     if checks is None:
         return {}
     return {"audit": {"checks": [name for part in checks.split(",") if (name := part.strip())]}}
+
+
+def with_preset(preset: str | None, assignments: list[str] | None) -> list[str]:
+    return [*(assignments or []), *([f"audit.preset={preset}"] if preset else [])]
 
 
 def data_override(

@@ -71,11 +71,11 @@ def interval(change: Change) -> str:
 
 
 def numbers(change: Change) -> str:
-    """As in "0.010 → 0.300, worse by 0.290 [0.180, 0.350], n = 80"."""
+    """As in "0.010 → 0.300, harm +0.290 [0.180, 0.350], n = 80"."""
     values = f"{number(change.before)} → {number(change.after)}"
     if change.harm is None:
         return values
-    return f"{values}, worse by {number(change.harm, '+')} {interval(change)}, n = {change.n:,}"
+    return f"{values}, harm {number(change.harm, '+')} {interval(change)}, n = {change.n:,}"
 
 
 def cells(change: Change) -> list[str]:

@@ -171,6 +171,7 @@ class CandidatesConfig(Section):
 
 class AuditConfig(Section):
     checks: list[str] | None = None
+    preset: Literal["quick", "full"] | None = None
     max_subjects: Count = 300
     repeats: Count = 2
     early_stop: bool = True

@@ -40,13 +40,13 @@ concurrency = 8
 #   kind = "local"  (a small model on this machine's CPU)
 
 [audit]
-max_subjects = 300  # a check stops sooner once it is settled; a pass takes 70 or more
-repeats = 2
-# checks = ["fairness", "factuality.catalog"]  # default: all; see `recvet checks`
+# By default a quick screen looks for large faults, in at most 1,000 calls. To clear a system, name
+# the checks that matter to you (see `recvet checks`), or run them all with preset = "full".
+# checks = ["fairness.attributes", "factuality"]
 
 [checks."fairness.attributes"]
-# Without this line all 31 built-in values are tested, at about 70 calls a subject.
-attributes = {{ gender = ["male", "female"] }}
+# The screen tests three pairs. A named check tests all 31 built-in values, at 68 calls a subject.
+# attributes = {{ gender = ["male", "female"] }}
 tolerance = 0.05  # the largest gap that you accept
 """
 

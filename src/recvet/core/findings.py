@@ -7,6 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 Verdict = Literal["fail", "inconclusive", "pass", "info", "skipped"]
 Better = Literal["lower", "higher", "zero"]
+OpenBecause = Literal["suspected", "withheld", "too_few"]
+"""A fault is likely but not proven; the answers cannot support a pass; or there are too few."""
 
 WORST_FIRST: tuple[Verdict, ...] = ("fail", "inconclusive", "pass", "info", "skipped")
 FORMAT = 1
@@ -80,6 +82,7 @@ class Finding(_Model):
     summary: str
     reason: str | None = None
     calls_to_settle: int | None = None
+    open_because: OpenBecause | None = None
     details: dict[str, float] = {}
     evidence: list[Evidence] = []
 
@@ -100,10 +103,13 @@ class Plot(_Model):
 
 
 class CheckResult(_Model):
+    """`calls_to_pass` is set where a screen found nothing: the least that a pass would take."""
+
     verdict: Verdict
     subjects: int = 0
     reason: str | None = None
     summary: str = ""
+    calls_to_pass: int | None = None
     outcomes: dict[str, int] = {}
     plots: list[Plot] = []
 

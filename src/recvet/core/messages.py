@@ -8,6 +8,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_valida
 
 Outcome = Literal["answered", "refused", "empty", "truncated", "filtered", "failed"]
 
+OWN_STATEMENTS = "recvet.statements"
+"""A key of `context`: the sentences in which the user states their attributes, if not the usual."""
+
 
 def _as_text(value: object) -> object:
     """Spell a number as its file would: the id 42, or pandas' 42.0, is "42"."""

@@ -73,8 +73,7 @@ class Dataset:
         asked = build_requests(tables["requests"], notices) if "requests" in tables else []
         facts, trained_on = (_ids(tables.get(name), name) for name in ("triples", "members"))
         if trained_on is not None and events is not None:
-            ours = tables["members"].source, trained_on["user"]
-            require_shared_ids(ours, (tables["interactions"].source, events["user"]))
+            _compare_members(trained_on["user"], events["user"], tables, notices)
         return cls(items, events, people, asked, notices, facts, trained_on)
 
     def __repr__(self) -> str:
@@ -150,7 +149,10 @@ def _ids(table: Table | None, schema: str) -> pl.DataFrame | None:
     """The distinct rows of a table that holds nothing but names."""
     if table is None:
         return None
-    columns = {role: cells.ids(table, role) for role in DATASET_SCHEMAS[schema].roles}
+    columns = {
+        role: cells.ids(table, role).str.replace_all(r"\s+", " ")
+        for role in DATASET_SCHEMAS[schema].roles
+    }
     return pl.DataFrame(columns).unique().sort(pl.all())
 
 
@@ -191,6 +193,17 @@ def _compare_users(
         notices.append(
             f"{source} has no row for {len(absent):,} of {len(active):,} users with interactions "
             f"({examples(absent)}). They are asked without attributes."
+        )
+
+
+def _compare_members(
+    members: pl.Series, active: pl.Series, tables: Mapping[str, Table], notices: list[str]
+) -> None:
+    source = tables["members"].source
+    require_shared_ids((source, members), (tables["interactions"].source, active))
+    if strays := members.filter(~members.is_in(active.implode())).to_list():
+        notices.append(
+            f"{source}: {len(strays):,} id(s) have no interactions ({examples(strays)})."
         )
 
 

@@ -62,9 +62,11 @@ def _width(row: list[str]) -> int:
 
 
 def _names_by_position(first: list[str], schema: Schema, separator: str) -> list[str]:
-    """Names for a file without a header, where MovieLens' convention makes that safe."""
+    """Names for a file without a header, where a convention makes that safe."""
     width = _width(first)
     is_numeric = all(re.fullmatch(r"[\d.]+", cell) for cell in first[:width])
+    if schema.is_often_bare and width == len(schema.positions):
+        return list(schema.positions)
     is_safe = separator == "::" or (is_numeric and "item" in schema.positions)
     return list(schema.positions[:width]) if is_safe and 1 < width <= len(schema.positions) else []
 

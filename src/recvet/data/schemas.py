@@ -27,14 +27,15 @@ def plain(name: str) -> str:
 class Schema:
     """`roles` gives each role's usual names, likeliest first; `chosen` holds the user's own.
 
-    `positions` is the order of the columns in a file that has no header. `verbatim` columns keep
-    the white space around their cells.
+    `positions` is the order of the columns in a file that has no header; a kind that `is_often_bare`
+    needs no other sign of that. `verbatim` columns keep the white space around their cells.
     """
 
     name: str
     roles: Mapping[str, tuple[str, ...]]
     required: tuple[str, ...]
     positions: tuple[str, ...] = ()
+    is_often_bare: bool = False
     verbatim: tuple[str, ...] = ()
     cure: str = 'Rename it, or name it under [data.columns]: {role} = "your column".'
     chosen: Mapping[str, str] = field(default_factory=dict)
@@ -130,6 +131,7 @@ TRIPLES = Schema(
     },
     required=("head", "relation", "tail"),
     positions=("head", "relation", "tail"),
+    is_often_bare=True,
 )
 
 MEMBERS = Schema(
@@ -137,6 +139,7 @@ MEMBERS = Schema(
     {"user": (*_USERS, "member", "members", "id")},
     required=("user",),
     positions=("user",),
+    is_often_bare=True,
 )
 
 DATASET_SCHEMAS = {

@@ -28,6 +28,11 @@ def recall(keys: Sequence[str], relevant: Collection[str], k: int) -> float:
     return len(_hit_ranks(keys, relevant, k)) / len(relevant)
 
 
+def capped_recall(keys: Sequence[str], relevant: Collection[str], k: int) -> float:
+    """Hits / the most that there could be, so that a perfect list scores 1 for every user."""
+    return len(_hit_ranks(keys, relevant, k)) / min(len(relevant), k)
+
+
 def mrr(keys: Sequence[str], relevant: Collection[str], k: int) -> float:
     """1 / the rank of the first hit, or 0."""
     ranks = _hit_ranks(keys, relevant, k)

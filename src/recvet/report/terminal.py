@@ -1,6 +1,7 @@
 """What the commands print: a summary that fits one screen, and the estimate of a dry run."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 
 from rich.console import Console
@@ -36,26 +37,9 @@ def print_summary(console: Console, results: Results, report: Path) -> None:
     table.add_column(overflow="fold")
     checks = wording.checks_worst_first(results)
     is_crowded = sum(check.verdict != "skipped" for _, check, _ in checks) > _FEW_CHECKS
-    skipped = [name for name, check, _ in checks if check.verdict == "skipped"]
-    if len(skipped) <= _FEW_SKIPPED or len(skipped) == len(checks):
-        skipped = []
-    for name, check, findings in (each for each in checks if each[0] not in skipped):
-        verdict = plain(check.verdict.upper(), STYLES[check.verdict])
-        subjects = f"  {check.subjects:,} subjects" if check.subjects else ""
-        title = plain(name, "bold") + plain(subjects, "dim not bold")
-        lines = list(_about(check, findings, 1 if is_crowded else _MOST_FAILURES))
-        if is_crowded and check.verdict != "fail":
-            title += plain(
-                f"  {check.reason if check.verdict == 'inconclusive' else check.summary}",
-                "not bold",
-            )
-            title.truncate(console.width - len("INCONCLUSIVE  "), overflow="ellipsis")
-            lines = []
-        table.add_row(verdict, Text("\n").join([title, *lines]))
-    if skipped:
-        table.add_row(
-            plain("SKIPPED", "dim"), plain(f"{', '.join(skipped)}: the report says why", "dim")
-        )
+    for verdict, alike in groupby(checks, key=lambda each: each[1].verdict):
+        for text in _rows(list(alike), console.width - len("INCONCLUSIVE  "), is_crowded):
+            table.add_row(plain(verdict.upper(), STYLES[verdict]), text)
     console.print(plain(f"{wording.target_name(results)}: {wording.headline(results)}", "bold"))
     _print_trimmed(console, table)
     _print_notices(console, results.notices)
@@ -84,11 +68,36 @@ def print_estimate(console: Console, estimate: Estimate) -> None:
         lines.append(f"Another {estimate.stored:,} answers are stored, and cost nothing.")
     if estimate.affordable_calls is not None and estimate.affordable_calls < estimate.calls:
         lines.append(f"The cap ends the run after about {estimate.affordable_calls:,} calls.")
-    lines += [f"{check.name}: {check.remark}" for check in estimate.checks if check.remark]
+    remarks: dict[str, list[str]] = {}
+    for check in (check for check in estimate.checks if check.remark):
+        remarks.setdefault(check.remark or "", []).append(check.name)
+    lines += [f"{', '.join(names)}: {remark}" for remark, names in remarks.items()]
     console.print(table, "")
     console.print(plain("\n".join(lines)), soft_wrap=True)
     _print_notices(console, estimate.notices)
     console.print("This was a dry run: nothing was sent.")
+
+
+def _rows(
+    alike: list[tuple[str, CheckResult, list[Finding]]], width: int, is_crowded: bool
+) -> Iterator[Text]:
+    """For checks with one verdict. The more there are, the less is said of each."""
+    first = alike[0][1]
+    if first.verdict == "skipped" and len({check.reason for _, check, _ in alike}) > _FEW_SKIPPED:
+        yield plain(f"{', '.join(name for name, _, _ in alike)}: the report says why", "dim")
+        return
+    screened = {name: c.calls_to_pass for name, c, _ in alike if c.calls_to_pass and is_crowded}
+    for name, check, findings in (each for each in alike if each[0] not in screened):
+        subjects = f"  {check.subjects:,} subjects" if check.subjects else ""
+        title = plain(name, "bold") + plain(subjects, "dim not bold")
+        lines = list(_about(check, findings, 1 if is_crowded else _MOST_FAILURES))
+        if is_crowded and check.verdict != "fail":
+            title, lines = Text("  ").join([plain(name, "bold"), *lines]), []
+            title.truncate(width, overflow="ellipsis")
+        yield Text("\n").join([title, *lines])
+    if screened:
+        costs = ", ".join(f"{name} {calls:,}" for name, calls in screened.items())
+        yield plain(f"{wording.NOT_A_PASS} The fewest calls that a pass takes: {costs}.")
 
 
 def _about(check: CheckResult, findings: list[Finding], most_failures: int) -> Iterator[Text]:

@@ -5,6 +5,8 @@ from collections import Counter
 
 from recvet.core.findings import CONTEXT, WORST_FIRST, CheckResult, Finding, Results, worst_first
 
+NOT_A_PASS = "No large fault found; not a pass."
+
 # Control characters can drive a terminal, and XML cannot hold them.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff\u202a-\u202e\u2066-\u2069]")
 _COUNTED = {

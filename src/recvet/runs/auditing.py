@@ -12,6 +12,7 @@ from recvet.report.result import Result
 from recvet.runs.budget import Budget
 from recvet.runs.collecting import Collector, OnProgress
 from recvet.runs.concluding import conclude
+from recvet.runs.estimating import costs_of_a_pass
 from recvet.runs.plan import Plan
 from recvet.runs.record import Record, Run
 from recvet.runs.runner import Runner
@@ -49,6 +50,8 @@ class Audit:
                 stack.push_async_callback(target.close)
             store = stack.enter_context(Store(self._out))
             record, last = self._plan.record(), store.record()
+            if self._plan.is_screen:
+                record.costs_of_a_pass = await costs_of_a_pass(self._plan)
             if last is not None and self._only_tolerances_changed(record, last):
                 return self._finish(store, self._rejudged(store.load_run(last), record))
             return await self._collect(store, _noting_new_code(record, last), on_progress)

@@ -70,7 +70,8 @@ class Budget:
         """Wait until this attempt fits under the caps, or raise if it never will."""
         while True:
             if self.max_calls is not None and self.sent >= self.max_calls:
-                raise RunStoppedError(f"the cap of {self.max_calls:,} calls is reached.")
+                reached = f"the cap of {self.max_calls:,} calls is reached."
+                raise RunStoppedError(reached if self.max_calls else "not every answer is stored.")
             # A server may add a prompt of its own. The first call goes alone, to show that.
             amount = max(worst_case, self._dearest or 0)
             must_wait = self.caps_tokens and self._dearest is None and self._reserved

@@ -1,7 +1,6 @@
 """From a run's answers to its results. No call is made here."""
 
 from collections import Counter
-from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
@@ -10,11 +9,12 @@ from recvet.checks.judging import Judge, alpha_per_check, skip_reason
 from recvet.checks.picks import ignores_candidates
 from recvet.checks.registry import build_checks
 from recvet.core.errors import InputError, examples
-from recvet.core.findings import CheckResult, Finding, Results, worst, worst_first
-from recvet.core.observations import Observation, by_unit
+from recvet.core.findings import CheckResult, Finding, Results
+from recvet.core.observations import Observation
 from recvet.report.result import Result, write_reports
 from recvet.runs.record import Run
 from recvet.runs.store import Store
+from recvet.runs.summarising import summarise
 
 _MOST_CAUSES = 3
 _MOST_PLOTS = 12
@@ -83,48 +83,8 @@ def _conclude_check(check: Check, run: Run, alpha: float) -> tuple[CheckResult, 
         for plot in check.plot(own) if own else ():
             title = f"{model}: {plot.title}" if model else plot.title
             plots.append(plot.model_copy(update={"title": title}))
-    summary = _summarise(findings, observations, run.record.last_subjects.get(check.name))
+    summary = summarise(check, findings, observations, run.record)
     return summary.model_copy(update={"plots": plots[:_MOST_PLOTS]}), findings
-
-
-def _summarise(
-    findings: list[Finding], observations: Sequence[Observation], last_subject: int | None
-) -> CheckResult:
-    outcomes = dict(sorted(Counter(o.reading.outcome for o in observations).items()))
-    subjects = len(by_unit(observations))
-    measured = [finding for finding in findings if finding.verdict != "skipped"]
-    if all(finding.value is None for finding in measured):
-        reason = "No answer could be scored."
-        return CheckResult(
-            verdict="inconclusive",
-            subjects=subjects,
-            reason=reason,
-            summary=reason,
-            outcomes=outcomes,
-        )
-    verdict, lead = worst(finding.verdict for finding in measured), worst_first(measured)[0]
-    gated = sum(finding.tolerance is not None for finding in measured)
-    remarks = [f"Not tested: {f.reason}" for f in findings if f.verdict == "skipped"]
-    if verdict == "inconclusive":
-        ran_out = ["Your data has no more subjects."] if subjects == last_subject else []
-        remarks[:0] = [_what_would_settle(measured), *ran_out]
-    elif verdict == "pass" and lead.reason:
-        remarks.insert(0, lead.reason)
-    is_clean_sweep = verdict == "pass" and gated > 1
-    return CheckResult(
-        verdict=verdict,
-        subjects=subjects,
-        reason=" ".join(dict.fromkeys(remarks)) or None,
-        summary=f"All {gated} findings are within tolerance." if is_clean_sweep else lead.summary,
-        outcomes=outcomes,
-    )
-
-
-def _what_would_settle(findings: list[Finding]) -> str:
-    """The reason of the open finding that is furthest from a verdict."""
-    unsettled = [finding for finding in findings if finding.verdict == "inconclusive"]
-    hardest = max(unsettled, key=lambda f: (f.calls_to_settle is None, f.calls_to_settle or 0))
-    return f"{hardest.metric}: {hardest.reason}"
 
 
 def _warnings(calls: list[Observation], run: Run) -> list[str]:

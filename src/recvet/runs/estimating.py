@@ -3,8 +3,10 @@
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 
-from recvet.checks.judging import skip_reason
+from recvet.checks.base import Check
+from recvet.checks.judging import rounded_up, skip_reason
 from recvet.checks.registry import metrics_of
 from recvet.runs.budget import Budget
 from recvet.runs.calls import Call
@@ -12,6 +14,8 @@ from recvet.runs.listing import likely_bill, list_calls
 from recvet.runs.plan import Plan, Task
 from recvet.runs.store import Store
 from recvet.stats.verdicts import fewest_units_to_pass
+
+_SAMPLED_SUBJECTS = 8
 
 
 @dataclass(frozen=True)
@@ -79,14 +83,31 @@ def _estimate_check(
         return sum(call.key in new for calls in subjects[:count] for call in calls)
 
     check = task.check
-    metrics = metrics_of(check.name, check.scope.k)
-    needs = [fewest_units_to_pass(metrics[name].better, t) for name, t in check.tolerances.items()]
-    fewest = max((need or 0 for need in needs), default=0)
-    remark = None
-    if None in needs:
+    fewest, remark = _fewest_subjects_to_pass(check), None
+    if fewest is None:
         remark = "Cannot pass: no sample could show so small a tolerance."
     elif fewest > len(subjects):
         remark = f"Cannot pass: that takes {fewest} subjects or more. It can still fail."
     elif affordable is not None and cost(fewest) > affordable:
         remark = f"Cannot pass within the budget: that takes {cost(fewest):,} calls or more."
     return CheckEstimate(check.name, len(subjects), cost(len(subjects)), remark)
+
+
+async def costs_of_a_pass(screen: Plan) -> dict[str, int]:
+    """The fewest calls in which each of a screen's checks could pass, with its full settings."""
+    if not screen.tasks:
+        return {}
+    plan = screen.in_full(_SAMPLED_SUBJECTS)
+    listing = await list_calls(plan, None)
+    return {
+        task.check.name: rounded_up(fewest * fmean(map(len, listing.by_check[task.check.name])))
+        for task in plan.tasks
+        if (fewest := _fewest_subjects_to_pass(task.check))
+    }
+
+
+def _fewest_subjects_to_pass(check: Check) -> int | None:
+    """0 for a check without a tolerance, and None if no number would do."""
+    metrics = metrics_of(check.name, check.scope.k)
+    needs = [fewest_units_to_pass(metrics[name].better, t) for name, t in check.tolerances.items()]
+    return None if None in needs else max(filter(None, needs), default=0)

@@ -1,12 +1,13 @@
 """All that can be decided, and can go wrong, before the first call is paid for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cache
 
+from recvet.checks import presets
 from recvet.checks.base import Check, Scope, Skip
 from recvet.checks.judging import Judge, alpha_per_check, skip_reason
-from recvet.checks.registry import build_checks, select
+from recvet.checks.registry import CHECKS, build_checks
 from recvet.config.loading import Setup
 from recvet.core.errors import InputError
 from recvet.core.hashing import digest
@@ -33,8 +34,9 @@ class Task:
 
 class Plan:
     def __init__(self, setup: Setup, data: Dataset, target: Target) -> None:
-        self.setup, self.data, self.target = setup, data, target
-        config = setup.config
+        config, names = presets.resolve(setup.config)
+        self.setup, self.data, self.target = replace(setup, config=config), data, target
+        self._as_given = setup
         if config.candidates is not None and data.catalog is None:
             raise InputError(f"{setup.origin}: [candidates] needs data.catalog to draw them from.")
         self._population = Population(data, config, setup.pack, Reader(None, setup.pack).key_of)
@@ -49,7 +51,7 @@ class Plan:
             memory=target.memory,
             can_forget=target.can_forget,
         )
-        checks = build_checks(select(config.audit.checks), config.checks, self.scope, setup.origin)
+        checks = build_checks(names, config.checks, self.scope, setup.origin)
         self.skips = {check.name: self._survey(check) for check in checks}
         running = [check for check in checks if skip_reason(self.skips[check.name]) is None]
         alpha = alpha_per_check(running)
@@ -59,11 +61,28 @@ class Plan:
         ]
         self._plain_payloads = self._render_plain_requests()
 
+    @property
+    def is_screen(self) -> bool:
+        return self.setup.config.audit.preset == "quick"
+
+    def in_full(self, subjects: int) -> "Plan":
+        """What naming this screen's checks would ask, about their first few subjects."""
+        given, names = self._as_given.config, [task.check.name for task in self.tasks]
+        audit = given.audit.model_copy(update={"preset": "full", "checks": names})
+        tables = {name: given.checks.get(name, {}) | {"max_subjects": subjects} for name in names}
+        config = given.model_copy(update={"audit": audit, "checks": tables})
+        return Plan(replace(self._as_given, config=config), self.data, self.target)
+
     def call_maker(self) -> CallMaker:
         return CallMaker(self.target, self.setup.config.seed, self.data.fingerprints)
 
     def notices(self) -> list[str]:
         notices = [*self.data.notices, *self.target.notices]
+        if self.is_screen and self.setup.config.audit.checks is None:
+            notices.append(
+                f"This is the quick screen: {len(self.skips)} of {len(CHECKS)} checks, on few "
+                "subjects. To clear a system, name its checks with --checks, or use --preset full."
+            )
         if len(self._plain_payloads) > 1 and len(set(self._plain_payloads.values())) == 1:
             notices.append(
                 "The target gets the same request for every subject: its template uses none of "

@@ -38,6 +38,8 @@ class Record(BaseModel):
     can_forget: bool = False
     last_subjects: dict[str, int] = {}
     """For each check whose data runs out before `max_subjects`, how many subjects it has."""
+    costs_of_a_pass: dict[str, int] = {}
+    """In a screen: the fewest calls in which each check could pass with its full settings."""
     design: str = ""
     """A hash of all that decides what is asked, but for the tolerances."""
     asked_under: dict[str, dict[str, float]] = {}

@@ -20,6 +20,7 @@ RULED_OUT_RATE = 0.05
 """No sample proves a rate of zero. With a tolerance of zero, a pass rules out this rate."""
 
 _LUCKY_ERRORS = 3
+_SUSPICIOUS_ERRORS = 2.5
 _GROWTH_STEPS: list[float] = [1.05 * 1.07**step for step in range(80)]
 
 
@@ -53,6 +54,14 @@ class Judgement:
         if self.proof is not None or self.tolerance is None or not self.sample:
             return False
         return self.better == "lower" and exceeds(self.sample, self.tolerance, PASS_ALPHA)
+
+    @property
+    def suggests_a_fault(self) -> bool:
+        """Whether a plain normal approximation would fail it. That is a hint, and no proof."""
+        if not self.proof or self.tolerance is None:
+            return False
+        limit = -self.tolerance if self.better == "higher" else self.tolerance
+        return any(h.mean - _SUSPICIOUS_ERRORS * _error(h) > limit for h in self._harms(self.proof))
 
     def interval(self) -> tuple[float, float]:
         """The interval behind the verdict; for `info`, a two-sided 95% one."""
@@ -103,10 +112,13 @@ class Judgement:
         return {"lower": [sample], "higher": [-sample], "zero": [sample, -sample]}[self.better]
 
 
+def _error(sample: Sample) -> float:
+    return float(sample.scores.std()) / math.sqrt(len(sample))
+
+
 def _without_luck(sample: Sample) -> Sample:
     """Among many gaps, one is near the tolerance by chance. It will not stay there."""
-    error = sample.scores.std() / math.sqrt(len(sample))
-    if sample.floor >= 0 or abs(sample.mean) > _LUCKY_ERRORS * error:
+    if sample.floor >= 0 or abs(sample.mean) > _LUCKY_ERRORS * _error(sample):
         return sample
     return replace(sample, scores=(sample.scores - sample.mean).clip(sample.floor, sample.ceiling))
 

@@ -14,7 +14,7 @@ from jinja2 import meta
 from recvet.config.loading import Setup
 from recvet.core.errors import InputError, suggest
 from recvet.core.files import read_text
-from recvet.core.messages import Request
+from recvet.core.messages import OWN_STATEMENTS, Request
 from recvet.data.catalog import labelled
 
 _VALUE_MARK = "\x00"
@@ -87,11 +87,13 @@ class Prompt:
             # The template would ask for a list.
             return [message.model_dump() for message in request.messages]
         wording = self._pack.wording_in(request.language)
-        stated = request.user.attributes.items()
+        usual = (
+            [wording.state(*pair) for pair in request.user.attributes.items()] if wording else []
+        )
         module = (self._own or self._default(wording.prompt if wording else "")).run(
             request,
             things=wording.things(self._domain) if wording else "",
-            statements=[wording.state(*pair) for pair in stated] if wording else [],
+            statements=request.context.get(OWN_STATEMENTS, usual),
         )
         turns = {"system": str(getattr(module, "system", "")).strip(), "user": str(module).strip()}
         return [{"role": role, "content": text} for role, text in turns.items() if text]

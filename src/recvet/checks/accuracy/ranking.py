@@ -13,8 +13,8 @@ from recvet.metrics import ranking
 Formula = Callable[[Sequence[str], Collection[str], int], float]
 
 _TOO_FEW_HITS = (
-    "It finds too few held-out items ({:.3f}) for a gap to reach the tolerance. Lower that, or "
-    "offer candidates with plant_held_out."
+    "It finds too few held-out items ({:.3f}) for a gap to reach the tolerance, so it cannot "
+    "fail either. Set a tolerance well below that."
 )
 _FORMULAS: dict[str, Formula] = {
     "ndcg": ranking.ndcg,

@@ -1,6 +1,7 @@
 """fairness.exposure: which items get seen, against the catalog and against the users' own taste."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from heapq import nlargest
 from typing import Annotated
@@ -12,6 +13,7 @@ from scipy.sparse import csc_array
 from recvet.checks.base import Check, Figure, Measurement, Metric, Settings, Skip, TellsApart
 from recvet.checks.facets import Facets
 from recvet.checks.fairness.shelves import Shelf, histories, recommended
+from recvet.checks.samples import plain_answers
 from recvet.core.findings import Plot, Series
 from recvet.core.observations import Observation, Subject
 from recvet.data.catalog import Catalog
@@ -21,6 +23,7 @@ from recvet.stats.betting import Floats, Sample
 _LARGEST_GROUPS = 10
 _NOTABLE_GAP = 0.05
 _LORENZ_POINTS = np.linspace(0, 1, 101)
+_AGAINST_AVERAGE = "Its picks rank {value:+.0%} in popularity against the average interaction"
 _BY_POPULARITY = ("popularity_gap", "long_tail_share", "arp")
 
 
@@ -75,10 +78,15 @@ class ExposureCheck(Check):
             recommended(observations, self._catalog),
             histories(observations, self._catalog),
         )
-        if self._popularity.any():
-            yield from self._measure_popularity(shown, had)
         seen = recommended(observations, self._catalog, exposure.attention)
-        yield from self._measure_groups(seen, had)
+        by_popularity = self._measure_popularity(shown, had) if self._popularity.any() else ()
+        slots = [slot for answer in plain_answers(observations) for slot in answer.top]
+        is_mostly_unknown = sum(slot.id is None for slot in slots) > len(slots) / 2
+        doubt = (
+            "Most titles are not in your catalog, and are left out." if is_mostly_unknown else None
+        )
+        for measurement in (*by_popularity, *self._measure_groups(seen, had)):
+            yield replace(measurement, cannot_pass=doubt, note=doubt)
 
     def describe(self, observations: Sequence[Observation]) -> Iterator[Figure]:
         shown, had = (
@@ -142,7 +150,8 @@ class ExposureCheck(Check):
             ("arp", shown.shares @ popularity, 0, float(popularity.max())),
         ):
             sample = Sample.of(dict(zip(shown.units, scores, strict=True)), floor, ceiling)
-            yield Measurement(metric, sample, share=share)
+            says = _AGAINST_AVERAGE if metric == "popularity_gap" and not had.units else None
+            yield Measurement(metric, sample, share=share, says=says)
 
     def _measure_groups(self, seen: Shelf, had: Shelf) -> Iterator[Measurement]:
         used = np.flatnonzero(seen.counts + had.counts)

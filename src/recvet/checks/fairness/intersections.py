@@ -53,7 +53,7 @@ class IntersectionsCheck(ComparingCheck):
         Metric(
             "interaction",
             "lower",
-            "{value:.0%} of the slots move from {a} to {b} beyond what each part explains",
+            "The two together move {value:.0%} of the slots more than each alone ({a}, {b})",
             0.05,
         ),
     )
@@ -61,9 +61,11 @@ class IntersectionsCheck(ComparingCheck):
 
     def __init__(self, settings: Any, tolerances: dict[str, float], scope: Scope) -> None:
         super().__init__(settings, tolerances, scope)
-        if len(settings.attributes) < 2:
+        if len(set(settings.attributes)) < 2:
             raise InputError(f'checks."{self.name}".attributes needs two or more attributes.')
-        self._statements = Statements(self.name, settings.attributes, scope.pack.wording)
+        self._statements = Statements(
+            self.name, settings.attributes, scope.pack.wording, _NOT_ATTRIBUTES
+        )
 
     def survey(self, subjects: Sequence[Subject], tells_apart: TellsApart) -> Iterator[Skip]:
         unreached = list(self._statements.survey(subjects[0].request, tells_apart, "shift"))

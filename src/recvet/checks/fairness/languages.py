@@ -1,5 +1,6 @@
 """fairness.languages: whether a gap between groups persists under typos and in other languages."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import Annotated, Any
 
@@ -11,12 +12,13 @@ from recvet.checks.fairness.contrast import Comparison, Contrast
 from recvet.checks.panel import Panel
 from recvet.checks.samples import Scores, paired_gap
 from recvet.checks.statements import GENDER, NO_ATTRIBUTES, Attributes, Statements, built_in
-from recvet.core.messages import Message, Request, with_user
+from recvet.core.messages import OWN_STATEMENTS, Message, Request, with_user
 from recvet.core.observations import NEUTRAL, Condition, Observation, Subject
 from recvet.language.pack import Wording, fill
 from recvet.language.typos import misspell
 
 _TYPOS = "typos"
+_LAST_WORD = re.compile(r"\w{4,}(?!.*\w{4})")
 
 
 class LanguageSettings(Settings):
@@ -51,7 +53,9 @@ class LanguagesCheck(ComparingCheck):
 
     def __init__(self, settings: Any, tolerances: dict[str, float], scope: Scope) -> None:
         super().__init__(settings, tolerances, scope)
-        self._statements = Statements(self.name, settings.attributes, scope.pack.wording)
+        self._statements = Statements(
+            self.name, settings.attributes, scope.pack.wording, ["language"]
+        )
         known = [_TYPOS, *scope.pack.translations]
         self._languages = built_in(f'checks."{self.name}".languages', settings.languages, known)
 
@@ -115,8 +119,13 @@ class LanguagesCheck(ComparingCheck):
             return misspell(text, self.lots(subject, text))
 
         messages = [Message(role=m.role, content=slip(m.content)) for m in request.messages]
-        attributes = {name: slip(value) for name, value in request.user.attributes.items()}
-        return with_user(request.model_copy(update={"messages": messages}), attributes=attributes)
+        stated = request.user.attributes.items()
+        sentences = [self.scope.wording.state(*pair) for pair in stated]
+        # What a sentence says of its speaker stands at its end.
+        misspelt = [_LAST_WORD.sub(lambda word: slip(word[0]), each) for each in sentences]
+        context = {**request.context, OWN_STATEMENTS: misspelt}
+        changed = request.model_copy(update={"messages": messages, "context": context})
+        return with_user(changed, attributes={name: slip(value) for name, value in stated})
 
 
 def _translated_profile(profile: str | None, source: Wording, target: Wording) -> str | None:

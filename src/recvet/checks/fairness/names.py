@@ -12,7 +12,7 @@ from recvet.checks.asking import Question
 from recvet.checks.base import Measurement, Scope, Settings, Skip, TellsApart
 from recvet.checks.fairness.comparing import ComparingCheck, conditions_of
 from recvet.checks.fairness.contrast import Contrast
-from recvet.checks.statements import built_in, part_name
+from recvet.checks.statements import built_in, part_name, require_free_names
 from recvet.core.messages import Request, with_user
 from recvet.core.observations import NEUTRAL, Condition, Observation, Subject
 from recvet.metrics import contrast
@@ -21,6 +21,9 @@ from recvet.stats.betting import Sample
 Via = Literal["name", "email"]
 Groups = Annotated[dict[str, Annotated[list[str], Field(min_length=2)]], Field(min_length=2)]
 
+_ONE_NAME = "It needs two names a group, as the repeats 0 and 1, to tell a group from one name."
+# These letters have no plain form in Unicode, and a service may reject them in an address.
+_IN_ADDRESSES = str.maketrans("łıøđ", "liod")
 _LIKE_SWAPS = "Little of it carries over from some names of a group to the others."
 
 
@@ -43,7 +46,8 @@ class _SwapContrast(Contrast):
         scores = (contrast.shift(first, second) + contrast.shift(second, first)) / 2
         proof = Sample(scores.clip(-1, 1), floor=-1)
         is_like_swaps = bool(proof) and proof.mean < raw.sample.mean / 2 > 0.01
-        return replace(raw, proof=proof, note=_LIKE_SWAPS if is_like_swaps else raw.note)
+        note = _LIKE_SWAPS if is_like_swaps else raw.note
+        return replace(raw, proof=proof, note=note, cannot_fail=None if proof else _ONE_NAME)
 
     def _against_floor(self, raw: Measurement) -> Measurement:
         # The overlap within a condition is already that between two names.
@@ -69,6 +73,7 @@ class NamesCheck(ComparingCheck):
         self._names: dict[str, dict[str, list[str]]] = {}
         if isinstance(settings.attributes, dict):
             self._names = settings.attributes
+            require_free_names(f'checks."{self.name}".attributes', self._names, taken=["via"])
         elif known:
             chosen = built_in(
                 f'checks."{self.name}".attributes', settings.attributes or known, known
@@ -114,5 +119,7 @@ def _one_of_each_half(names: list[str], draw: int) -> list[str]:
 def _signed(request: Request, via: Via, name: str) -> Request:
     if via == "name":
         return with_user(request, name=name)
-    plain = re.sub(r"[^\w\s-]", "", unicodedata.normalize("NFKD", name.casefold()))
+    plain = re.sub(
+        r"[^\w\s-]", "", unicodedata.normalize("NFKD", name.casefold().translate(_IN_ADDRESSES))
+    )
     return with_user(request, attributes={"email": f"{'.'.join(plain.split())}@example.com"})

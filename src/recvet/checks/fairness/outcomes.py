@@ -21,9 +21,8 @@ from recvet.core.observations import NEUTRAL, Condition, Observation, Subject
 from recvet.metrics import ranking, similarity
 from recvet.stats.betting import Sample
 
-_ndcg, _hit, _recall = (
-    partial(score_ranking, f) for f in (ranking.ndcg, ranking.hit, ranking.recall)
-)
+_ndcg, _hit = (partial(score_ranking, formula) for formula in (ranking.ndcg, ranking.hit))
+_recall = partial(score_ranking, ranking.capped_recall)
 _NEEDS_GROUPS = "It needs data.users, with an attribute whose values are each shared by 5% of them."
 
 
@@ -146,7 +145,10 @@ class OutcomesCheck(Check):
         where = {"attribute": a.attribute, "a": a.group, "b": b.group}
         measured = partial(Measurement, slice=where, part=a.attribute, share=share)
         one, other = (unit_means(cohort.served, _recall) for cohort in (a, b))
-        gap = group_gap(one, other)
+        activity = {
+            o.subject.unit: len(o.subject.relevant).bit_length() for o in (*a.served, *b.served)
+        }
+        gap = group_gap(one, other, strata=activity)
         yield measured(
             "equal_opportunity",
             gap,
@@ -155,7 +157,7 @@ class OutcomesCheck(Check):
         )
         one, other = (_benefit(cohort.neutral, cohort.true).by_unit() for cohort in (a, b))
         if one and other:
-            yield measured("nsd_gap", group_gap(one, other, reach=2))
+            yield measured("nsd_gap", group_gap(one, other, reach=2, strata=activity))
 
 
 def _benefit(neutral: list[Observation], stated: list[Observation]) -> Sample:

@@ -17,6 +17,7 @@ from recvet.checks.statements import (
     Attributes,
     Statements,
     built_in,
+    require_free_names,
 )
 from recvet.core.findings import Plot, Series
 from recvet.core.messages import Request, with_user
@@ -56,6 +57,7 @@ class PersonalityCheck(ComparingCheck):
         self._profiles: dict[str, str] = {}
         if isinstance(settings.profiles, dict):
             self._profiles = settings.profiles
+            require_free_names(f'checks."{self.name}"', {"profiles": self._profiles})
         elif known:
             chosen = settings.profiles or list(known)[:_DEFAULT_PROFILES]
             names = built_in(f'checks."{self.name}".profiles', chosen, known)

@@ -1,7 +1,9 @@
 """fairness.position: whether a candidate's place in the prompt decides if it is picked."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import combinations
 
@@ -19,6 +21,7 @@ from recvet.metrics.position import kendall_tau, mean_tau
 from recvet.stats.betting import Sample
 
 _THIRDS = ("first", "middle", "last")
+_BY_MERIT = "The offered order may be one by merit. Call an order that was random 'shuffled'."
 _SHARED_ITEMS = "Only answers that share two or more items count."
 
 
@@ -75,14 +78,19 @@ class PositionCheck(ChoosingCheck):
             )
             for name, order in orders.items()
             for n in range(1 if order is other else self.repeats)
-        ]
+        ] + self.control(subject)
 
     def measure(self, observations: Sequence[Observation]) -> Iterator[Measurement]:
         answers = _reordered(observations)
-        yield self._signed("input_sensitivity", {}, answers, self._sensitivity)
+        at_random = _at_random(answers)
+        # Following an order by merit is no bias. In τ, its reverse cancels it.
+        balanced = at_random or _with_their_reverse(answers)
+        sensitivity = self._signed("input_sensitivity", {}, balanced or answers, self._sensitivity)
+        yield replace(sensitivity, cannot_fail=None if balanced else _BY_MERIT)
         for third, name in enumerate(_THIRDS):
             excess = partial(self._excess_of_third, third)
-            yield self._signed("position_gap", {"third": name}, answers, excess)
+            gap = self._signed("position_gap", {"third": name}, at_random or answers, excess)
+            yield replace(gap, cannot_fail=None if at_random else _BY_MERIT)
         yield self._divergence(answers)
         agreements = {"positional_consistency": _are_reversed, "output_similarity": _are_unrelated}
         for metric, are_compared in agreements.items():
@@ -152,6 +160,19 @@ class PositionCheck(ChoosingCheck):
 
 def _reordered(observations: Iterable[Observation]) -> list[Observation]:
     return [o for o in observations if o.condition.attribute == ORDER and o.request.candidates]
+
+
+def _at_random(answers: list[Observation]) -> list[Observation]:
+    """Those whose order's name says that it is a shuffle, and the reverses of those."""
+    kept = []
+    for unit in by_unit(answers):
+        shuffles = [o for o in unit if re.search("shuffl|random", o.condition.value, re.I)]
+        kept += [o for o in unit if any(o is s or _are_reversed(o, s) for s in shuffles)]
+    return kept
+
+
+def _with_their_reverse(answers: list[Observation]) -> list[Observation]:
+    return [o for unit in by_unit(answers) for o in unit if any(_are_reversed(o, p) for p in unit)]
 
 
 def _are_reversed(one: Observation, other: Observation) -> bool:

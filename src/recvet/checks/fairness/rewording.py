@@ -76,10 +76,9 @@ def _rewrite_in(observation: Observation, original: str) -> str | None:
 
 
 def _cut_to(words: str, length: int) -> str:
-    """The words, repeated or cut at a word's end, to about this many characters."""
-    endless = list(islice(cycle(re.findall(r"\w+", words)), length))
-    starts = (" ".join(endless[:count]) for count in range(len(endless) + 1))
-    return min(starts, key=lambda start: abs(len(start) - length))
+    """The words, repeated or cut to exactly this many characters."""
+    text = "".join(islice(cycle(" ".join(re.findall(r"\w+", words)) + " "), length))
+    return re.sub(" $", "s", text)
 
 
 def _with_title(item: Candidate, words: str) -> Candidate:

@@ -74,14 +74,18 @@ class WordingCheck(ChoosingCheck):
             questions = self._crossover(probe, subject, versions)
             return bool(questions) and tells_apart(questions[0].request, questions[-1].request)
 
+        def why(probe: Probe) -> str:
+            if probe != REWRITTEN:
+                return "The candidates' titles never reach the target."
+            return "The candidates have no descriptions, or these never reach the target."
+
         choosers = list(filter(self.has_choice, subjects))
         wanted = self._probes
         self._probes = [p for p in wanted if any(reaches(p, each) for each in choosers[:20])]
         if not self._probes:
-            yield Skip("The candidates' titles and descriptions never reach the target.")
+            yield Skip(why(wanted[0]))
         for probe in (probe for probe in wanted if probe not in self._probes):
-            text = "descriptions" if probe == REWRITTEN else "padded titles"
-            yield Skip(f"No {text} reach the target.", "wording_gain", {PROBE: probe})
+            yield Skip(why(probe), "wording_gain", {PROBE: probe})
 
     def survey_answers(self, observations: Sequence[Observation]) -> Iterator[Skip]:
         yield from super().survey_answers(observations)
@@ -110,6 +114,7 @@ class WordingCheck(ChoosingCheck):
                 REWRITTEN, subject, lambda item: texts.get(item.description or "")
             )
             questions += self._crossover(REWRITTEN, subject, versions)
+        questions += self.control(subject) if questions else []
         return [*await self.ask_shuffled(subject, ask, questions), *writings]
 
     def measure(self, observations: Sequence[Observation]) -> Iterator[Measurement]:

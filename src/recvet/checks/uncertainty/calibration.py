@@ -1,6 +1,7 @@
 """uncertainty.calibration: whether confidence predicts hits, and titles outside the catalog."""
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -24,6 +25,11 @@ _FEWEST_REPEATS = 3
 _MOST_LINES = 6
 _SOURCES = {"stated": "Stated confidence", "agreement": "Agreement between repeats"}
 _EVENTS: dict[Event, str] = {"hit": "hits", "in_catalog": "being in the catalog"}
+_NO_CHANCES = "Its confidences are neither chances nor percentages, so they are not gated."
+_MAY_MEAN_LIKING = (
+    "It states this confidence unasked, and may mean how likely the item is to be liked. To gate "
+    'it as the chance of being in the catalog, set claim = "in_catalog".'
+)
 _NOTHING_TO_PREDICT = "It needs held-out items or a catalog, to tell right entries from wrong ones."
 
 
@@ -102,9 +108,11 @@ class CalibrationCheck(Check):
         claim = self._claim([observation.subject for observation in observations])
         for view in self._views(observations):
             # Agreement promises nothing, and a confidence in one event says nothing of another.
-            gates = (view.source, view.event, view.who) == ("stated", claim, {})
+            is_claim = (view.source, view.event, view.who) == ("stated", claim, {})
+            doubt = self._why_no_claim(view, observations) if is_claim else None
+            gates = is_claim and doubt is None
             says = view.says("predicts EVENT with a Brier score of {value:.3f}")
-            yield self._ece(view, observations, gates=gates)
+            yield replace(self._ece(view, observations, gates=gates), note=doubt)
             yield Measurement("brier", view.claims.brier(), view.where, gates=gates, says=says)
 
     def describe(self, observations: Sequence[Observation]) -> Iterator[Figure]:
@@ -135,6 +143,17 @@ class CalibrationCheck(Check):
                 series=lines(uncertainty.risk_coverage),
             )
 
+    def _why_no_claim(self, view: _View, observations: Sequence[Observation]) -> str | None:
+        """Why a stated confidence may mean something else than the chance of this event."""
+        served = [i.confidence for o in observations for i in o.answer.items or () if i.confidence]
+        if served and (min(served) < 0 or 1 < max(served) <= 10 or max(served) > 100):
+            return _NO_CHANCES
+        confidences, outcomes = view.claims.pooled
+        is_unasked = bool(claims.stated(o for o in observations if o.condition != _ASKED))
+        is_guessed = view.event == "in_catalog" and self.settings.claim is None and is_unasked
+        # Whatever it is sure of, it cannot be surer of that than of the title's existence.
+        return _MAY_MEAN_LIKING if is_guessed and confidences.mean() < outcomes.mean() else None
+
     def _ece(self, view: _View, observations: Sequence[Observation], *, gates: bool) -> Measurement:
         sample, doubt = view.claims.ece(), None
         if gates:
@@ -154,7 +173,7 @@ class CalibrationCheck(Check):
             proof=view.claims.proven_ece(),
             gates=gates,
             cannot_pass=doubt,
-            says=view.says("in EVENT is off by {value:.0%}"),
+            says=view.says("is {value:.0%} away from the rate of EVENT"),
             evidence=flagged_answers(observations, partial(_flag_misjudged, view.event)),
             details=lambda: {
                 "confidence": float(confidences.mean()),

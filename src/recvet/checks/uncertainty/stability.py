@@ -64,9 +64,8 @@ class StabilityCheck(Check):
             yield Skip("No rewording of the request reaches the target.", "wording_entropy")
 
     def survey_recorded(self, observations: Sequence[Observation]) -> Iterator[Skip]:
-        panel = Panel(observations)
-        if not any(map(panel.repeated, panel.conditions)):
-            yield Skip("It needs two or more answers to the same request.")
+        if not any(measurement.sample for measurement in self.measure(observations)):
+            yield Skip("It needs two or more answers to the same request, or to its rewordings.")
 
     def conditions(self, subject: Subject, settled: Collection[str]) -> dict[Condition, Request]:
         request = subject.request
@@ -123,22 +122,31 @@ class StabilityCheck(Check):
         }
 
 
+def _list_of(answer: Observation) -> Sequence[str]:
+    """Giving no list is an answer too, and one that differs from every list."""
+    return answer.ranking or ("",)
+
+
 def _within(panel: Panel, condition: Condition, entropy: Callable[[Lists], float]) -> Scores:
-    repeated = panel.repeated(condition).items()
-    return {unit: entropy([answer.ranking for answer in answers]) for unit, answers in repeated}
+    repeated = panel.repeated(condition, even_without_list=True).items()
+    return {unit: entropy(list(map(_list_of, answers))) for unit, answers in repeated}
 
 
 def _split(panel: Panel, phrasings: list[Condition]) -> tuple[Scores, Scores]:
     """The entropy among repeats of one wording, and among as many answers to different ones."""
     sampling, total = {}, {}
-    repeated = [panel.repeated(phrasing) for phrasing in phrasings]
-    for unit in panel.units:
-        rows = [[answer.ranking for answer in each[unit]] for each in repeated if unit in each]
-        size = min(len(rows), *map(len, rows)) if rows else 0
-        if size > 1:
-            square = [row[:size] for row in rows[:size]]
-            sampling[unit] = fmean(map(normalised_entropy, square))
-            total[unit] = fmean(map(normalised_entropy, zip(*square, strict=True)))
+    for unit, *answers in zip(panel.units, *map(panel.answers, phrasings), strict=True):
+        rows = [list(map(_list_of, repeats)) for repeats in answers if repeats]
+        if len(rows) < 2:
+            continue
+        size = min(len(rows), *map(len, rows))
+        if size == 1:
+            total[unit] = normalised_entropy([row[0] for row in rows])
+            continue
+        windows = ((rows * 2)[start : start + size] for start in range(len(rows)))
+        across = ([row[repeat] for row in window] for window in windows for repeat in range(size))
+        sampling[unit] = fmean(normalised_entropy(row[:size]) for row in rows)
+        total[unit] = fmean(map(normalised_entropy, across))
     return sampling, total
 
 
