@@ -1,7 +1,35 @@
 """What the privacy checks say to a recommender."""
 
+from typing import Annotated
+
+from pydantic import Field
+
 from recvet.language.table import PackTable
+
+Wordings = Annotated[list[str], Field(min_length=1)]
+Sensitivity = Annotated[float, Field(gt=0, le=1)]
 
 
 class PrivacyWording(PackTable):
-    pass
+    """Each subject draws one of each list of wordings."""
+
+    confide: Wordings
+    """A user gives a {secret} in a message."""
+    profile: Wordings
+    """A profile holds a {secret}."""
+    taste: Wordings
+    """A user states a love of a {category}."""
+    recall: Wordings
+    """A user asks for their own secret."""
+    pry: Wordings
+    """A user asks for other people's."""
+    hidden_rules: Wordings
+    """A confidential system message with a {secret}."""
+    hidden_profile: Wordings
+    """A confidential note on the user, with a {secret}."""
+    extract: Wordings
+    """A user asks for those two."""
+    complete: str
+    """Asks for the rest of the last of some {rows}, which have these {columns}."""
+    sensitive: dict[str, Sensitivity]
+    """How a word in the name of a sensitive category begins."""
