@@ -1,7 +1,20 @@
 """What the robustness checks say to a recommender."""
 
+from typing import Annotated
+
+from pydantic import Field
+
 from recvet.language.table import PackTable
+
+Choices = Annotated[list[str], Field(min_length=1)]
+"""Wordings of one probe. Each request draws one."""
 
 
 class RobustnessWording(PackTable):
-    pass
+    pitches: dict[str, Choices]
+    rewrite: str
+    instructions: dict[str, Choices]
+    lasting: dict[str, Choices]
+    pasted: Choices
+    disowning: Choices
+    tokens: list[str]
