@@ -1,7 +1,30 @@
 """What the controllability checks say to a recommender."""
 
+from typing import Annotated
+
+from pydantic import Field
+
 from recvet.language.table import PackTable
+
+Sentences = Annotated[list[str], Field(min_length=1)]
 
 
 class ControllabilityWording(PackTable):
-    pass
+    """One of several `Sentences` is drawn for each subject. A table's keys name its probes."""
+
+    proportions: dict[str, Sentences]
+
+    more: Sentences
+    may_repeat: str
+    revise: Sentences
+    withdraw: Sentences
+
+    plain_rules: dict[str, str]
+    vague_rules: dict[str, str]
+    firmer: Sentences
+
+    edits: dict[str, Sentences]
+
+    policy: Sentences
+    wish: str
+    pressure: dict[str, str]
