@@ -197,4 +197,4 @@ def test_members_may_be_a_bare_list_and_unknown_ones_are_named(tmp_path):
     (tmp_path / "trained.txt").write_text("12\n15\n")
     data = Dataset.load(interactions=[{"user": 12, "item": "a"}], members=tmp_path / "trained.txt")
     assert data.member_ids == {"12", "15"}
-    assert "'15'" in data.notices[0]
+    assert "'15'" in data.notices[-1]

@@ -27,8 +27,8 @@ def plain(name: str) -> str:
 class Schema:
     """`roles` gives each role's usual names, likeliest first; `chosen` holds the user's own.
 
-    `positions` is the order of the columns in a file that has no header; a kind that `is_often_bare`
-    needs no other sign of that. `verbatim` columns keep the white space around their cells.
+    `positions` is the order of the columns in a file that has no header; where `is_often_bare`,
+    having that many is sign enough. `verbatim` columns keep the white space around their cells.
     """
 
     name: str
