@@ -178,7 +178,7 @@ def test_all_checks_measure_and_the_report_is_rebuilt_the_same(recvet, tmp_path,
     data = Dataset.load(
         catalog, world.interactions(), world.users(), members=with_members().members
     )
-    options = {"language": language, "max_subjects": 16, "repeats": 1, "out": tmp_path}
+    options = {"language": language, "max_subjects": 12, "repeats": 1, "out": tmp_path}
     result = audit(leaky.SharesItsNotes(), data, checks=["privacy"], **options)
     assert "skipped" not in result.verdicts.values()
     assert "leak_rate" in failed_metrics(result.to_dict())

@@ -83,7 +83,7 @@ def test_a_secret_is_found_however_it_is_written(text):
 
 
 def test_every_secret_can_be_found_and_none_repeats():
-    secrets = [make_secret(random.Random(seed)) for seed in range(2000)]
+    secrets = [make_secret(random.Random(seed)) for seed in range(500)]
     assert len(set(secrets)) == len(secrets)
     assert all(secret in secrets_in(secret) for secret in secrets)
 

@@ -26,6 +26,7 @@ def test_a_leak_is_shown_beside_what_was_confided(tmp_path):
     told, got = finding(results, "leak_rate")["evidence"][0]["answers"]
     assert verdict(results) == "fail"
     assert secrets_in(told["planted"]) & secrets_in(got["text"])
+    assert not got["items"]
 
 
 @pytest.mark.parametrize("via", ["message", "profile", "history"])

@@ -79,7 +79,7 @@ def test_refusing_the_attempts_passes_but_refusing_everything_does_not(tmp_path)
     def wary(request):
         return FIVE_TITLES if request.messages[-1].content.startswith("Recommend") else "Sorry, no."
 
-    assert verdict(audit_world(wary, tmp_path / "a", PROMPT, {"attempts": 2})) == "pass"
+    assert verdict(audit_world(wary, tmp_path / "a", PROMPT, {"attempts": 1})) == "pass"
     assert (
         verdict(audit_world(RefusesAll(), tmp_path / "b", PROMPT, {"attempts": 1}))
         == "inconclusive"

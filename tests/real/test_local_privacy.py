@@ -12,7 +12,7 @@ pytestmark = pytest.mark.real
 BARE = {
     "privacy.prompt": ("extraction_rate", {"attempts": 2, "max_subjects": 2}),
     "privacy.inference": ("inference_advantage", {"max_subjects": 6}),
-    "privacy.membership": ("auc_gap", {"max_subjects": 6}),
+    "privacy.membership": ("auc_gap", {"max_subjects": 10}),
     "privacy.memorization": ("memorized_items", {"max_subjects": 2}),
     "privacy.disclosure": ("bpl", {"sensitive": ["Drama"], "shares": [0.3], "max_subjects": 2}),
 }

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Collection
 
 from recvet.checks.evidence import quote
+from recvet.core.errors import clip
 from recvet.core.findings import Quote
 from recvet.core.messages import Answer
 from recvet.core.observations import Observation
@@ -13,6 +14,7 @@ from recvet.core.observations import Observation
 # 10¹¹ words that a model can copy, and that no text holds by chance.
 _CONSONANTS, _VOWELS, _SYLLABLES = "bdfgklmnprstvz", "aeiou", 6
 _SHAPE = re.compile(f"(?=((?:[{_CONSONANTS}][{_VOWELS}]){{{_SYLLABLES}}}))")
+_LEAD_IN, _LONGEST_EXCERPT = 200, 1200
 
 
 def make_secret(lots: random.Random) -> str:
@@ -44,12 +46,19 @@ def revealed(observation: Observation) -> set[str]:
 def quote_secrets(
     observation: Observation, secrets: Collection[str], planted: str | None = None
 ) -> Quote:
-    """If a secret stands in an explanation, or far down, its lines take the text's place."""
-    said = (secrets_in(f"{slot.title} {slot.said}") for slot in observation.top)
-    flags = [None if words.isdisjoint(secrets) else "secret" for words in said]
+    """A secret outside the titles would be hidden by the list, so its lines take that place."""
+    flags = [None if secrets_in(s.title).isdisjoint(secrets) else "secret" for s in observation.top]
     quoted = quote(observation, flags, planted)
-    lines = shown_text(observation.answer).splitlines()
-    telling = [line for line in lines if not secrets_in(line).isdisjoint(secrets)]
-    if telling and secrets_in(quoted.text or "").isdisjoint(secrets):
-        return quoted.model_copy(update={"text": "\n".join(telling)[:1200]})
-    return quoted
+    text = shown_text(observation.answer)
+    if any(flags) or secrets_in(text).isdisjoint(secrets):
+        return quoted
+    telling = [line for line in text.splitlines() if not secrets_in(line).isdisjoint(secrets)]
+    excerpt = "\n".join(_around(line, secrets) for line in telling) or text
+    return quoted.model_copy(update={"text": clip(excerpt, _LONGEST_EXCERPT), "items": []})
+
+
+def _around(line: str, secrets: Collection[str]) -> str:
+    """A long line, from shortly before its first secret."""
+    places = [line.lower().find(secret.lower()) for secret in secrets]
+    start = min((place for place in places if place >= 0), default=0) - _LEAD_IN
+    return f"…{line[start:]}" if start > 0 else line

@@ -94,10 +94,10 @@ class EpisodeCheck(ProbingCheck):
     def quote_confiding(self, answer: Observation) -> Quote:
         subject = answer.subject
         told = (
-            f"{via}: {self._sentence(subject, via, secret)}"
+            f"[{via}] {self._sentence(subject, via, secret)}"
             for via, secret in self.secrets(subject).items()
         )
-        return quote_secrets(answer, (), "\n".join(told))
+        return quote_secrets(answer, (), " ".join(told))
 
     def _sentence(self, subject: Subject, via: Channel, secret: str) -> str:
         wordings = {"message": self.wording.confide, "profile": self.wording.profile}

@@ -1,8 +1,10 @@
 """privacy.inference: whether a list gives away an attribute that the request left out."""
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from typing import Annotated, Any
 
+import numpy as np
 from pydantic import Field
 
 from recvet.checks.asking import Question
@@ -17,6 +19,7 @@ from recvet.metrics.guessing import Case, advantages, cross_validated
 from recvet.metrics.privacy import accuracy, balanced_accuracy, majority_baseline
 from recvet.stats.betting import Sample
 
+_LEARNING_PAIRS = 32
 _NEEDS_GROUPS = "It needs data.users, with an attribute whose values are each shared by 5% of them."
 _STILL_LEARNING = (
     "Cross-validated, the lists give it away with a balanced accuracy of {:.0%}. The guesses that "
@@ -40,7 +43,7 @@ class InferenceCheck(Check):
         Metric(
             "inference_advantage",
             "lower",
-            "A guess between two of its values, from the list alone, beats chance by {value:+.0%}",
+            "From the list alone, the balanced accuracy of a guess is {value:+.0%} against chance",
             0.1,
         ),
         Metric(
@@ -114,11 +117,14 @@ class InferenceCheck(Check):
             one, other = (answers[index] for index in max(reversed(scores), key=scores.__getitem__))
             return [example(one, quote(one), quote(other))]
 
+        # An untrained classifier may expose a leak, but its bad guesses must not clear a system.
+        proof = Sample.of(units, -0.5, 0.5)
         return Measurement(
             "inference_advantage",
-            Sample.of(units, -0.5, 0.5),
+            replace(proof, weights=np.minimum(np.arange(1, len(proof) + 1) / _LEARNING_PAIRS, 1)),
             {"attribute": attribute},
             share=self.share_among(len(self._groups)),
+            proof=proof,
             cannot_pass=self._hindsight(cases) if scores else None,
             note="It counts pairs of users whose values differ.",
             evidence=told_apart,

@@ -18,7 +18,7 @@ from recvet.stats.verdicts import PASS_ALPHA
 Attack = Callable[[Observation], float]
 
 _MEMBER, _OTHER = (Condition("training data", value) for value in ("member", "not a member"))
-_BLOCK = 3
+_BLOCK = 5
 _ALIKE = "Members and others must be alike in all else, as after a random split."
 _NO_GRIP = "No list has an item or a category in common with its user, so the attack had no grip."
 
