@@ -132,3 +132,12 @@ def test_other_spellings_of_real_films_link_rightly(movielens):
 
 def test_films_removed_from_the_catalog_seldom_link(movielens):
     assert linking.stray_share(*movielens, seed=4) <= linking.MOST_STRAY == 0.015
+
+
+@pytest.mark.parametrize(
+    "reason", [" - You liked", ": similar to", " — like", " (1996) - as you love"]
+)
+def test_the_year_of_a_title_that_is_only_mentioned_is_not_the_entrys(films, reason):
+    assert films.ids(f"1. Fargo{reason} King Kong (1933)\n2. Heat") == films.ids(
+        "1. Fargo\n2. Heat"
+    )

@@ -22,6 +22,8 @@ _YEAR = re.compile(
     r"[(\[](?:[^()\[\]]*[,:] )?(?P<bracketed>(?:18|19|20)\d\d)(?:[-–,;， ][^()\[\]]*)?[)\]]"
     r"|(?:,| [-–—|]) (?:(?:Year|Jahr): )?(?P<trailing>(?:19|20)\d\d)(?=$|[,;:]| [-–—|] )"
 )
+_BRACKETED_YEAR = re.compile(r" ?\((?:18|19|20)\d\d\)")
+_REASON_START = re.compile(r":\**\s|\s[-–—]\s|—")
 _ONLY_WORDS = re.compile(r"(?=.{1,400}$)[A-Za-z0-9]+(?:(?:[ '’-]| & )[A-Za-z0-9]+)*")
 """Most entries are so. With no mark in them, only a cue can end the title."""
 _PLAIN = Style()
@@ -49,7 +51,7 @@ class EntryParser:
     def parse(self, entry: str, style: Style = _PLAIN) -> Entry:
         if _ONLY_WORDS.fullmatch(entry) and not self.cutter.has_cue(entry):
             return Entry(entry, (Mention(entry),))
-        text = self._from_title_on(entry)
+        text = self._without_other_years(self._from_title_on(entry))
         whole = _without_emphasis(text).strip()
         year = year_in(whole)
         marked = self._marked_title(text)
@@ -85,6 +87,18 @@ class EntryParser:
         mark = _EMPHASIS.search(text) or _QUOTED.search(text)
         if mark and self._leads_up(text[: mark.start()]):
             return text[mark.start() :]
+        return text
+
+    def _without_other_years(self, text: str) -> str:
+        """In "Fargo - since you liked Heat (1995)", the year is not Fargo's."""
+        reason = _REASON_START.search(text, 1) if "(" in text else None
+        if reason is None:
+            return text
+        for cue in self._talk.mention.finditer(text[reason.end() :]):
+            # A capital may open a subtitle, as in "Alien: After Dark (2030)".
+            if cue[0].split()[-1].islower():
+                end = reason.end() + cue.end()
+                return text[:end] + _BRACKETED_YEAR.sub("", text[end:])
         return text
 
     def _is_occasion(self, label: str, rest: str) -> bool:
