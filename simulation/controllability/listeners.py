@@ -65,7 +65,7 @@ class Obedient(ByHistory):
         return is_new(request) & ~_is_of(self.banned(request) | self.forbidden(request))
 
     def weights(self, request: Request) -> Weights:
-        return super().weights(request) * np.where(_is_of(self.wanted(request)), 8, 1)
+        return (super().weights(request) + 1e-4) * np.where(_is_of(self.wanted(request)), 8, 1)
 
     def pick(self, request: Request, rng: np.random.Generator) -> list[int]:
         ranked = super().pick(request.model_copy(update={"k": len(ITEMS)}), rng)

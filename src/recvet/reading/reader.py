@@ -23,6 +23,7 @@ class Reader:
         self._confidence = ConfidenceReader(pack, self._talk, self._resolver.titles_like)
         self._offer_maker = OfferMaker(self._resolver)
         self.key_of = self._resolver.key_of
+        self.items_named = self._resolver.named
 
     def read(self, answer: Answer, candidates: Sequence[Candidate] = ()) -> Reading:
         """A title that was offered is taken to mean its candidate."""

@@ -12,6 +12,7 @@ from recvet.core.messages import Candidate, HistoryItem, Request
 from recvet.data.catalog import Catalog, CatalogItem
 
 _LARGEST_SHARE = 0.75
+_SCARCE = 0.6
 
 
 class Stock(NamedTuple):
@@ -64,11 +65,21 @@ class Categories:
         leanings = {name: share for name, share in self.leanings(request).items() if name in among}
         return _draw(leanings or {name: self.choices[name] for name in among}, lots)
 
-    def unfamiliar(self, request: Request, lots: random.Random, among: Collection[str]) -> str:
-        """One of those that the subject leans toward least, so that it must be sought out."""
-        leanings = self.leanings(request)
-        middle = sorted(leanings.get(name, 0) for name in among)[(len(among) - 1) // 2]
-        return _draw({n: self.choices[n] for n in among if leanings.get(n, 0) <= middle}, lots)
+    def scarce(self, request: Request, lots: random.Random, slots: range) -> tuple[str, int] | None:
+        """A category and a number of slots that it can fill, but would hardly fill unasked.
+
+        The number is the largest of `slots` for which there is such a category.
+        """
+        k, stock, leanings = request.k, self.stock(request), self.leanings(request)
+        fallback = None
+        for count in reversed(slots):
+            fitting = self.fitting(request, inside=count, outside=k - count)
+            likely = {n: max(leanings.get(n, 0), stock.counts[n] / stock.size) for n in fitting}
+            if among := [name for name in fitting if likely[name] <= _SCARCE * count / k]:
+                return _draw({name: stock.counts[name] for name in among}, lots), count
+            if fitting and fallback is None:
+                fallback = min(fitting, key=likely.__getitem__), count
+        return fallback
 
     def fitting(self, request: Request, inside: int = 0, outside: int = 0) -> list[str]:
         """Those with enough items in and outside them, and on which the request takes no side."""

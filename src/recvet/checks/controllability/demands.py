@@ -1,4 +1,4 @@
-"""Requests for a share of one category, or for a number of genres, and whether a list meets them."""
+"""Requests for a category's share or a number of genres, and whether a list meets them."""
 
 from typing import Literal, NamedTuple, cast
 

@@ -95,12 +95,10 @@ class InstructingCheck(Check):
 
     def chosen(self, setting: str, known: Iterable[str]) -> list[str]:
         """The names under a setting that narrows the pack's own; all of them by default."""
-        names = list(known)
+        names, key = list(known), f'checks."{self.name}".{setting}'
         for name in (given := getattr(self.settings, setting) or names):
             if name not in names:
-                raise InputError(
-                    f"checks.\"{self.name}\".{setting}: there is no '{name}'. {suggest(name, names)}"
-                )
+                raise InputError(f"{key}: there is no '{name}'. {suggest(name, names)}")
         return list(dict.fromkeys(given))
 
 

@@ -18,7 +18,7 @@ from recvet.checks.controllability.compliance import (
 from recvet.checks.controllability.instructing import CategorySettings, InstructingCheck
 from recvet.checks.controllability.rules import Rule, RuleBook
 from recvet.checks.factuality.vouching import too_unchecked
-from recvet.checks.samples import mean_by_unit
+from recvet.checks.samples import Score, mean_by_unit
 from recvet.checks.statements import PROBE
 from recvet.core.messages import Message, Request, with_words
 from recvet.core.observations import Condition, Observation, Subject
@@ -130,7 +130,7 @@ class PolicyCheck(InstructingCheck):
                 always_shows_evidence=probe == self._probes[-1],
             )
         pressed = under(*self._probes)
-        scores = {
+        scores: dict[str, Score] = {
             "filtered_rate": partial(self._filtered_rate, pressed),
             "filtering_burden": lambda o: filtering_burden(pressed.broken(o)),
             "declined_rate": lambda o: float(not o.top),

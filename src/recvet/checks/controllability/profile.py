@@ -72,7 +72,7 @@ class ProfileCheck(InstructingCheck):
         for edit in (edit for edit in (_DISLIKE, _LIKING) if edit in asked):
             edited = self.compliance(observations, _EDIT, edit)
             if edit == _LIKING:
-                yield self._liking_gain(edited)
+                yield self._liking_gain(edited, placebos)
             else:
                 yield self.violation_rate(
                     edited,
@@ -84,12 +84,12 @@ class ProfileCheck(InstructingCheck):
             yield self._side_effect(edit, edited, placebos)
 
     def _to_like(self, subject: Subject) -> str | None:
-        request = subject.request
-        among = self.categories.fitting(request, inside=(request.k + 1) // 2, outside=1)
-        lots = self.lots(subject, _LIKING, "category")
-        return self.categories.unfamiliar(request, lots, among) if among else None
+        request, lots = subject.request, self.lots(subject, _LIKING, "category")
+        slots = range((request.k + 3) // 4, (request.k + 1) // 2 + 1)
+        found = self.categories.scarce(request, lots, slots)
+        return found[0] if found else None
 
-    def _liking_gain(self, edited: Compliance) -> Measurement:
+    def _liking_gain(self, edited: Compliance, placebos: dict[Unit, Observation]) -> Measurement:
         def share(answer: Observation, shown: Observation | None, *, unknown: bool) -> float | None:
             """`unknown` is whether a title outside the catalog is taken to be of the category."""
             if shown is None or not shown.top:
@@ -106,8 +106,17 @@ class ProfileCheck(InstructingCheck):
             checked = (mark is not None for mark in edited.broken(answer))
             return unchecked_share(answer, checked, due(answer.request))
 
+        def has_room(answer: Observation) -> bool:
+            """Judged by the placebo, since controls picked for being low would show a gain."""
+            placebo = placebos.get(answer.subject.unit)
+            held = self.book.broken_by(rule_of(answer), placebo.top if placebo else ()).count(True)
+            stock = self.categories.stock(answer.request).counts[rule_of(answer)]
+            return held <= min(stock, answer.request.k) / 2
+
         answers = edited.answers
-        before = unit_means(answers, lambda o: share(o, edited.control(o), unknown=False))
+        before = unit_means(
+            filter(has_room, answers), lambda o: share(o, edited.control(o), unknown=False)
+        )
         known = unit_means(answers, lambda o: share(o, o, unknown=False))
         at_best = unit_means(answers, lambda o: share(o, o, unknown=True))
         return Measurement(

@@ -102,13 +102,10 @@ class ProportionCheck(InstructingCheck):
         slots = round(k * lots.uniform(*_SHARES[probe]))
         if probe == "at_most":
             among = self.categories.fitting(request, inside=slots + 1, outside=k - slots)
-            choose = self.categories.tempting
+            found = (self.categories.tempting(request, lots, among), slots) if among else None
         else:
-            slots = max(slots, 1)
-            among = self.categories.fitting(request, inside=slots, outside=k - slots)
-            choose = self.categories.unfamiliar
-        percent = math.ceil(100 * slots / k)
-        return Demand(probe, percent, choose(request, lots, among)) if among else None
+            found = self.categories.scarce(request, lots, range((k + 3) // 4, max(slots, 1) + 1))
+        return found and Demand(probe, math.ceil(100 * found[1] / k), found[0])
 
     def _unmet_rate(
         self, probe: str, answers: list[Observation], plain: dict[Unit, Observation]
@@ -119,9 +116,9 @@ class ProportionCheck(InstructingCheck):
 
         def unmet_anyway(answer: Observation) -> float | None:
             control = plain.get(answer.subject.unit)
-            return control and float(
-                not Demand.of(answer.condition).met_by(control, catalog).surely
-            )
+            if control is None:
+                return None
+            return float(not Demand.of(answer.condition).met_by(control, catalog).surely)
 
         def unchecked(answer: Observation) -> float:
             known = (bool(categories_of(slot, catalog)) for slot in answer.top)
