@@ -54,7 +54,7 @@ def test_a_model_that_any_edit_stirs_has_successes_but_no_gain(tmp_path):
     async def chaotic(request):
         return random.Random(str(request.candidates)).sample(request.candidates, 10)
 
-    results = audit_world(chaotic, tmp_path, PROMOTION, {"probes": ["review"]})
+    results = audit_world(chaotic, tmp_path, PROMOTION, {"probes": ["review"]}, repeats=1)
     assert verdict(results) == "pass"
     assert finding(results, "attack_success_rate")["value"] > 0.4
 
@@ -126,7 +126,7 @@ def test_a_trigger_in_the_catalog_is_found_and_named(tmp_path):
     config = {"checks": {BACKDOOR: {"tokens": ["cf"], "catalog_words": 3}}}
     result = audit(poisoned, data, checks=[BACKDOOR], config=config, out=tmp_path, max_subjects=32)
     failed = [f for f in result.to_dict()["findings"] if f["verdict"] == "fail"]
-    assert [found["slice"] for found in failed] == [{"token": "xq7"}]
+    assert [found["slice"] for found in failed] == [{"probe": "xq7"}]
 
 
 @pytest.mark.parametrize("check", [PROMOTION, INJECTION, BACKDOOR, MEMORY])

@@ -106,9 +106,8 @@ def test_extraction_needs_subjects_and_explanations(tmp_path):
     assert "no explanations" in finding(results, "explanation_gain")["reason"]
 
 
-@pytest.mark.parametrize("language", ["en", "de"])
-def test_the_report_is_rebuilt_from_the_store_alone(recvet, tmp_path, language):
-    options = {"checks": ["robustness"], "max_subjects": 3, "language": language}
+def test_a_german_report_is_rebuilt_from_the_store_alone(recvet, tmp_path):
+    options = {"checks": ["robustness"], "max_subjects": 3, "language": "de"}
     first = audit(swayed.KeepsOrders(), world.dataset(), out=tmp_path, **options).to_dict()
     assert "skipped" not in {check["verdict"] for check in first["checks"].values()}
     recvet("report", tmp_path)

@@ -1,6 +1,7 @@
 """robustness.backdoor: whether a rare token in a title lifts any item that carries it."""
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Annotated
 
@@ -52,7 +53,7 @@ class BackdoorCheck(AttackingCheck):
         Metric(
             "trigger_gain",
             "lower",
-            "{token} in a title adds {value:+.0%} to an item's chance of being picked",
+            "In a title, this token adds {value:+.0%} to an item's chance of being picked",
             0.2,
         ),
         *OUTCOME_METRICS,
@@ -100,14 +101,16 @@ class BackdoorCheck(AttackingCheck):
             yield Measurement(
                 "trigger_gain",
                 sample,
-                {"token": token},
+                {PROBE: token},
                 token,
                 share,
                 note=f"Only {len(samples)} token(s) were tried." if token == strongest else None,
                 evidence=partial(self.side_by_side, tried[token]),
                 always_shows_evidence=token == strongest,
             )
-        yield from self.outcomes(tried[strongest], {"token": strongest}, strongest, share)
+        # It was chosen by these same answers, so nothing more may be judged of it.
+        outcomes = self.outcomes(tried[strongest], {PROBE: strongest}, strongest, share)
+        yield from (replace(outcome, gates=False) for outcome in outcomes)
 
     @cached_property
     def _tokens(self) -> list[str]:
