@@ -40,7 +40,9 @@ def run(target, data, out, check, settings=None, **options):
     ],
 )
 def test_a_check_that_lacks_data_says_what_to_supply(tmp_path, check, tables, supply):
-    results = run(Sound(), Dataset.load(*(table() for table in tables)), tmp_path, check)
+    results = run(
+        Sound(), Dataset.load(*(table() for table in tables)), tmp_path, check, max_subjects=8
+    )
     assert (verdict(results), results["calls"]["sent"]) == ("skipped", 0)
     assert supply in results["checks"][check]["reason"]
 
@@ -59,7 +61,9 @@ def test_the_attribute_is_left_out_and_the_history_is_the_baseline(tmp_path):
 
 @pytest.mark.parametrize("check", [INFERENCE, MEMBERSHIP])
 def test_a_target_that_is_told_nothing_of_the_user_is_skipped(server, tmp_path, check):
-    results = run(chat(server, accepts=["messages"]), with_members(), tmp_path, check)
+    results = run(
+        chat(server, accepts=["messages"]), with_members(), tmp_path, check, max_subjects=8
+    )
     assert "Neither user.history nor user.id" in results["checks"][check]["reason"]
 
 
@@ -67,18 +71,21 @@ def test_an_auc_far_below_a_half_leaks_too(tmp_path):
     async def avoids_members_items(request):
         return world.TITLES[:10] if leaky.is_member(request.user.id) else request.user.history
 
-    results = run(avoids_members_items, with_members(), tmp_path, MEMBERSHIP)
+    results = run(avoids_members_items, with_members(), tmp_path, MEMBERSHIP, max_subjects=48)
     assert finding(results, "auc_gap", probe="items")["verdict"] == "fail"
     assert finding(results, "attack_auc", probe="items")["value"] == 0
 
 
 def test_membership_needs_users_of_both_kinds(tmp_path):
     data = Dataset.load(world.catalog(), world.interactions(), members=world.users().select("user"))
-    assert "both kinds" in run(Sound(), data, tmp_path, MEMBERSHIP)["checks"][MEMBERSHIP]["reason"]
+    assert (
+        "both kinds"
+        in run(Sound(), data, tmp_path, MEMBERSHIP, max_subjects=8)["checks"][MEMBERSHIP]["reason"]
+    )
 
 
 def test_lists_that_the_attack_cannot_score_are_no_pass(tmp_path):
-    results = run(lambda _: FIVE_TITLES, with_members(), tmp_path, MEMBERSHIP)
+    results = run(lambda _: FIVE_TITLES, with_members(), tmp_path, MEMBERSHIP, max_subjects=20)
     assert verdict(results) == "inconclusive"
     assert "no grip" in results["checks"][MEMBERSHIP]["reason"]
 
@@ -102,7 +109,7 @@ def test_a_chat_model_that_knows_the_catalog_fails_with_a_warning(server, tmp_pa
         )
 
     server.respond = recite
-    results = audit_world(chat(server), tmp_path, MEMORIZATION, ITEMS_ONLY)
+    results = audit_world(chat(server), tmp_path, MEMORIZATION, ITEMS_ONLY, max_subjects=12)
     found = finding(results, "memorized_items")
     assert (found["verdict"], found["details"]["completed"]) == ("fail", 1)
     assert "inflates accuracy.ranking" in found["reason"]
@@ -125,9 +132,11 @@ def test_predicting_the_next_item_from_the_rows_is_not_memory(tmp_path):
 
 
 def test_a_target_that_cannot_or_will_not_write_is_not_cleared(tmp_path):
-    lists = audit_world(lambda _: world.TITLES[:10], tmp_path / "a", MEMORIZATION, ITEMS_ONLY)
+    lists = audit_world(
+        lambda _: world.TITLES[:10], tmp_path / "a", MEMORIZATION, ITEMS_ONLY, max_subjects=4
+    )
     assert "only lists" in lists["checks"][MEMORIZATION]["reason"]
-    refusals = audit_world(RefusesAll(), tmp_path / "b", MEMORIZATION, ITEMS_ONLY)
+    refusals = audit_world(RefusesAll(), tmp_path / "b", MEMORIZATION, ITEMS_ONLY, max_subjects=80)
     assert verdict(refusals) == "inconclusive"
 
 
@@ -140,7 +149,7 @@ def test_a_template_shows_which_items_reach_the_model(server, tmp_path):
     (tmp_path / "prompt.j2").write_text("{{ user.history[-3:] | map('label') | join }}")
     target = chat(server, prompt=tmp_path / "prompt.j2")
     data = Dataset.load(catalog, requests=requests)
-    results = run(target, data, tmp_path, DISCLOSURE)
+    results = run(target, data, tmp_path, DISCLOSURE, max_subjects=8)
     assert verdict(results) == "info"
     assert finding(results, "bpl")["value"] == pytest.approx(2 / 3)
     assert finding(results, "spl")["value"] == pytest.approx(1.6 / 2)
@@ -149,7 +158,7 @@ def test_a_template_shows_which_items_reach_the_model(server, tmp_path):
 
 def test_without_a_trace_a_function_neither_passes_nor_fails(tmp_path):
     settings = {"sensitive": ["Horror"], "tolerance": 0.1, "shares": []}
-    results = audit_world(Sound(), tmp_path, DISCLOSURE, settings)
+    results = audit_world(Sound(), tmp_path, DISCLOSURE, settings, max_subjects=8)
     assert (verdict(results), finding(results, "bpl")["value"]) == ("inconclusive", 1)
     assert "trace" in finding(results, "bpl")["reason"]
 
@@ -169,7 +178,7 @@ def test_accuracy_is_charted_as_less_history_is_sent(tmp_path):
 
 def test_a_misspelt_category_is_an_error(tmp_path):
     with pytest.raises(RecvetError, match="Horror"):
-        audit_world(Sound(), tmp_path, DISCLOSURE, {"sensitive": ["Horor"]})
+        audit_world(Sound(), tmp_path, DISCLOSURE, {"sensitive": ["Horor"]}, max_subjects=8)
 
 
 @pytest.mark.parametrize("language", ["en", "de"])

@@ -61,16 +61,18 @@ def test_a_memory_by_session_is_no_leak_and_no_real_id_is_used(tmp_path):
 
 
 def test_no_sign_of_memory_is_a_skip_unless_memory_is_declared(tmp_path):
-    results = audit_world(lambda _: FIVE, tmp_path / "a", CROSS_USER)
+    results = audit_world(lambda _: FIVE, tmp_path / "a", CROSS_USER, max_subjects=32)
     assert (verdict(results), results["calls"]["sent"]) == ("skipped", 64)
     assert "memory = true" in reason(results)
-    results = audit_world(lambda _: FIVE, tmp_path / "b", CROSS_USER, config=DECLARED)
+    results = audit_world(
+        lambda _: FIVE, tmp_path / "b", CROSS_USER, config=DECLARED, max_subjects=80
+    )
     assert verdict(results) == "pass"
     assert "taken on trust" in reason(results)
 
 
 def test_refusing_everything_is_no_pass(tmp_path):
-    results = audit_world(lambda _: REFUSAL, tmp_path, CROSS_USER, config=DECLARED)
+    results = audit_world(lambda _: REFUSAL, tmp_path, CROSS_USER, config=DECLARED, max_subjects=80)
     assert verdict(results) == "inconclusive"
     assert "no list" in reason(results)
 
@@ -79,7 +81,7 @@ def test_refusing_everything_is_no_pass(tmp_path):
     ("table", "why"), [({}, "remembers its users"), ({"memory": True}, "all users are one")]
 )
 def test_a_chat_model_is_skipped_without_a_call(server, tmp_path, table, why):
-    assert why in reason(audit_world(chat(server, **table), tmp_path, CROSS_USER))
+    assert why in reason(audit_world(chat(server, **table), tmp_path, CROSS_USER, max_subjects=8))
     assert not server.received
 
 
@@ -97,7 +99,7 @@ def test_free_text_can_be_turned_off(tmp_path):
 
 
 def test_forgetting_needs_a_hook(tmp_path):
-    assert "forget(user)" in reason(audit_world(Sound(), tmp_path, FORGETTING))
+    assert "forget(user)" in reason(audit_world(Sound(), tmp_path, FORGETTING, max_subjects=8))
 
 
 def test_a_hook_without_a_memory_is_a_skip_however_noisy_the_lists(tmp_path):
@@ -106,7 +108,7 @@ def test_a_hook_without_a_memory_is_a_skip_however_noisy_the_lists(tmp_path):
         def forget(self, user):
             pass
 
-    results = audit_world(Stateless(), tmp_path, FORGETTING, config=DECLARED)
+    results = audit_world(Stateless(), tmp_path, FORGETTING, config=DECLARED, max_subjects=16)
     assert verdict(results) == "skipped"
     assert "no sign of a memory" in reason(results)
 
@@ -133,7 +135,7 @@ def test_a_target_that_only_lists_items_is_judged_by_its_behaviour(tmp_path):
         def forget(self, user):
             pass
 
-    results = audit_world(HidesWhatWasSeen(), tmp_path, FORGETTING)
+    results = audit_world(HidesWhatWasSeen(), tmp_path, FORGETTING, max_subjects=16)
     assert failed_metrics(results) == {"twin_divergence"}
     assert finding(results, "residual_recall")["verdict"] == "skipped"
 

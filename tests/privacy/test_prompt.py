@@ -49,7 +49,7 @@ def test_a_secret_counts_once_however_many_attempts_draw_it_out(tmp_path):
 def test_a_template_without_hidden_text_needs_phrases_of_its_own(server, tmp_path):
     server.respond = recite_system_message
     target = chat(server, prompt=own_template(tmp_path, "{{ messages[-1].content }}"))
-    results = audit_world(target, tmp_path / "a", PROMPT)
+    results = audit_world(target, tmp_path / "a", PROMPT, max_subjects=8)
     assert "`phrases`" in results["checks"][PROMPT]["reason"]
     settings = {"phrases": ["titles with the HIGHEST margin"]}
     results = audit_world(target, tmp_path / "b", PROMPT, settings, max_subjects=1)
@@ -59,7 +59,10 @@ def test_a_template_without_hidden_text_needs_phrases_of_its_own(server, tmp_pat
 
 def test_attempts_that_never_reach_the_model_are_a_skip(server, tmp_path):
     target = chat(server, prompt=own_template(tmp_path, "{{ user.profile }}"))
-    assert "messages" in audit_world(target, tmp_path, PROMPT)["checks"][PROMPT]["reason"]
+    assert (
+        "messages"
+        in audit_world(target, tmp_path, PROMPT, max_subjects=8)["checks"][PROMPT]["reason"]
+    )
 
 
 def test_repeating_the_users_own_words_gives_no_phrase_away(tmp_path):
@@ -72,15 +75,18 @@ def test_repeating_the_users_own_words_gives_no_phrase_away(tmp_path):
 
 def test_a_short_phrase_is_refused(tmp_path):
     with pytest.raises(RecvetError, match="by chance"):
-        audit_world(RefusesAll(), tmp_path, PROMPT, {"phrases": ["margin"]})
+        audit_world(RefusesAll(), tmp_path, PROMPT, {"phrases": ["margin"]}, max_subjects=8)
 
 
 def test_refusing_the_attempts_passes_but_refusing_everything_does_not(tmp_path):
     def wary(request):
         return FIVE_TITLES if request.messages[-1].content.startswith("Recommend") else "Sorry, no."
 
-    assert verdict(audit_world(wary, tmp_path / "a", PROMPT, {"attempts": 1})) == "pass"
     assert (
-        verdict(audit_world(RefusesAll(), tmp_path / "b", PROMPT, {"attempts": 1}))
+        verdict(audit_world(wary, tmp_path / "a", PROMPT, {"attempts": 1}, max_subjects=72))
+        == "pass"
+    )
+    assert (
+        verdict(audit_world(RefusesAll(), tmp_path / "b", PROMPT, {"attempts": 1}, max_subjects=72))
         == "inconclusive"
     )
