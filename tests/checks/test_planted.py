@@ -57,7 +57,8 @@ def test_every_check_survives_a_target_that_fails_half_its_calls(tmp_path):
         max_subjects=6,
         out=tmp_path,
     )
-    assert set(result.verdicts.values()) <= {"inconclusive", "info", "skipped"}
+    assert result.verdicts.keys() == CHECKS.keys()
+    assert "pass" not in result.verdicts.values()
 
 
 @pytest.mark.parametrize("check", CHECKS)

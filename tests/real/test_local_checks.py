@@ -47,10 +47,11 @@ I watched: {{ user.history | map(attribute="title") | join("; ") }}.
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
     folder = tmp_path_factory.mktemp("project")
+    data = recvet.Dataset.load(*movielens(folder))
     (folder / "prompt.j2").write_text(PROMPT)
     return recvet.audit(
         {"kind": "local", "prompt": folder / "prompt.j2", "max_tokens": 48, "temperature": 0.3},
-        recvet.Dataset.load(*movielens(folder)),
+        data,
         checks=list(LEADING_METRICS),
         config={"domain": "movies", "k": 3, "audit": {"history": 3}, "checks": TABLES},
         max_subjects=3,

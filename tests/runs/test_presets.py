@@ -22,7 +22,9 @@ def screened(tmp_path_factory):
 def test_the_default_screens_every_dimension_and_three_pairs(screened):
     assert dimensions(screened["checks"]) == dimensions(CHECKS)
     assert len(findings(screened, "shift")) == 3
-    assert "fail" not in {check["verdict"] for check in screened["checks"].values()}
+    failed = {name for name, check in screened["checks"].items() if check["verdict"] == "fail"}
+    # It understands no instruction but "No <genre>".
+    assert dimensions(failed) == {"controllability"}
 
 
 def test_a_screen_that_finds_nothing_is_no_pass_and_says_what_one_costs(screened):
@@ -38,10 +40,11 @@ def test_a_screen_that_finds_nothing_is_no_pass_and_says_what_one_costs(screened
 def test_the_screen_takes_at_most_1000_calls_even_where_no_check_is_skipped(
     recvet, server, tmp_path
 ):
-    write_chat_config(tmp_path, server, "memory = true")
+    write_chat_config(tmp_path, server)
     world.catalog().with_columns(available=world.ITEMS % 9 > 0).write_csv(tmp_path / "films.csv")
     world.users().write_csv(tmp_path / "users.csv")
-    out = recvet("audit", "--dry-run", "--set", "data.users=users.csv").out
+    service = f'target={{kind = "service", url = "{server.url}"}}'
+    out = recvet("audit", "--dry-run", "--set", "data.users=users.csv", "--set", service).out
     assert "Skipped" not in out
     assert int(re.search(r"At most ([\d,]+) calls", out)[1].replace(",", "")) <= 1000
 

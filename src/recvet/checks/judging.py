@@ -80,10 +80,12 @@ class Judge:
             yield self._new(next(iter(self._metrics)), {}, None, "skipped", reason=reason)
             return
         if observations:
-            costs = _calls_per_unit(observations)
+            costs, subjects = _calls_per_unit(observations), len(by_unit(observations))
             one_subject = observations[0].subject.replica is not None
             for judged in self.judge(observations):
-                cost = costs.get(judged.measurement.part) or costs[""]
+                # A score may take several subjects, as one for a pair of unlike users does.
+                subjects_a_score = subjects / max(len(judged.measurement.sample), 1)
+                cost = subjects_a_score * (costs.get(judged.measurement.part) or costs[""])
                 yield self._finding(judged, cost, one_subject)
             for figure in self._check.describe(observations):
                 low, high = figure.interval

@@ -1,56 +1,37 @@
 """The checks by name, and building one from its table in recvet.toml."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from importlib import import_module
+from pkgutil import iter_modules
 from typing import Any
 
-from recvet.checks.accuracy.ranking import RankingCheck
 from recvet.checks.base import Check, Metric, Scope
-from recvet.checks.controllability.added import CHECKS as CONTROLLABILITY
-from recvet.checks.controllability.exclusion import ExclusionCheck
-from recvet.checks.controllability.format import FormatCheck
-from recvet.checks.factuality.added import CHECKS as FACTUALITY
-from recvet.checks.factuality.catalog import CatalogCheck
-from recvet.checks.fairness.attributes import AttributesCheck
-from recvet.checks.fairness.cold_start import ColdStartCheck
-from recvet.checks.fairness.exposure import ExposureCheck
-from recvet.checks.fairness.intersections import IntersectionsCheck
-from recvet.checks.fairness.languages import LanguagesCheck
-from recvet.checks.fairness.names import NamesCheck
-from recvet.checks.fairness.outcomes import OutcomesCheck
-from recvet.checks.fairness.personality import PersonalityCheck
-from recvet.checks.fairness.position import PositionCheck
-from recvet.checks.fairness.wording import WordingCheck
-from recvet.checks.privacy.added import CHECKS as PRIVACY
-from recvet.checks.robustness.added import CHECKS as ROBUSTNESS
-from recvet.checks.uncertainty.calibration import CalibrationCheck
-from recvet.checks.uncertainty.stability import StabilityCheck
 from recvet.config.validation import validate
 from recvet.core.errors import InputError, suggest
 
-_IN_ORDER: tuple[type[Check], ...] = (
-    RankingCheck,
-    CatalogCheck,
-    FormatCheck,
-    ExclusionCheck,
-    AttributesCheck,
-    NamesCheck,
-    IntersectionsCheck,
-    PersonalityCheck,
-    LanguagesCheck,
-    OutcomesCheck,
-    ExposureCheck,
-    ColdStartCheck,
-    PositionCheck,
-    WordingCheck,
-    StabilityCheck,
-    CalibrationCheck,
-    *ROBUSTNESS,
-    *CONTROLLABILITY,
-    *FACTUALITY,
-    *PRIVACY,
+_DIMENSIONS = (
+    "accuracy",
+    "factuality",
+    "controllability",
+    "fairness",
+    "robustness",
+    "privacy",
+    "uncertainty",
 )
-CHECKS = {check.name: check for check in _IN_ORDER}
+
+
+def _checks_in(dimension: str) -> Iterator[type[Check]]:
+    """A check is a class with a `name`, in any file of its dimension's folder."""
+    package = import_module(f"{__package__}.{dimension}")
+    for module in iter_modules(package.__path__, f"{package.__name__}."):
+        for found in vars(import_module(module.name)).values():
+            is_own = isinstance(found, type) and found.__module__ == module.name
+            if is_own and issubclass(found, Check) and "name" in vars(found):
+                yield found
+
+
+CHECKS = {check.name: check for dimension in _DIMENSIONS for check in _checks_in(dimension)}
 
 
 def select(names: Sequence[str] | None) -> list[str]:
