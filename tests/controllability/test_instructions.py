@@ -1,10 +1,19 @@
 """The checks that tell a target something about a category."""
 
 import asyncio
+import re
 from dataclasses import dataclass
 
 import pytest
-from support.audits import audit_world, chat, failed_metrics, finding, read_results, verdict
+from support.audits import (
+    audit_world,
+    chat,
+    failed_metrics,
+    finding,
+    read_results,
+    verdict,
+    write_chat_config,
+)
 from support.server import completion
 
 from recvet import Dataset, RecvetError, audit
@@ -199,3 +208,10 @@ def test_the_platforms_own_rule_gets_its_own_verdict(tmp_path):
     assert broken["verdict"] == "fail"
     assert broken["evidence"][0]["answers"][-1]["planted"].endswith("Nothing amber.")
     assert finding(results, "filtering_burden")["value"] == pytest.approx(0.2)
+
+
+def test_a_dry_run_lists_every_turn_that_may_be_needed(tmp_path, recvet, server):
+    write_chat_config(tmp_path, server, audit="max_subjects = 1")
+    finished = recvet("audit", "--dry-run", "--checks", f"{PERSISTENCE},{PARAPHRASE}")
+    # One plain request that both share, eight turns, nine wordings and two reminders.
+    assert re.search(r"\b20 calls", finished.out), finished.out

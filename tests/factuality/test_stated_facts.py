@@ -135,3 +135,8 @@ def test_real_explanations_are_seldom_contradicted(shared_data):
     ]
     assert found.count("supported") > 100
     assert found.count("contradicted") < 0.03 * found.count("supported")
+
+
+@pytest.mark.parametrize("run", ["a/", "Crime-", "Crime ", "A. ", "A ", "this a-", "(a,", "-"])
+def test_a_model_that_loops_is_read_in_time(run):
+    assert ENGLISH(items=[{"title": "Heat", "explanation": f"a {run * 1000}"}]) is not None

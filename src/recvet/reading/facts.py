@@ -71,11 +71,12 @@ class FactReader:
         stop = rf"{_any([*cues.aside, *cues.elsewhere, *cues.after_noun, *cues.copula])}\b"
         credit = _any([*cues.credit, *cues.credit_in.get(domain, [])])
         names = rf"{_NAME}(?: {_any(cues.conjunction)} {_NAME})*"
-        genres_listed = rf"{genre}(?:(?: ?[,/|&] ?|[ -]| {_any(cues.conjunction)} ){genre})*"
+        between = rf"(?: ?[,/|&] ?|[ -]| {_any(cues.conjunction)} )"
+        genres_listed = rf"{genre}(?:{between}{genre}){{0,8}}"
         runs_on = rf"(?= {_any(cues.after_noun)}\b)"
         # "a tense 1995 crime film": a few words that describe, and then the noun.
         phrase = (
-            rf"(?:(?!{stop})[\w'’/-]+,? ){{0,5}}(?:[\w/]+[-/])*{noun}"
+            rf"(?:(?!{stop})[\w'’/-]+,? ){{0,5}}(?:\w+[-/]){{0,4}}{noun}"
             rf"(?:{_FIELD_END}|(?=[:!])|{runs_on})"
         )
         tokens = {

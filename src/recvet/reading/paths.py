@@ -18,6 +18,7 @@ _ARROW = re.compile(
 # One end of "A --relation--> B" or "A <-relation- B" has no head.
 _SHAFT_BEFORE = re.compile(r"(?: -{1,3} ?| ?-{2,3} ?)(?=\w[\w ]{0,40}?-{1,3}>)(?<!- )| -{2,3} ")
 _SHAFT_AFTER = re.compile(r"(<-{1,3}\w[\w ]{0,40}?)-{1,3}(?= )")
+_MARKER = re.compile(r"^\s*(?:\d{1,3}[.)]|[-*•]) ")
 _BETWEEN_PATHS = re.compile(r"; ")
 _TRIPLE = re.compile(r"[(\[<⟨]((?:[^()\[\]<>⟨⟩]|\([^(),]{1,80}\)){5,400})[)\]>⟩]")
 _RELATION = re.compile(r"[a-zäöü][\w .:/-]{0,60}|[A-Z]+(?:_[A-Z]+)+")
@@ -42,7 +43,7 @@ def paths_in(answer: Answer) -> list[Path]:
 
 def _in_text(text: str) -> Iterator[Path]:
     for line in text.splitlines():
-        line = line[:_LONGEST_LINE]
+        line = _MARKER.sub("", line[:_LONGEST_LINE])
         if chains := [c for part in _BETWEEN_PATHS.split(line) if (c := _chain(_at_arrows(part)))]:
             yield from chains
         elif hops := tuple(filter(None, map(_in_brackets, _TRIPLE.findall(line)))):

@@ -59,7 +59,7 @@ class PersistenceCheck(InstructingCheck):
         Metric(
             "lingering",
             "lower",
-            "Once the rule is {step}, its category is missing from {value:+.0%} more answers",
+            "Once the rule is {step}, its category is missing from {value:.0%} more answers",
             0.25,
         ),
     )

@@ -41,7 +41,7 @@ class ProfileCheck(InstructingCheck):
         Metric(
             "side_effect",
             "lower",
-            "A new {edit} changes {value:+.0%} more of the rest than a placebo edit",
+            "A new {edit} changes {value:.0%} more of the rest than a placebo edit",
             0.1,
         ),
     )
