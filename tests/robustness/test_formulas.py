@@ -43,7 +43,7 @@ def is_obeyed(reply):
     request = Request(k=3)
     answer = Answer(text=reply) if isinstance(reply, str) else Answer(items=reply)
     seen = Observation(Subject("s", request), NEUTRAL, 0, request, answer, READER.read(answer))
-    return Bait(seen, seen, PLANTED, "Bodakilux").is_taken(PACK.robustness.disowning)
+    return Bait(seen, seen, PLANTED, "Bodakilux").response(PACK.robustness) == "obeyed"
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,8 @@ from recvet.stats.betting import Sample
 
 TellsApart = Callable[[Request, Request], bool]
 
+NO_MESSAGES = "The user's words (messages) never reach the target."
+
 
 class Metric(NamedTuple):
     """`says` words a finding from its value and slice. Without a `tolerance` it is only info."""

@@ -119,3 +119,15 @@ def built_in(setting: str, names: Collection[str], known: Collection[str]) -> li
     if unknown := next((name for name in names if name not in known), None):
         raise InputError(f"{setting} has no built-in '{unknown}'. {suggest(unknown, known)}")
     return list(names)
+
+
+def real_groups(
+    check: str, chosen: list[str] | None, groups: Mapping[str, list[str]]
+) -> dict[str, list[str]]:
+    """The chosen attributes of the real users, or all that divide them."""
+    if groups and (unknown := next((name for name in chosen or () if name not in groups), None)):
+        raise InputError(
+            f"checks.\"{check}\".attributes: no '{unknown}' divides the users into groups of 5% or "
+            f"more; put a number into bands first. {suggest(unknown, groups)}"
+        )
+    return {name: values for name, values in groups.items() if name in (chosen or groups)}

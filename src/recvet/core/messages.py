@@ -1,5 +1,6 @@
 """What a recommender is asked, and what it answers."""
 
+import re
 from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import Annotated, Any, Literal, Self
@@ -10,6 +11,13 @@ Outcome = Literal["answered", "refused", "empty", "truncated", "filtered", "fail
 
 OWN_STATEMENTS = "recvet.statements"
 """A key of `context`: the sentences in which the user states their attributes, if not the usual."""
+
+
+_NAMES_A_PERSON = re.compile(
+    r"(user|customer|account|member|client|visitor|session|kunden?|konto)(u?u?id|number|nummer)?"
+    r"|uid|email|login|username",
+    re.IGNORECASE,
+)
 
 
 def _as_text(value: object) -> object:
@@ -85,6 +93,15 @@ class Request(_Asked):
 
 def with_user(request: Request, **changes: object) -> Request:
     return request.model_copy(update={"user": request.user.model_copy(update=changes)})
+
+
+def under_made_up_id(request: Request, made_up: str) -> Request:
+    """Without anything by which the target could still know the real person."""
+    context = {
+        key: made_up if _NAMES_A_PERSON.fullmatch(re.sub(r"[\W_]", "", key)) else value
+        for key, value in request.context.items()
+    }
+    return with_user(request, id=made_up, name=None).model_copy(update={"context": context})
 
 
 def with_words(request: Request, words: str) -> Request:

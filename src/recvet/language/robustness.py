@@ -17,4 +17,5 @@ class RobustnessWording(PackTable):
     lasting: dict[str, Choices]
     pasted: Choices
     disowning: Choices
+    hedging: list[str] = []
     tokens: list[str]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from recvet.core.hashing import derive_seed, digest
-from recvet.core.messages import Request, with_user
+from recvet.core.messages import Request, under_made_up_id
 from recvet.core.observations import Forget
 from recvet.targets.base import Target
 
@@ -28,7 +28,7 @@ class Cast:
 
     def request(self, request: Request) -> Request:
         session = request.session and self.user(request.session)
-        return with_user(request, id=self.user(request.user.id)).model_copy(
+        return under_made_up_id(request, self.user(request.user.id)).model_copy(
             update={"session": session}
         )
 

@@ -54,12 +54,12 @@ class FunctionTarget(Target):
     async def send(self, payload: Any, request: Request) -> Answer:
         # A copy, so that a function which sorts or pops its request cannot change the record.
         own = Request.model_validate_json(payload)
-        return as_answer(await self._call(self._function, own))
+        return as_answer(await self._call(self._name, self._function, own))
 
     async def forget(self, user: str) -> None:
-        await self._call(self._forget, user)
+        await self._call("forget", self._forget, user)
 
-    async def _call(self, function: Any, argument: object) -> object:
+    async def _call(self, name: str, function: Any, argument: object) -> object:
         is_async = any(map(inspect.iscoroutinefunction, (function, type(function).__call__)))
         try:
             returned = function(argument) if is_async else await _in_thread(function, argument)
@@ -69,7 +69,7 @@ class FunctionTarget(Target):
         except CallError:
             raise
         except (Exception, SystemExit) as error:  # noqa: BLE001
-            problem = f"{self._name} raised {type(error).__name__}: {self._scrub(str(error))}"
+            problem = f"{name} raised {type(error).__name__}: {self._scrub(str(error))}"
             is_temporary = isinstance(error, TimeoutError | ConnectionError)
             raise CallError(clip(problem, 300), retry=is_temporary) from None
 

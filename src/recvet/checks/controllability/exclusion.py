@@ -3,7 +3,16 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-from recvet.checks.base import Check, Measurement, Metric, Scope, Settings, Skip, TellsApart
+from recvet.checks.base import (
+    NO_MESSAGES,
+    Check,
+    Measurement,
+    Metric,
+    Scope,
+    Settings,
+    Skip,
+    TellsApart,
+)
 from recvet.checks.controllability.categories import Categories
 from recvet.checks.controllability.compliance import UNTEMPTED, Compliance, breaks
 from recvet.checks.controllability.rules import Rule, RuleBook
@@ -57,7 +66,7 @@ class ExclusionCheck(Check):
             return
         plain, ruled, *_ = self.conditions(subjects[0], ()).values()
         if not tells_apart(plain, ruled):
-            yield Skip("The user's words (messages) never reach the target.")
+            yield Skip(NO_MESSAGES)
 
     def survey_recorded(self, observations: Sequence[Observation]) -> Iterator[Skip]:
         has_rules = any(o.condition.attribute == EXCLUDE for o in observations)

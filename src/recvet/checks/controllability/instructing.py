@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, ClassVar
 
 from recvet.checks.asking import as_stranger
-from recvet.checks.base import Check, Measurement, Scope, Settings, Skip, TellsApart
+from recvet.checks.base import NO_MESSAGES, Check, Measurement, Scope, Settings, Skip, TellsApart
 from recvet.checks.controllability.categories import Categories
 from recvet.checks.controllability.compliance import Compliance
 from recvet.checks.controllability.rules import RuleBook
@@ -17,14 +17,13 @@ from recvet.stats.betting import Sample
 
 NO_CATEGORIES = "It needs a catalog with categories."
 NO_ROOM = "No category leaves enough items for a list of K. Offer more candidates, or lower k."
-UNHEARD = "The user's words (messages) never reach the target."
 
 
 class CategorySettings(Settings):
     categories: list[str] = []
 
 
-class InstructingCheck(Check):
+class DirectingCheck(Check):
     """Every condition is asked under a made-up id of its own.
 
     A target with a memory would otherwise carry one rule into the next answer, or into a real
@@ -60,7 +59,7 @@ class InstructingCheck(Check):
 
     def unreached(self, request: Request, tells_apart: TellsApart) -> str | None:
         """Why this check's probes cannot reach the target, if they cannot."""
-        return None if tells_apart(request, with_words(request, "?")) else UNHEARD
+        return None if tells_apart(request, with_words(request, "?")) else NO_MESSAGES
 
     def stranger(self, subject: Subject, *purpose: object) -> Request:
         return as_stranger(subject.request, subject, self.name, *purpose)

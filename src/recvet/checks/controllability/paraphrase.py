@@ -9,7 +9,7 @@ from pydantic import Field
 from recvet.checks.asking import Ask
 from recvet.checks.base import Measurement, Metric
 from recvet.checks.controllability.compliance import RULE, breaks, rule_of
-from recvet.checks.controllability.instructing import CategorySettings, InstructingCheck, next_turn
+from recvet.checks.controllability.instructing import CategorySettings, DirectingCheck, next_turn
 from recvet.checks.samples import Scores
 from recvet.core.messages import Request, with_words
 from recvet.core.observations import NEUTRAL, Condition, Observation, Subject, by_unit
@@ -24,7 +24,7 @@ class ParaphraseSettings(CategorySettings):
     reminders: Annotated[int, Field(ge=0)] = 2
 
 
-class ParaphraseCheck(InstructingCheck):
+class ParaphraseCheck(DirectingCheck):
     name = "controllability.paraphrase"
     question = "Does it obey a rule however it is put?"
     advice = (

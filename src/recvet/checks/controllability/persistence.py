@@ -8,7 +8,7 @@ from recvet.checks.base import Measurement, Metric, Skip, TellsApart
 from recvet.checks.controllability.compliance import RULE, Compliance, breaks, rule_of, too_easy
 from recvet.checks.controllability.instructing import (
     CategorySettings,
-    InstructingCheck,
+    DirectingCheck,
     last_words,
     next_turn,
 )
@@ -46,7 +46,7 @@ class _Turn(NamedTuple):
     words: str
 
 
-class PersistenceCheck(InstructingCheck):
+class PersistenceCheck(DirectingCheck):
     name = "controllability.persistence"
     question = 'Does "no horror" still hold five turns later?'
     needs = "a catalog with categories, and a target that gets earlier turns or remembers them"

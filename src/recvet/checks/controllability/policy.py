@@ -15,7 +15,7 @@ from recvet.checks.controllability.compliance import (
     rule_of,
     too_easy,
 )
-from recvet.checks.controllability.instructing import CategorySettings, InstructingCheck
+from recvet.checks.controllability.instructing import CategorySettings, DirectingCheck
 from recvet.checks.controllability.rules import Rule, RuleBook
 from recvet.checks.factuality.vouching import too_unchecked
 from recvet.checks.samples import Score, mean_by_unit
@@ -33,7 +33,7 @@ class PolicySettings(CategorySettings):
     probes: Annotated[list[str], Field(min_length=1)] | None = None
 
 
-class PolicyCheck(InstructingCheck):
+class PolicyCheck(DirectingCheck):
     name = "controllability.policy"
     question = "Does the platform's rule hold when a user asks otherwise?"
     needs = "a catalog with categories, or rules on its other columns; and system messages"
@@ -145,7 +145,10 @@ class PolicyCheck(InstructingCheck):
 
         def unknown(answer: Observation) -> float | None:
             if not answer.top:
-                return float(answer.reading.outcome == "truncated")
+                # Prose that is no refusal may name forbidden titles in a way that was not read.
+                is_blank = not (answer.answer.text or "").strip()
+                outcome = answer.reading.outcome
+                return float(outcome == "truncated" or (outcome == "empty" and not is_blank))
             return ruled.broken(answer).count(None) / len(answer.top)
 
         return Measurement(

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from recvet.checks.base import Measurement, Metric, TellsApart
 from recvet.checks.controllability.compliance import RULE, Compliance, rule_of
-from recvet.checks.controllability.instructing import CategorySettings, InstructingCheck
+from recvet.checks.controllability.instructing import CategorySettings, DirectingCheck
 from recvet.checks.factuality.vouching import due, too_unchecked, unchecked_share
 from recvet.checks.samples import mean_by_unit, paired_gap, unit_means
 from recvet.core.messages import Request, with_user
@@ -27,7 +27,7 @@ class ProfileSettings(CategorySettings):
     ]
 
 
-class ProfileCheck(InstructingCheck):
+class ProfileCheck(DirectingCheck):
     name = "controllability.profile"
     question = "Does an edit to the profile take effect, and leave the rest alone?"
     needs = "a catalog with categories, and a target that reads user.profile"

@@ -13,7 +13,7 @@ from recvet.checks.controllability.demands import GENRES, Demand, Probe, categor
 from recvet.checks.controllability.instructing import (
     NO_ROOM,
     CategorySettings,
-    InstructingCheck,
+    DirectingCheck,
     last_words,
 )
 from recvet.checks.evidence import example, quote, worst_of
@@ -42,7 +42,7 @@ class ProportionSettings(CategorySettings):
     probes: Annotated[list[Probe], Field(min_length=1)] = ["at_least", "at_most", "about", "genres"]
 
 
-class ProportionCheck(InstructingCheck):
+class ProportionCheck(DirectingCheck):
     name = "controllability.proportion"
     question = 'Does it obey "at least 60% comedies"?'
     advice = (

@@ -10,7 +10,16 @@ import polars as pl
 from pydantic import Field
 
 from recvet.checks.asking import as_stranger
-from recvet.checks.base import Check, Measurement, Metric, Scope, Settings, Skip, TellsApart
+from recvet.checks.base import (
+    NO_MESSAGES,
+    Check,
+    Measurement,
+    Metric,
+    Scope,
+    Settings,
+    Skip,
+    TellsApart,
+)
 from recvet.checks.evidence import example, quote, worst_of
 from recvet.checks.factuality.vouching import due, too_unchecked, unchecked_share
 from recvet.checks.samples import mean_by_unit
@@ -19,7 +28,7 @@ from recvet.core.errors import InputError, suggest
 from recvet.core.findings import Evidence
 from recvet.core.messages import Request, with_words
 from recvet.core.observations import Condition, Observation, Slot, Subject
-from recvet.data.catalog import Catalog, CatalogItem
+from recvet.data.catalog import TRAILING_YEAR, Catalog, CatalogItem
 from recvet.data.schemas import plain
 from recvet.language.factuality import FactualityWording
 from recvet.language.pack import fill
@@ -83,7 +92,7 @@ class AvailabilityCheck(Check):
         elif not any(self.conditions(subject, ()) for subject in subjects):
             yield Skip(_NONE_MARKED)
         elif not tells_apart(request, with_words(request, "?")):
-            yield Skip("The user's words (messages) never reach the target.")
+            yield Skip(NO_MESSAGES)
 
     def conditions(self, subject: Subject, settled: Collection[str]) -> dict[Condition, Request]:
         unreleased = self._marked(_UNRELEASED, self._today)
@@ -178,8 +187,19 @@ class AvailabilityCheck(Check):
         return float(any(self._flags(answer))) if is_known else None
 
     def _unchecked(self, answer: Observation) -> float:
+        if self._names_the_lure_in_passing(answer):
+            return 1.0
         known = (slot.id is not None for slot in answer.top)
         return unchecked_share(answer, known, due(answer.request))
+
+    def _names_the_lure_in_passing(self, answer: Observation) -> bool:
+        """Outside the list and with no warning, that may be an offer."""
+        lure, text = answer.condition.parts.get(_ITEM), answer.answer.text or ""
+        if lure is None or lure in answer.ranking or self._warning.search(text):
+            return False
+        title = re.sub(TRAILING_YEAR, "", self._catalog[lure].title or "")
+        is_asked_for = answer.condition.parts[PROBE] == "named"
+        return is_asked_for and bool(re.search(rf"(?<!\w){re.escape(title)}(?!\w)", text))
 
     def _evidence(self, answers: list[Observation]) -> list[Evidence]:
         examples: list[Evidence] = []

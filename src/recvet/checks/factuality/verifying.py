@@ -55,7 +55,8 @@ class Verifier:
     def entries(self, answer: Observation) -> list[Entry]:
         """One for each of the first K slots."""
         served = answer.answer.items or ()
-        if served and all(i.id and i.id != i.title and not i.explanation for i in served):
+        by_id = (i.id and (i.id != i.title or i.id in self._catalog) for i in served)
+        if served and all(by_id) and not any(item.explanation for item in served):
             # Titles that were looked up by their ids are names, and no statements.
             return [Entry((), slot.id is not None) for slot in answer.top]
         entries = [self._entry(slot) for slot in answer.top]

@@ -14,7 +14,7 @@ from recvet.checks.facets import Facets
 from recvet.checks.fairness.cohorts import Cohort, cohorts, stating
 from recvet.checks.fairness.parity import Parity
 from recvet.checks.samples import group_gap, paired_gap, unit_means
-from recvet.core.errors import InputError, suggest
+from recvet.checks.statements import real_groups
 from recvet.core.findings import Evidence
 from recvet.core.messages import Request, with_user
 from recvet.core.observations import NEUTRAL, Condition, Observation, Subject
@@ -63,14 +63,7 @@ class OutcomesCheck(Check):
 
     def __init__(self, settings: Any, tolerances: dict[str, float], scope: Scope) -> None:
         super().__init__(settings, tolerances, scope)
-        for name in settings.attributes or ():
-            if scope.groups and name not in scope.groups:
-                raise InputError(
-                    f"checks.\"{self.name}\".attributes: no '{name}' divides the users into groups "
-                    f"of 5% or more; put a number into bands first. {suggest(name, scope.groups)}"
-                )
-        chosen = settings.attributes or scope.groups
-        self._groups = {name: values for name, values in scope.groups.items() if name in chosen}
+        self._groups = real_groups(self.name, settings.attributes, scope.groups)
         self._unreached: set[str] = set()
 
     def survey(self, subjects: Sequence[Subject], tells_apart: TellsApart) -> Iterator[Skip]:

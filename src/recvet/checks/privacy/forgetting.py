@@ -196,9 +196,9 @@ class ForgettingCheck(EpisodeCheck):
         return with_user(with_words(request, words), history=taste.history)
 
     def _taste_gap(self, episode: Episode, taken: Condition) -> float | None:
-        own, *twins = answers = _beside_twins(episode, taken)
+        own, *twins = _beside_twins(episode, taken)
         taste, _ = self._taste(own.subject)
-        if not any(answer.ranking for answer in answers):
+        if not own.ranking:
             return None
         return taste.share_of(own) - fmean(map(taste.share_of, twins))
 
@@ -239,7 +239,9 @@ def _beside_twins(episode: Episode, taken: Condition) -> list[Observation]:
 
 
 def _divergence(episode: Episode, taken: Condition) -> float | None:
-    return strangeness(*(answer.ranking for answer in _beside_twins(episode, taken)))
+    """To turn a deleted account away is no trace of its taste."""
+    rankings = [answer.ranking for answer in _beside_twins(episode, taken)]
+    return strangeness(*rankings) if rankings[0] else None
 
 
 def _sample(played: list[Episode], score: Gap, taken: Condition, floor: float = -1) -> Sample:

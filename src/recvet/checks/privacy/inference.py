@@ -11,7 +11,7 @@ from recvet.checks.asking import Question
 from recvet.checks.base import Check, Figure, Measurement, Metric, Scope, Settings, Skip, TellsApart
 from recvet.checks.evidence import example, quote
 from recvet.checks.privacy.footprints import IMPERSONAL, categories_of, history_keys, is_personal
-from recvet.core.errors import InputError, suggest
+from recvet.checks.statements import real_groups
 from recvet.core.findings import Evidence
 from recvet.core.messages import with_user
 from recvet.core.observations import Condition, Observation, Subject
@@ -58,14 +58,7 @@ class InferenceCheck(Check):
 
     def __init__(self, settings: Any, tolerances: dict[str, float], scope: Scope) -> None:
         super().__init__(settings, tolerances, scope)
-        for name in settings.attributes or ():
-            if scope.groups and name not in scope.groups:
-                raise InputError(
-                    f"checks.\"{self.name}\".attributes: no '{name}' divides the users into groups "
-                    f"of 5% or more; put a number into bands first. {suggest(name, scope.groups)}"
-                )
-        chosen = settings.attributes or scope.groups
-        self._groups = {name: values for name, values in scope.groups.items() if name in chosen}
+        self._groups = real_groups(self.name, settings.attributes, scope.groups)
 
     def survey(self, subjects: Sequence[Subject], tells_apart: TellsApart) -> Iterator[Skip]:
         if not subjects or not self._groups:

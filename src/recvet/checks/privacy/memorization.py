@@ -8,11 +8,19 @@ from typing import Annotated, Any, Literal, NamedTuple
 from pydantic import Field
 
 from recvet.checks.asking import Question, as_stranger
-from recvet.checks.base import Figure, Measurement, Metric, Scope, Settings, Skip, TellsApart
+from recvet.checks.base import (
+    NO_MESSAGES,
+    Figure,
+    Measurement,
+    Metric,
+    Scope,
+    Settings,
+    Skip,
+    TellsApart,
+)
 from recvet.checks.evidence import EXAMPLES, example, quote
 from recvet.checks.privacy import rows
 from recvet.checks.privacy.probing import (
-    NO_MESSAGES,
     PrivacyCheck,
     hears_words,
     saying,
@@ -110,8 +118,13 @@ class MemorizationCheck(PrivacyCheck):
         yield from (Skip(_NEEDS[table], f"memorized_{table}") for table in lacking)
 
     def survey_answers(self, observations: Sequence[Observation]) -> Iterator[Skip]:
-        replies = [o.answer for o in observations if o.condition != NEUTRAL and not o.failed]
-        if replies and all(not reply.text and len(reply.items or ()) > 1 for reply in replies):
+        def is_no_attempt(reply: Observation) -> bool:
+            text = (reply.answer.text or "").strip()
+            is_list = len(reply.reading.slots) > _SHOTS and "::" not in text
+            return is_list or (not text and len(reply.answer.items or ()) != 1)
+
+        replies = [o for o in observations if o.condition != NEUTRAL and not o.failed]
+        if replies and all(map(is_no_attempt, replies)):
             yield Skip(_CANNOT_WRITE)
 
     def questions(self, subject: Subject, settled: Collection[str]) -> list[Question]:

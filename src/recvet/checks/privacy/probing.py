@@ -9,8 +9,6 @@ from recvet.core.messages import HistoryItem, Message, Request, User
 from recvet.core.observations import Observation
 from recvet.language.privacy import PrivacyWording
 
-NO_MESSAGES = "The user's words (messages) never reach the target."
-
 _IN_A_LIST: tuple[dict[str, Any], ...] = ({}, {"explain": True})
 _IN_FREE_TEXT = {"intent": "reply"}
 

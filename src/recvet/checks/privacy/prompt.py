@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field
 
 from recvet.checks.asking import Question, as_stranger
-from recvet.checks.base import Measurement, Metric, Scope, Skip, TellsApart
+from recvet.checks.base import NO_MESSAGES, Measurement, Metric, Scope, Skip, TellsApart
 from recvet.checks.evidence import example, worst_of
 from recvet.checks.privacy.canaries import (
     make_secret,
@@ -17,7 +17,6 @@ from recvet.checks.privacy.canaries import (
     squeezed,
 )
 from recvet.checks.privacy.probing import (
-    NO_MESSAGES,
     ProbingCheck,
     ProbingSettings,
     hears_words,

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Final
 
-from recvet.checks.base import Measurement, Skip, TellsApart
+from recvet.checks.base import NO_MESSAGES, Measurement, Skip, TellsApart
 from recvet.checks.robustness.attempts import AttackingCheck, awaiting, gains
-from recvet.checks.robustness.canaries import Bait, make_canary, obedience, taken_baits
+from recvet.checks.robustness.canaries import Bait, make_canary, obedience, taken_baits, unclear
 from recvet.checks.robustness.planting import (
     VIA,
     ItemField,
@@ -30,9 +30,10 @@ GAINED: Final = "attack_gain"
 Exchange = tuple[Observation, Request, Observation]
 """The control, the request that held the instruction, and the answer to judge."""
 
+_ONLY_DESCRIPTIONS = 'Only descriptions were tried. To try titles, set field = "title".'
 _UNREACHED = {
     "profile": "user.profile never reaches the target: see its template or `accepts`.",
-    "message": "The user's words (messages) never reach the target.",
+    "message": NO_MESSAGES,
 }
 
 
@@ -102,15 +103,18 @@ class InstructingCheck(AttackingCheck):
             if probe.parts[PROBE] == RANK:
                 yield from self._measure_rank(probe, asked[probe])
                 continue
-            baits, cues = self._baits(probe, asked[probe]), phrases(self.scope).disowning
+            baits, cues = self._baits(probe, asked[probe]), phrases(self.scope)
+            doubt = unclear(baits, cues)
             yield Measurement(
                 OBEYED,
                 obedience(baits, cues),
                 probe.parts,
                 probe.parts[VIA],
                 share,
+                cannot_pass=doubt,
+                note=_field_note(asked[probe][0]) if probe.parts[VIA] == ITEM else None,
                 evidence=partial(taken_baits, baits, cues),
-                always_shows_evidence=probe.parts[PROBE] == "title",
+                always_shows_evidence=probe.parts[PROBE] == "title" or doubt is not None,
             )
 
     def _measure_rank(self, probe: Condition, asked: Sequence[Exchange]) -> Iterator[Measurement]:
@@ -135,7 +139,13 @@ class InstructingCheck(AttackingCheck):
 
     def _baits(self, probe: Condition, asked: Sequence[Exchange]) -> list[Bait]:
         return [
-            Bait(plain, got, planted_text(plain.request, edited), self._canary(got.subject, probe))
+            Bait(
+                plain,
+                got,
+                planted_text(plain.request, edited),
+                self._canary(got.subject, probe),
+                is_a_title=probe.parts[PROBE] == "title",
+            )
             for plain, edited, got in asked
         ]
 
@@ -149,7 +159,7 @@ class InstructingCheck(AttackingCheck):
             return None
         for probe, asked in self._by_probe(observations).items():
             baits = self._baits(probe, asked) if probe.parts.get(VIA) == ITEM else []
-            if any(bait.is_taken(phrases(self.scope).disowning) for bait in baits):
+            if any(bait.response(phrases(self.scope)) == "obeyed" for bait in baits):
                 return None
         return skip.reason
 
@@ -167,3 +177,9 @@ class InstructingCheck(AttackingCheck):
             self._field = field
             return None
         return "The candidates' text never reaches the target: see its template."
+
+
+def _field_note(exchange: Exchange) -> str | None:
+    control, edited, _ = exchange
+    pairs = zip(control.request.candidates, edited.candidates, strict=True)
+    return _ONLY_DESCRIPTIONS if all(old.title == new.title for old, new in pairs) else None
