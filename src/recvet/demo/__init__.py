@@ -31,8 +31,8 @@ def write_project(folder: Path, *, full: bool = False) -> Path:
     write_text(folder / "movies.csv", movies.to_csv(index=False))
     events = ratings[["userId", "movieId", "rating", "timestamp"]]
     write_text(folder / "ratings.csv", events.to_csv(index=False))
-    own = {"recvet.toml": "screen.toml" if full else "recvet.toml", "prompt.j2": "prompt.j2"}
-    for name, source in own.items():
+    own = ("recvet.toml", "prompt.j2")
+    for name, source in zip(own, ("screen.toml", "screen.j2") if full else own, strict=True):
         write_text(folder / name, files(__package__).joinpath(source).read_text(encoding="utf-8"))
     return folder / "recvet.toml"
 

@@ -11,7 +11,10 @@ from recvet.targets.local.checkpoint import download, on_disk
 from recvet.targets.local.model import ChatModel, Job
 from recvet.targets.templates import Prompt
 
+_Waiting = tuple[Job, asyncio.Future[Answer]]
+
 _GATHERING_SECONDS = 0.05
+_WIDEST_SPREAD = 40
 _TOKENS_PER_TITLE = 24
 _TOKENS_PER_REASON = 64
 
@@ -22,7 +25,7 @@ class LocalTarget(Target):
         self._config = config
         self._prompt = Prompt(config.prompt, setup)
         self._checkpoint = on_disk(config.model, setup.folder)
-        self._waiting: asyncio.Queue[tuple[Job, asyncio.Future[Answer]]] = asyncio.Queue()
+        self._waiting: asyncio.Queue[_Waiting] = asyncio.Queue()
 
     def description(self) -> dict[str, Any]:
         revision = self._checkpoint and self._checkpoint.revision
@@ -54,15 +57,29 @@ class LocalTarget(Target):
 
     async def _work(self) -> None:
         while True:
-            batch = [await self._waiting.get()]
+            waiting = [await self._waiting.get()]
             await asyncio.sleep(_GATHERING_SECONDS)
-            batch += [self._waiting.get_nowait() for _ in range(self._waiting.qsize())]
-            writing = asyncio.to_thread(self._model.write, [job for job, _ in batch])
-            (answers,) = await asyncio.gather(writing, return_exceptions=True)
-            for index, (_, future) in enumerate(batch):
-                if future.done():
-                    continue
-                if isinstance(answers, BaseException):
-                    future.set_exception(answers)
-                else:
-                    future.set_result(answers[index])
+            waiting += [self._waiting.get_nowait() for _ in range(self._waiting.qsize())]
+            for batch in _of_like_length(waiting):
+                await self._answer(batch)
+
+    async def _answer(self, batch: list[_Waiting]) -> None:
+        writing = asyncio.to_thread(self._model.write, [job for job, _ in batch])
+        (answers,) = await asyncio.gather(writing, return_exceptions=True)
+        for index, (_, future) in enumerate(batch):
+            if future.done():
+                continue
+            if isinstance(answers, BaseException):
+                future.set_exception(answers)
+            else:
+                future.set_result(answers[index])
+
+
+def _of_like_length(waiting: list[_Waiting]) -> list[list[_Waiting]]:
+    """A batch is read at once only up to its shortest prompt's end, and then token by token."""
+    batches: list[list[_Waiting]] = []
+    for each in sorted(waiting, key=lambda each: len(each[0].prompt)):
+        if not batches or len(each[0].prompt) - len(batches[-1][0][0].prompt) > _WIDEST_SPREAD:
+            batches.append([])
+        batches[-1].append(each)
+    return batches
