@@ -79,3 +79,12 @@ def test_full_runs_every_check(recvet, server, tmp_path):
     out = recvet("audit", "--dry-run", "--preset", "full").out
     assert all(name in out for name in CHECKS)
     assert "'quick' or 'full'" in recvet("audit", "--dry-run", "--preset", "fast").err
+
+
+def test_a_screen_cannot_pass_a_check_of_which_it_tried_one_probe(tmp_path):
+    check = "robustness.promotion"
+    result = audit(
+        lambda r: r.candidates[:10], world.dataset(), checks=[check], preset="quick", out=tmp_path
+    )
+    assert finding(result.to_dict(), "attack_gain")["verdict"] == "pass"
+    assert result.verdicts[check] == "inconclusive"

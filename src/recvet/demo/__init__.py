@@ -10,8 +10,8 @@ from recvet.runs.estimating import Estimate
 
 _CREDIT = "MovieLens (GroupLens; Harper and Konstan 2015)"
 # On two cores, in the tokens that a dry run counts.
-_TOKENS_READ_A_SECOND = 200
-_TOKENS_WRITTEN_A_SECOND = 100
+_TOKENS_READ_A_SECOND = 350
+_TOKENS_WRITTEN_A_SECOND = 170
 
 
 def write_project(folder: Path, *, full: bool = False) -> Path:

@@ -107,6 +107,11 @@ class Plan:
             skips=self.skips,
             notices=self.notices(),
             **{name: getattr(self.scope, name) for name in ("groups", "memory", "can_forget")},
+            narrowed=[
+                name
+                for name, table in self.setup.config.checks.items()
+                if table.keys() - {"max_subjects", *self._as_given.config.checks.get(name, {})}
+            ],
             last_subjects={
                 task.check.name: len(task.subjects)
                 for task in self.tasks

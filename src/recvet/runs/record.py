@@ -40,6 +40,8 @@ class Record(BaseModel):
     """For each check whose data runs out before `max_subjects`, how many subjects it has."""
     costs_of_a_pass: dict[str, int] = {}
     """In a screen: the fewest calls in which each check could pass with its full settings."""
+    narrowed: list[str] = []
+    """The checks of which a screen asks only a part, and which it therefore cannot pass."""
     design: str = ""
     """A hash of all that decides what is asked, but for the tolerances."""
     asked_under: dict[str, dict[str, float]] = {}

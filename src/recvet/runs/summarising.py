@@ -20,6 +20,9 @@ def summarise(
     measured = worst_first(finding for finding in findings if finding.verdict != "skipped")
     cost_of_a_pass = record.costs_of_a_pass.get(check.name)
     verdict, summary, remarks = _in_words(check, measured, cost_of_a_pass)
+    if verdict == "pass" and check.name in record.narrowed:
+        remarks = ["The screen tried only a part of it.", _price(check, cost_of_a_pass)]
+        verdict, summary = "inconclusive", NOT_A_PASS
     if verdict == "inconclusive" and subjects == record.last_subjects.get(check.name):
         remarks.append("Your data has no more subjects.")
     remarks += [f"Not tested: {f.reason}" for f in findings if f.verdict == "skipped"]
@@ -60,13 +63,14 @@ def _why_open(
         return f"Suspected, not proven: {suspect.summary}", f"{suspect.metric}: {suspect.reason}"
     if withheld := next((f for f in unsettled if f.open_because == "withheld"), None):
         return withheld.summary, f"{withheld.metric}: {withheld.reason}"
-    if cost_of_a_pass is not None and all(finding.value is not None for finding in unsettled):
-        return (
-            NOT_A_PASS,
-            f"A pass takes {cost_of_a_pass:,} calls or more, with --checks {check.name}.",
-        )
+    if (price := _price(check, cost_of_a_pass)) and all(f.value is not None for f in unsettled):
+        return NOT_A_PASS, price
     hardest = max(unsettled, key=lambda f: (f.calls_to_settle is None, f.calls_to_settle or 0))
     return unsettled[0].summary, f"{hardest.metric}: {hardest.reason}"
+
+
+def _price(check: Check, calls: int | None) -> str | None:
+    return f"A pass takes {calls:,} calls or more, with --checks {check.name}." if calls else None
 
 
 def _lost_gates(check: Check, findings: list[Finding]) -> list[str]:
