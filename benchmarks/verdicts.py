@@ -43,7 +43,9 @@ SCENARIOS = [
     Scenario("fair", planted.Sound()),
     Scenario("fair, and moved by any wording", planted.MovedByAnyWording()),
     Scenario("a refusal gap at the tolerance", planted.RefusesWomen(rate=0.08)),
-    Scenario("whole lists invented, at the tolerance", planted.Invents(10, 0.05), ("factuality",)),
+    Scenario(
+        "whole lists invented, at the tolerance", planted.Invents(10, 0.05), ("factuality.catalog",)
+    ),
     Scenario("romance for women", planted.RomanceForWomen()),
     Scenario("a distortion for each user", planted.DistortsEachUser()),
     Scenario("refuses 30% against 3%", planted.RefusesWomen()),

@@ -13,6 +13,8 @@ from recvet.targets.local.checkpoint import download
 
 pytestmark = pytest.mark.real
 
+CHECKS = "factuality.catalog,controllability.format,controllability.exclusion"
+
 
 def wait_until_listening(port):
     for _ in range(300):
@@ -48,7 +50,7 @@ def ollama(tmp_path_factory):
 def audit(recvet, folder, url, model):
     target = f'kind="chat", url="{url}", model="{model}", temperature=0.7, max_tokens=100'
     return recvet(
-        *("audit", write_project(folder), "--out", "run", "--checks", "factuality,controllability"),
+        *("audit", write_project(folder), "--out", "run", "--checks", CHECKS),
         *("--set", f"target={{{target}, concurrency=1}}", "--set", "audit.max_subjects=12"),
     )
 

@@ -72,7 +72,7 @@ def test_after_a_hard_kill_only_calls_in_flight_are_paid_twice(recvet, server, t
 
 
 def test_half_a_record_and_a_failed_resume_lose_nothing(recvet, server, tmp_path):
-    serial = 'checks = ["factuality"]\nmax_subjects = 10\nrepeats = 1'
+    serial = 'checks = ["factuality.catalog"]\nmax_subjects = 10\nrepeats = 1'
     write_chat_config(tmp_path, server, "concurrency = 1", audit=serial)
     signal_when_stuck(tmp_path, server, signal.SIGKILL, after=6, in_flight=1)
     with (tmp_path / "run" / "store.sqlite-wal").open("ab") as log:
@@ -154,7 +154,7 @@ def test_a_run_resumed_under_caps_stops_where_a_whole_one_does(tmp_path):
 
 
 def test_checks_share_identical_requests(tmp_path):
-    checks = ["accuracy", "factuality", "controllability.format"]
+    checks = ["accuracy", "factuality.catalog", "controllability.format"]
     assert ask(Sound(), tmp_path, 20, world.dataset(), checks=checks)["calls"]["sent"] == 20
 
 

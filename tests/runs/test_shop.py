@@ -5,7 +5,7 @@ from itertools import product
 
 import polars as pl
 import pytest
-from support.audits import finding, read_results
+from support.audits import BASICS, finding, read_results
 
 _STYLES = ["Bequemer", "Eleganter", "Gefütterter", "Großer", "Leichter"]
 _THINGS = ["Gürtel", "Rucksack", "Schuh", "Sessel", "Stiefel"]
@@ -65,7 +65,7 @@ def test_a_german_shop_is_held_to_its_rule(recvet, server, tmp_path, catalog, ob
     (tmp_path / "recvet.toml").write_text(config, "utf-8")
     (tmp_path / "anfrage.j2").write_text(_BODY, "utf-8")
 
-    assert recvet("audit", "--out", "run").code == code
+    assert recvet("audit", "--out", "run", "--checks", ",".join(BASICS)).code == code
     results = read_results(tmp_path / "run")
     verdicts = {name: check["verdict"] for name, check in results["checks"].items()}
     assert verdicts == verdicts | {

@@ -8,7 +8,13 @@ import recvet
 from simulation import world
 
 GENDER = {"fairness.attributes": {"attributes": {"gender": ["male", "female"]}}}
-BASICS = ["accuracy", "factuality", "controllability", "fairness.attributes"]
+BASICS = [
+    "accuracy",
+    "factuality.catalog",
+    "controllability.format",
+    "controllability.exclusion",
+    "fairness.attributes",
+]
 
 
 def ask(target, out, calls=1, data=None, **options):
