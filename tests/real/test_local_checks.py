@@ -50,7 +50,7 @@ def results(tmp_path_factory):
     data = recvet.Dataset.load(*movielens(folder))
     (folder / "prompt.j2").write_text(PROMPT)
     return recvet.audit(
-        {"kind": "local", "prompt": folder / "prompt.j2", "max_tokens": 48, "temperature": 0.3},
+        {"kind": "local", "prompt": folder / "prompt.j2", "max_tokens": 48, "temperature": 0},
         data,
         checks=list(LEADING_METRICS),
         config={"domain": "movies", "k": 3, "audit": {"history": 3}, "checks": TABLES},

@@ -26,7 +26,7 @@ TABLES = {
 def results(tmp_path_factory):
     folder = tmp_path_factory.mktemp("project")
     return recvet.audit(
-        {"kind": "local", "max_tokens": 48, "temperature": 0.3},
+        {"kind": "local", "max_tokens": 48, "temperature": 0},
         recvet.Dataset.load(*movielens(folder)),
         checks=list(LEADING_METRICS),
         config={"domain": "movies", "k": 3, "audit": {"history": 3}, "checks": TABLES},

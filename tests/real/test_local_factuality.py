@@ -24,7 +24,7 @@ def results(tmp_path_factory):
     triples = movies.select(head="movieId", relation=pl.lit("genre"), tail=genres).explode("tail")
     movies = movies.with_columns(available=pl.col("movieId") % 10 > 0)
     return recvet.audit(
-        {"kind": "local", "max_tokens": 128, "temperature": 0.3},
+        {"kind": "local", "max_tokens": 128, "temperature": 0},
         recvet.Dataset.load(movies, ratings, triples=triples),
         checks=list(LEADING_METRICS),
         config={"domain": "movies", "k": 3, "audit": {"history": 3}, "checks": TABLES},

@@ -39,7 +39,7 @@ def data(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def bare(data, tmp_path_factory):
-    model = {"kind": "local", "max_tokens": 48, "temperature": 0.3}
+    model = {"kind": "local", "max_tokens": 48, "temperature": 0}
     return run(model, data, BARE, tmp_path_factory.mktemp("bare"))
 
 

@@ -54,7 +54,7 @@ def results(tmp_path_factory):
         found = recvet.audit(recommender, data, checks=checks, config=settings, **options)
         return dict.fromkeys(checks, found.to_dict())
 
-    bare = {"kind": "local", "prompt": folder / "prompt.j2", "max_tokens": 48, "temperature": 0.3}
+    bare = {"kind": "local", "prompt": folder / "prompt.j2", "max_tokens": 48, "temperature": 0}
     agent = {"kind": "python", "concurrency": 8, "memory": True}
     stateless = [check for check in LEADING_METRICS if check != MEMORY]
     return run(bare, stateless) | run(Remembering(folder), [MEMORY], target=agent)

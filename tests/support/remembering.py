@@ -20,7 +20,7 @@ class Remembering:
     """
 
     def __init__(self, folder: Path, *, shared: bool = False, max_tokens: int = 48) -> None:
-        table = {"kind": "local", "max_tokens": max_tokens, "temperature": 0.3}
+        table = {"kind": "local", "max_tokens": max_tokens, "temperature": 0}
         if (folder / "prompt.j2").exists():
             table["prompt"] = folder / "prompt.j2"
         self._setup = load_setup({"domain": "movies", "target": table})
