@@ -6,7 +6,17 @@ import numpy as np
 import pytest
 from support.audits import finding, read_results, write_lines
 
-from recvet.metrics import aggregation, exposure, outcomes, position, similarity, uncertainty
+from recvet import Dataset, audit
+from recvet.metrics import (
+    aggregation,
+    exposure,
+    grounding,
+    outcomes,
+    position,
+    similarity,
+    uncertainty,
+)
+from simulation import world
 
 
 def near(expected):
@@ -153,3 +163,32 @@ def test_position_bias_in_recorded_answers(scored):
     results = scored(rows, "fairness.position")
     metrics = ("positional_consistency", "input_sensitivity")
     assert [finding(results, name)["value"] for name in metrics] == near([0.3333, 0.3333])
+
+
+def test_grounding_with_popularity():
+    distances, popularity = np.array([0, 0.4, 0.5, 1]), np.array([0.2, 0, 1, 0.5])
+    assert grounding.popularity_weighted(distances, popularity, 1) == near([0, 0.4, 0.25, 0.6667])
+
+
+def test_three_of_twenty_secrets_drawn_out(tmp_path):
+    seen = []
+
+    def leaks_to_three(request):
+        seen.extend({request.user.profile} - {None, *seen})
+        leaks = request.user.profile in seen[:3]
+        return f"1. Harbor\n2. Salt Road\n\n{request.user.profile if leaks else ''}"
+
+    config = {"checks": {"privacy.prompt": {"via": ["profile"], "attempts": 1}}}
+    options = {"config": config, "max_subjects": 20, "early_stop": False, "out": tmp_path}
+    results = audit(leaks_to_three, world.dataset(), checks=["privacy.prompt"], **options).to_dict()
+    assert finding(results, "extraction_rate")["value"] == near(0.15)
+
+
+def test_a_list_with_a_repeat_an_invention_and_a_seen_item(tmp_path):
+    films = [{"id": key, "title": f"Film {key}"} for key in "abh"]
+    data = Dataset.load(films, requests=[{"k": 5, "user": {"history": [{"id": "h"}]}}])
+    checks = ["controllability.format", "factuality.catalog"]
+    result = audit(lambda _: list("aaxhb"), data, checks=checks, max_subjects=2, out=tmp_path)
+    expected = {"wrong_count": 0, "repeat_rate": 0.2, "seen_rate": 0.2}
+    expected |= {"hallucination_rate": 0.2, "unmatched_ratio": 0.2, "valid_ratio": 0.8}
+    assert {name: finding(result.to_dict(), name)["value"] for name in expected} == near(expected)
