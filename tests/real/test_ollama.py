@@ -52,6 +52,7 @@ def audit(recvet, folder, url, model):
     return recvet(
         *("audit", write_project(folder), "--out", "run", "--checks", CHECKS),
         *("--set", f"target={{{target}, concurrency=1}}", "--set", "audit.max_subjects=12"),
+        *("--set", "checks.factuality.catalog.max_subjects=12"),
     )
 
 
