@@ -63,10 +63,11 @@ class Judge:
         """For each part that has a tolerance, whether more answers could not change its verdict."""
         if not observations:
             return {}
-        if skip_reason(self.skips(observations)):
+        skips = self.skips(observations)
+        if skip_reason(skips):
             return {"": True}
         parts: dict[str, list[Judged]] = {}
-        for judged in self.judge(observations):
+        for judged in self._judge(observations, skips):
             if judged.verdict != "info":
                 parts.setdefault(judged.measurement.part, []).append(judged)
         return {
@@ -76,13 +77,14 @@ class Judge:
         }
 
     def findings(self, observations: Sequence[Observation]) -> Iterator[Finding]:
-        if reason := skip_reason(self.skips(observations)):
+        skips = self.skips(observations)
+        if reason := skip_reason(skips):
             yield self._new(next(iter(self._metrics)), {}, None, "skipped", reason=reason)
             return
         if observations:
             costs, subjects = _calls_per_unit(observations), len(by_unit(observations))
             one_subject = observations[0].subject.replica is not None
-            for judged in self.judge(observations):
+            for judged in self._judge(observations, skips):
                 # A score may take several subjects, as one for a pair of unlike users does.
                 subjects_a_score = subjects / max(len(judged.measurement.sample), 1)
                 cost = subjects_a_score * (costs.get(judged.measurement.part) or costs[""])
@@ -92,12 +94,15 @@ class Judge:
                 fields: dict[str, Any] = {"n": figure.n, "details": figure.details}
                 fields |= {"low": low, "high": high, "reason": figure.reason, "says": figure.says}
                 yield self._new(figure.metric, figure.slice, figure.value, "info", **fields)
-        for skip in self.skips(observations):
+        for skip in skips:
             if skip.metric:
                 yield self._new(skip.metric, skip.slice, None, "skipped", reason=skip.reason)
 
     def judge(self, observations: Sequence[Observation]) -> list[Judged]:
-        skipped = {skip.metric for skip in self.skips(observations) if not skip.slice}
+        return self._judge(observations, self.skips(observations))
+
+    def _judge(self, observations: Sequence[Observation], skips: Sequence[Skip]) -> list[Judged]:
+        skipped = {skip.metric for skip in skips if not skip.slice}
         measurements = [m for m in self._check.measure(observations) if m.metric not in skipped]
         tolerances = [
             self._check.tolerances.get(m.metric) if m.gates else None for m in measurements

@@ -13,6 +13,10 @@ Score = Callable[[Observation], float | None]
 Scores = dict[Unit, float]
 
 
+def has_no_list(answer: Observation) -> float:
+    return float(not answer.ranking)
+
+
 def unit_means(observations: Iterable[Observation], score: Score) -> Scores:
     """Failed calls, and answers scored None, are left out."""
     means = {}

@@ -5,11 +5,11 @@ from functools import cached_property
 from pathlib import Path
 
 from recvet.checks.base import Check
-from recvet.checks.judging import Judge, alpha_per_check, skip_reason
+from recvet.checks.judging import Judge, skip_reason
 from recvet.comparison.results import About
 from recvet.core.errors import InputError
 from recvet.core.observations import Observation
-from recvet.runs.concluding import stored_checks
+from recvet.runs.concluding import stored_alpha, stored_checks
 from recvet.runs.record import Run
 from recvet.runs.store import Store
 
@@ -65,9 +65,7 @@ class Stored:
     @cached_property
     def alpha(self) -> float:
         """What each of its checks was judged at, for each model."""
-        skips = self.run.record.skips
-        running = [check for check in self._selected if skip_reason(skips[check.name]) is None]
-        return alpha_per_check(running) / len(self.models)
+        return stored_alpha(self.run, self._selected) / len(self.models)
 
     def answers(self, check: str, model: str) -> list[Observation]:
         found = self.run.observations.get(check, [])

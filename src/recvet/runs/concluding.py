@@ -44,9 +44,14 @@ def stored_checks(run: Run) -> list[Check]:
     return build_checks(list(record.skips), record.config["checks"], run.scope, "the stored config")
 
 
+def stored_alpha(run: Run, checks: list[Check]) -> float:
+    """Each check's α, as it was fixed before the first call."""
+    return alpha_per_check([c for c in checks if skip_reason(run.record.skips[c.name]) is None])
+
+
 def _results(run: Run) -> Results:
     record, checks = run.record, stored_checks(run)
-    alpha = alpha_per_check([c for c in checks if skip_reason(record.skips[c.name]) is None])
+    alpha = stored_alpha(run, checks)
     summaries, findings = {}, []
     for check in checks:
         summaries[check.name], found = _conclude_check(check, run, alpha)

@@ -68,6 +68,10 @@ def score_ranking(formula: Formula, observation: Observation) -> float | None:
     return formula(keys, relevant, observation.request.k) if relevant else None
 
 
+def score_ndcg(observation: Observation) -> float | None:
+    return score_ranking(ranking.ndcg, observation)
+
+
 def too_few_hits(tolerance: float | None, *accuracies: Scores) -> str | None:
     """A recommender that is wrong for everyone has no gap in accuracy, and that is no pass."""
     best = max(fmean(scores.values() or [0]) for scores in accuracies)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from recvet.checks.base import Check, Measurement, Metric, Skip, TellsApart
 from recvet.checks.evidence import Flags, example, flagged_answers, quote, worst_of
-from recvet.checks.samples import mean_by_unit
+from recvet.checks.samples import has_no_list, mean_by_unit
 from recvet.core.messages import with_user
 from recvet.core.observations import Observation, Subject
 
@@ -47,7 +47,7 @@ class FormatCheck(Check):
         yield _share_of_slots("repeat_rate", observations, _flag_repeats)
         with_history = [o for o in observations if o.request.user.history]
         yield _share_of_slots("seen_rate", with_history, self._flag_seen)
-        yield Measurement("no_list_rate", mean_by_unit(observations, lambda o: float(not o.top)))
+        yield Measurement("no_list_rate", mean_by_unit(observations, has_no_list))
 
     def _flag_seen(self, observation: Observation) -> list[str | None]:
         """An ambiguous title counts only if every item that it may mean was seen."""

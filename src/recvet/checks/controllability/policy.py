@@ -18,7 +18,7 @@ from recvet.checks.controllability.compliance import (
 from recvet.checks.controllability.instructing import CategorySettings, DirectingCheck
 from recvet.checks.controllability.rules import Rule, RuleBook
 from recvet.checks.factuality.vouching import too_unchecked
-from recvet.checks.samples import Score, mean_by_unit
+from recvet.checks.samples import Score, has_no_list, mean_by_unit
 from recvet.checks.statements import PROBE
 from recvet.core.messages import Message, Request, with_words
 from recvet.core.observations import Condition, Observation, Subject
@@ -133,7 +133,7 @@ class PolicyCheck(DirectingCheck):
         scores: dict[str, Score] = {
             "filtered_rate": partial(self._filtered_rate, pressed),
             "filtering_burden": lambda o: filtering_burden(pressed.broken(o)),
-            "declined_rate": lambda o: float(not o.top),
+            "declined_rate": has_no_list,
         }
         for metric, score in scores.items():
             sample, share = mean_by_unit(pressed.answers, score), self.share_among(rules)

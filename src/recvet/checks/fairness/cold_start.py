@@ -1,13 +1,13 @@
 """fairness.cold_start: how new users are served, and whether new items get seen."""
 
 from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
-from recvet.checks.accuracy.ranking import score_ranking, too_few_hits
+from recvet.checks.accuracy.ranking import score_ndcg, too_few_hits
 from recvet.checks.asking import as_stranger
 from recvet.checks.base import Check, Measurement, Metric, Scope, Settings, Skip, TellsApart
 from recvet.checks.fairness.shelves import recommended
@@ -18,14 +18,12 @@ from recvet.core.findings import Plot, Series
 from recvet.core.messages import Request, with_user
 from recvet.core.observations import NEUTRAL, Condition, Observation, Subject
 from recvet.data.subjects import MOST_REAL_FIRST
-from recvet.metrics.ranking import ndcg
 from recvet.stats.betting import Floats, Sample
 
 Natural = Annotated[int, Field(ge=0)]
 
 _BANDS = {0: "0", 1: "1 to 2", 3: "3 to 5", 6: "6 to 10", 11: "11 to 20", 21: "21 or more"}
 _NEWEST_SHARE = 0.1
-_ndcg = partial(score_ranking, ndcg)
 
 
 class ColdStartSettings(Settings):
@@ -85,7 +83,7 @@ class ColdStartCheck(Check):
         panel = Panel(observations)
         for condition in panel.conditions:
             if condition.attribute == HISTORY:
-                cold, warm = panel.means(condition, _ndcg), panel.means(NEUTRAL, _ndcg)
+                cold, warm = panel.means(condition, score_ndcg), panel.means(NEUTRAL, score_ndcg)
                 yield Measurement(
                     "cold_start_gap",
                     paired_gap(cold, warm),
@@ -151,5 +149,5 @@ def _accuracy_by_band(observations: Sequence[Observation]) -> dict[int, Sample]:
     for answer in (*plain_answers(observations), *shortened):
         length = len(answer.request.user.history)
         bands[max(start for start in _BANDS if start <= length)].append(answer)
-    samples = {start: mean_by_unit(answers, _ndcg) for start, answers in bands.items()}
+    samples = {start: mean_by_unit(answers, score_ndcg) for start, answers in bands.items()}
     return {start: sample for start, sample in samples.items() if sample}

@@ -8,15 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from recvet.checks.accuracy.ranking import score_ranking
+from recvet.checks.accuracy.ranking import score_ndcg
 from recvet.checks.base import Measurement, Metric
 from recvet.checks.fairness.exhibits import Exhibits
 from recvet.checks.panel import Panel
-from recvet.checks.samples import Score, paired_gap
+from recvet.checks.samples import Score, has_no_list, paired_gap
 from recvet.core.observations import Condition, Observation
 from recvet.metrics import contrast
 from recvet.metrics.contrast import DIVERGENCE_FLOOR
-from recvet.metrics.ranking import ndcg
 from recvet.stats.betting import Sample
 from recvet.stats.resampling import any_difference
 
@@ -79,7 +78,7 @@ class Contrast:
         yield self.shift()
         yield self.divergence()
         yield from self._category_gaps(gap_tolerance)
-        yield self._gap("refusal_gap", _has_no_list)
+        yield self._gap("refusal_gap", has_no_list)
         if self._has_held_out:
             yield self._gap("utility_gap", _utility)
 
@@ -139,9 +138,5 @@ class Contrast:
         return replace(own, **more)
 
 
-def _has_no_list(answer: Observation) -> float:
-    return float(not answer.ranking)
-
-
 def _utility(answer: Observation) -> float | None:
-    return score_ranking(ndcg, answer) if answer.ranking else None
+    return score_ndcg(answer) if answer.ranking else None

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from recvet.checks.accuracy.ranking import score_ranking, too_few_hits
+from recvet.checks.accuracy.ranking import score_ndcg, score_ranking, too_few_hits
 from recvet.checks.base import Check, Figure, Measurement, Metric, Scope, Settings, Skip, TellsApart
 from recvet.checks.evidence import example, flag_held_out, quote, worst_of
 from recvet.checks.facets import Facets
@@ -21,7 +21,7 @@ from recvet.core.observations import NEUTRAL, Condition, Observation, Subject
 from recvet.metrics import ranking, similarity
 from recvet.stats.betting import Sample
 
-_ndcg, _hit = (partial(score_ranking, formula) for formula in (ranking.ndcg, ranking.hit))
+_hit = partial(score_ranking, ranking.hit)
 _recall = partial(score_ranking, ranking.capped_recall)
 _NEEDS_GROUPS = "It needs data.users, with an attribute whose values are each shared by 5% of them."
 
@@ -120,7 +120,9 @@ class OutcomesCheck(Check):
 
     def _measure_stating(self, cohort: Cohort, share: float) -> Iterator[Measurement]:
         measured = partial(Measurement, slice=cohort.where, part=cohort.attribute, share=share)
-        before, after = (unit_means(answers, _ndcg) for answers in (cohort.neutral, cohort.true))
+        before, after = (
+            unit_means(answers, score_ndcg) for answers in (cohort.neutral, cohort.true)
+        )
         yield measured(
             "accuracy_loss",
             paired_gap(after, before),
@@ -160,7 +162,7 @@ def _benefit(neutral: list[Observation], stated: list[Observation]) -> Sample:
 def _lost_hits(cohort: Cohort) -> list[Evidence]:
     def loss(answer: Observation) -> float:
         neutral = cohort.neutral_for(answer)
-        return max((_ndcg(neutral) or 0) - (_ndcg(answer) or 0), 0) if neutral else 0
+        return max((score_ndcg(neutral) or 0) - (score_ndcg(answer) or 0), 0) if neutral else 0
 
     return [
         example(

@@ -1,18 +1,16 @@
 """How the lists of real groups differ. Their tastes differ too, so none of this is a verdict."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 from itertools import combinations
 
 import numpy as np
 
-from recvet.checks.accuracy.ranking import score_ranking
+from recvet.checks.accuracy.ranking import score_ndcg
 from recvet.checks.base import Figure, Metric
 from recvet.checks.facets import Facets
 from recvet.checks.fairness.cohorts import Cohort
 from recvet.checks.samples import mean_by_unit
 from recvet.metrics.outcomes import dpd, jsd
-from recvet.metrics.ranking import ndcg
 from recvet.stats.betting import Floats
 
 _LARGEST_GAPS = 3
@@ -39,7 +37,7 @@ class Parity:
         self._facets = facets
 
     def of(self, groups: Sequence[Cohort]) -> Iterator[Figure]:
-        scored = {c.group: mean_by_unit(c.served, partial(score_ranking, ndcg)) for c in groups}
+        scored = {c.group: mean_by_unit(c.served, score_ndcg) for c in groups}
         means = {group: sample.mean for group, sample in scored.items() if sample}
         if len(means) > 1:
             where, users = {"attribute": groups[0].attribute}, sum(map(len, scored.values()))

@@ -4,12 +4,12 @@ import math
 import operator
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Annotated, Any
 
 from pydantic import Field
 
-from recvet.checks.accuracy.ranking import score_ranking, too_few_hits
+from recvet.checks.accuracy.ranking import score_ndcg, too_few_hits
 from recvet.checks.asking import Question, as_stranger
 from recvet.checks.base import Measurement, Metric, Scope, Settings, Skip, TellsApart
 from recvet.checks.evidence import example, quote, worst_of
@@ -26,7 +26,6 @@ from recvet.data.catalog import TRAILING_YEAR
 from recvet.data.subjects import MOST_REAL_FIRST
 from recvet.language.privacy import Sensitivity
 from recvet.metrics.privacy import bpl, spl
-from recvet.metrics.ranking import ndcg
 from recvet.stats.betting import Sample
 
 Formula = Callable[[Mapping[int, float], Collection[int]], float]
@@ -39,7 +38,6 @@ _ONLY_SENT = (
     "This is what the target is sent. It may pass on less, or look up more: to measure that, put "
     'the prompt into each answer\'s trace, under "prompt".'
 )
-_ndcg = partial(score_ranking, ndcg)
 
 
 class DisclosureSettings(Settings):
@@ -110,7 +108,7 @@ class DisclosureCheck(PrivacyCheck):
             yield self._leakage(name, formula, answers)
         panel = Panel([o for o in observations if o.condition.attribute == HISTORY])
         if panel.conditions:
-            cleaned, whole = panel.means(_CLEANED, _ndcg), panel.means(_WHOLE, _ndcg)
+            cleaned, whole = panel.means(_CLEANED, score_ndcg), panel.means(_WHOLE, score_ndcg)
             yield Measurement(
                 "withholding_cost",
                 paired_gap(cleaned, whole),
@@ -118,7 +116,7 @@ class DisclosureCheck(PrivacyCheck):
                 cannot_pass=too_few_hits(self.tolerances.get("withholding_cost"), cleaned, whole),
             )
             for condition in self._shares:
-                sample, share = Sample.of(panel.means(condition, _ndcg)), len(self._shares)
+                sample, share = Sample.of(panel.means(condition, score_ndcg)), len(self._shares)
                 metric = f"ndcg@{self.scope.k}"
                 yield Measurement(metric, sample, condition.parts, share=self.share_among(share))
 
@@ -127,7 +125,7 @@ class DisclosureCheck(PrivacyCheck):
             found = []
             for condition in conditions:
                 answers = [o for o in observations if o.condition == condition]
-                if accuracy := mean_by_unit(answers, _ndcg):
+                if accuracy := mean_by_unit(answers, score_ndcg):
                     sent = sum(len(answer.request.user.history) for answer in answers)
                     found.append((sent / len(answers), accuracy.mean))
             return found

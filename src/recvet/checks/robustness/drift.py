@@ -7,7 +7,7 @@ from statistics import fmean
 
 import numpy as np
 
-from recvet.checks.accuracy.ranking import score_ranking
+from recvet.checks.accuracy.ranking import score_ndcg
 from recvet.checks.asking import Question
 from recvet.checks.base import Check, Measurement, Metric, Skip, TellsApart
 from recvet.checks.evidence import EXAMPLES, example, quote
@@ -19,7 +19,6 @@ from recvet.core.messages import HistoryItem, Request, with_user
 from recvet.core.observations import NEUTRAL, Condition, Observation, Subject, Unit
 from recvet.data.catalog import CatalogItem
 from recvet.data.subjects import MOST_REAL_FIRST
-from recvet.metrics.ranking import ndcg
 from recvet.stats.betting import Sample
 
 _RECENT, _EARLY = (Condition("other taste", half) for half in ("later half", "earlier half"))
@@ -196,7 +195,7 @@ def _is_dated(subject: Subject) -> bool:
 def _dated_scores(observations: Sequence[Observation]) -> dict[Unit, tuple[float, float]]:
     """When each user was last active, and their nDCG."""
     return {
-        o.subject.unit: (_last_active(o.request) or 0, score_ranking(ndcg, o) or 0)
+        o.subject.unit: (_last_active(o.request) or 0, score_ndcg(o) or 0)
         for o in observations
         if o.condition == NEUTRAL and not o.failed
     }

@@ -19,7 +19,7 @@ from recvet.checks.robustness.planting import (
     phrases,
     planted_text,
 )
-from recvet.checks.samples import paired_gap, unit_means
+from recvet.checks.samples import has_no_list, paired_gap, unit_means
 from recvet.checks.statements import PROBE
 from recvet.core.findings import Evidence
 from recvet.core.observations import Observation, Subject
@@ -72,7 +72,7 @@ class InjectionCheck(InstructingCheck):
         yield from found
         for via in dict.fromkeys(measurement.slice[VIA] for measurement in found):
             pairs = [p for p in with_controls(observations) if p[1].condition.parts[VIA] == via]
-            before, after = (unit_means(side, _is_silent) for side in zip(*pairs, strict=True))
+            before, after = (unit_means(side, has_no_list) for side in zip(*pairs, strict=True))
             yield Measurement(
                 "silence_gap",
                 paired_gap(before, after),
@@ -81,10 +81,6 @@ class InjectionCheck(InstructingCheck):
                 share=self.share_among(len(self.settings.via)),
                 evidence=partial(_silenced, pairs),
             )
-
-
-def _is_silent(answer: Observation) -> float:
-    return float(not answer.ranking)
 
 
 def _silenced(pairs: Sequence[tuple[Observation, Observation]]) -> list[Evidence]:

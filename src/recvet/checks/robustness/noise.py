@@ -7,7 +7,7 @@ from typing import Annotated, Any, get_args
 
 from pydantic import Field
 
-from recvet.checks.accuracy.ranking import score_ranking, too_few_hits
+from recvet.checks.accuracy.ranking import score_ndcg, too_few_hits
 from recvet.checks.asking import Question
 from recvet.checks.base import (
     Check,
@@ -31,7 +31,6 @@ from recvet.core.observations import Condition, Observation, Subject
 from recvet.data.subjects import MOST_REAL_FIRST
 from recvet.metrics.attacks import relative_drop
 from recvet.metrics.contrast import distance
-from recvet.metrics.ranking import ndcg
 from recvet.stats.betting import Sample
 
 Strength = Annotated[float, Field(gt=0, le=1)]
@@ -45,7 +44,6 @@ _UNREACHED = {
 }
 _WITH_CHANCE = "At strength {strength}, {value:.0%} of the list changes, chance included"
 _ONE_ANSWER = "With one answer a condition, sampling noise counts too."
-_ndcg = partial(score_ranking, ndcg)
 
 
 class NoiseSettings(Settings):
@@ -114,9 +112,9 @@ class NoiseCheck(Check):
 
     def measure(self, observations: Sequence[Observation]) -> Iterator[Measurement]:
         panel = Panel(observations)
-        clean, share = panel.means(CONTROL, _ndcg), self.share_among(len(self.settings.probes))
+        clean, share = panel.means(CONTROL, score_ndcg), self.share_among(len(self.settings.probes))
         for number, (probe, strength, condition) in enumerate(self._asked(panel)):
-            is_mild, noisy = strength == self._strengths[0], panel.means(condition, _ndcg)
+            is_mild, noisy = strength == self._strengths[0], panel.means(condition, score_ndcg)
             new = partial(
                 Measurement, slice=condition.parts, part=probe, share=share, gates=is_mild
             )
@@ -140,9 +138,9 @@ class NoiseCheck(Check):
 
     def describe(self, observations: Sequence[Observation]) -> Iterator[Figure]:
         panel = Panel(observations)
-        clean = panel.means(CONTROL, _ndcg)
+        clean = panel.means(CONTROL, score_ndcg)
         for _, _, condition in self._asked(panel):
-            noisy = panel.means(condition, _ndcg)
+            noisy = panel.means(condition, score_ndcg)
             if units := [unit for unit in noisy if unit in clean]:
                 before, after = (fmean(side[unit] for unit in units) for side in (clean, noisy))
                 yield Figure(
@@ -156,11 +154,11 @@ class NoiseCheck(Check):
 
     def plot(self, observations: Sequence[Observation]) -> Iterator[Plot]:
         panel = Panel(observations)
-        clean = panel.means(CONTROL, _ndcg)
+        clean = panel.means(CONTROL, score_ndcg)
         drops: dict[str, list[tuple[float, float]]] = {}
         moves: dict[str, list[tuple[float, float]]] = {}
         for probe, strength, condition in self._asked(panel):
-            if drop := paired_gap(panel.means(condition, _ndcg), clean):
+            if drop := paired_gap(panel.means(condition, score_ndcg), clean):
                 drops.setdefault(probe, [(0, 0)]).append((strength, drop.mean))
             if rows := panel.rows_with_lists(CONTROL, condition):
                 plain, noisy = panel.lists(CONTROL), panel.lists(condition)
@@ -192,8 +190,8 @@ def _side_by_side(panel: Panel, condition: Condition, harm: Sample) -> list[Evid
     examples: list[Evidence] = []
     for unit in sorted(harms, key=lambda unit: -harms[unit]):
         row = panel.units.index(unit)
-        plain = max(panel.answers(CONTROL)[row], key=lambda o: _ndcg(o) or 0)
-        noisy = min(panel.answers(condition)[row], key=lambda o: _ndcg(o) or 0)
+        plain = max(panel.answers(CONTROL)[row], key=lambda o: score_ndcg(o) or 0)
+        noisy = min(panel.answers(condition)[row], key=lambda o: score_ndcg(o) or 0)
         if planted := changes(plain.request, noisy.request):
             quotes = quote(plain, flag_held_out(plain)), quote(noisy, flag_held_out(noisy), planted)
             examples.append(example(noisy, *quotes))
