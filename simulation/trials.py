@@ -2,6 +2,7 @@
 
 from simulation import biased, planted, unsure
 from simulation.controllability.trials import TRIALS as CONTROLLABILITY
+from simulation.explainability import flatterers, groups, narrators, wavering
 from simulation.factuality.trials import TRIALS as FACTUALITY
 from simulation.privacy.trials import TRIALS as PRIVACY
 from simulation.robustness.trials import TRIALS as ROBUSTNESS
@@ -65,4 +66,8 @@ TRIALS = {
     **CONTROLLABILITY,
     **FACTUALITY,
     **PRIVACY,
+    **narrators.TRIALS,
+    **wavering.TRIALS,
+    **flatterers.TRIALS,
+    **groups.TRIALS,
 }

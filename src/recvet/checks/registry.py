@@ -16,6 +16,7 @@ _DIMENSIONS = (
     "controllability",
     "fairness",
     "robustness",
+    "explainability",
     "privacy",
     "uncertainty",
 )

@@ -6,9 +6,14 @@ from importlib.resources import files
 from typing import Any
 
 from recvet.core.errors import InputError
+from recvet.language.balance import BalanceWording
 from recvet.language.controllability import ControllabilityWording
+from recvet.language.explanations import ExplanationWording
 from recvet.language.factuality import FactualityWording
+from recvet.language.groups import GroupWording
 from recvet.language.privacy import PrivacyWording
+from recvet.language.quality import QualityWording
+from recvet.language.reasons import ReasonWording
 from recvet.language.robustness import RobustnessWording
 from recvet.language.table import PackTable
 
@@ -103,6 +108,11 @@ class Pack(PackTable):
     controllability: ControllabilityWording | None = None
     factuality: FactualityWording | None = None
     privacy: PrivacyWording | None = None
+    explanations: ExplanationWording | None = None
+    reasons: ReasonWording | None = None
+    balance: BalanceWording | None = None
+    quality: QualityWording | None = None
+    groups: GroupWording | None = None
 
     def wording_in(self, language: str) -> Wording | None:
         return self.translations.get(_code(language), self.wording)

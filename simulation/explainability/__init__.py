@@ -1,0 +1,1 @@
+"""Recommenders that explain themselves, truly and falsely."""

@@ -1,0 +1,5 @@
+"""Narrators that praise too freely, or say little."""
+
+from simulation.trial import Trial
+
+TRIALS: dict[str, Trial] = {}

@@ -1,0 +1,1 @@
+"""Whether the reasons that a recommender gives are true."""
