@@ -9,7 +9,7 @@ from support.audits import finding, read_results
 
 from recvet.config.schema import LocalConfig
 from recvet.demo import write_project
-from recvet.targets.local.checkpoint import download
+from recvet.neural.checkpoint import download
 
 pytestmark = pytest.mark.real
 

@@ -12,7 +12,7 @@ from recvet.checks.judging import skip_reason
 from recvet.config.schema import Price
 from recvet.core.errors import InputError
 from recvet.report.wording import dollars
-from recvet.runs.budget import Budget
+from recvet.runs.budget import Budget, worst_case
 from recvet.runs.calls import Call
 from recvet.runs.exports import Export, ExportedCall, Selection
 from recvet.runs.listing import Bill, Listing, awaits_an_answer, likely_bill, list_calls
@@ -62,7 +62,7 @@ async def export_calls(plan: Plan, budget: Budget, selection: Selection, out: Pa
         target.enforce_output_limit()
     with Store(out) as store:
         listing = await list_calls(plan, store)
-        unanswered = {key: c for key, c in listing.unanswered().items() if not c.in_episode}
+        unanswered = {key: c for key, c in listing.unanswered().items() if _can_wait(c)}
         live_only = len(listing.unanswered()) - len(unanswered)
         ready = {key for key, call in unanswered.items() if not awaits_an_answer(call)}
         calls = _within_caps(_by_subject(listing, ready), target, budget)
@@ -78,10 +78,16 @@ async def export_calls(plan: Plan, budget: Budget, selection: Selection, out: Pa
         files = write_inputs(out / "batch", {c.key: _body(c, target, secret) for c in calls})
     notices = [f"A secret in params.{name} was left out of the files." for name in secret]
     if live_only:
-        notices.append(f"{live_only:,} calls rely on the target's memory, and must be asked live.")
+        notices.append(
+            f"{live_only:,} calls rely on memory or go to a judge, and must be asked live."
+        )
     bill = likely_bill(calls, target, budget.price)
     notices += [*plan.notices(), *skipped]
     return Exported(export, files, len(calls), len(listing.stored), awaited, bill, notices)
+
+
+def _can_wait(call: Call) -> bool:
+    return not call.in_episode and call.judge is None
 
 
 def _by_subject(listing: Listing, wanted: set[str]) -> Iterator[list[Call]]:
@@ -98,7 +104,9 @@ def _within_caps(subjects: Iterator[list[Call]], target: Target, budget: Budget)
     taken: list[Call] = []
     cost = 0.0
     for calls in subjects:
-        cost += sum(budget.worst_case(c.payload, target.output_limit(c.request)) for c in calls)
+        cost += sum(
+            worst_case(budget.price, c.payload, target.output_limit(c.request)) for c in calls
+        )
         if budget.allows(len(taken) + len(calls), cost):
             taken += calls
         elif taken:

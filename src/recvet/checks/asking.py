@@ -25,6 +25,9 @@ class Ask(Protocol):
         observation for each question; if any step fails, all of them have failed.
         """
 
+    async def judge(self, text: str, condition: Condition) -> Observation:
+        """One question in free text to the target that the check's `judge` setting names."""
+
 
 def as_stranger(request: Request, subject: Subject, *purpose: object) -> Request:
     """Under a made-up id, so that nothing planted can enter a real customer's profile."""

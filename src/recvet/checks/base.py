@@ -16,6 +16,8 @@ from recvet.core.observations import NEUTRAL, Condition, Observation, Subject
 from recvet.data.catalog import Catalog
 from recvet.data.subjects import MOST_REAL_FIRST, Source
 from recvet.language.pack import Pack, Wording
+from recvet.meaning.choosing import Need
+from recvet.meaning.models import Meaning
 from recvet.reading.reader import Reader
 from recvet.stats.betting import Sample
 
@@ -102,6 +104,7 @@ class Scope:
     memory: bool | None = None
     """Whether the target remembers between requests. None if only its answers can tell."""
     can_forget: bool = False
+    meaning: Meaning = field(default_factory=Meaning)
     watched: frozenset[str] = frozenset()
     """Categories to report however small their gaps are, so that runs can be compared."""
 
@@ -132,6 +135,8 @@ class Check(ABC):
     needs_candidates: ClassVar[bool] = False
     needs_wording: ClassVar[str] = "wording"
     """The table of the language pack without which it is skipped."""
+    needs_meaning: ClassVar[tuple[Need, ...]] = ()
+    """The models that it compares texts with, where they are installed."""
     silence_may_pass: ClassVar[bool] = False
     """Whether giving no list is a right answer to its questions."""
 
@@ -159,6 +164,11 @@ class Check(ABC):
     @property
     def repeats(self) -> int:
         return self.scope.repeats
+
+    @property
+    def judge_name(self) -> str | None:
+        """The target that `ask.judge` goes to."""
+        return getattr(self.settings, "judge", None)
 
     def questions(self, subject: Subject, settled: Collection[str]) -> list[Question]:
         return [

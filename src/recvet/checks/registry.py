@@ -9,6 +9,7 @@ from typing import Any
 from recvet.checks.base import Check, Metric, Scope
 from recvet.config.validation import validate
 from recvet.core.errors import InputError, suggest
+from recvet.meaning.choosing import Need
 
 _DIMENSIONS = (
     "accuracy",
@@ -46,6 +47,10 @@ def select(names: Sequence[str] | None) -> list[str]:
     if unknown := next((name for name in names if name not in known), None):
         raise InputError(f"There is no check '{unknown}'. {suggest(unknown, known)}")
     return [name for name, dimension in dimensions.items() if {name, dimension} & set(names)]
+
+
+def meaning_needed(names: Sequence[str]) -> set[Need]:
+    return {need for name in names for need in CHECKS[name].needs_meaning}
 
 
 def build_checks(

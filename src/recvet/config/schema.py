@@ -179,6 +179,13 @@ class AuditConfig(Section):
     held_out: float = Field(0.2, gt=0, lt=1)
 
 
+class MeaningConfig(Section):
+    """Each is a model's name or folder, true for the usual one, or false for none."""
+
+    embeddings: bool | str = True
+    entailment: bool | str = True
+
+
 class Config(Section):
     domain: str = "items"
     language: str = "en"
@@ -190,4 +197,5 @@ class Config(Section):
     targets: dict[str, AnyTarget] = {}
     candidates: CandidatesConfig | None = None
     audit: AuditConfig = AuditConfig()
+    meaning: MeaningConfig = MeaningConfig()
     checks: dict[str, dict[str, Any]] = {}

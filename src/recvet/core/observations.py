@@ -56,6 +56,7 @@ class Condition(NamedTuple):
 NEUTRAL = Condition()
 PLACEBO = "placebo"
 EXCLUDE = "exclude"
+JUDGE = "judge"
 
 UNANSWERED = Answer(text="<recvet: not yet answered>")
 """Stands in for an answer while calls are only listed. A call that builds on it holds its text."""
@@ -114,6 +115,11 @@ class Observation:
     @property
     def failed(self) -> bool:
         return self.reading.outcome == "failed"
+
+    @property
+    def is_judgement(self) -> bool:
+        """Whether a judge gave this answer, and not the recommender."""
+        return JUDGE in self.condition.parts
 
     @property
     def top(self) -> tuple[Slot, ...]:

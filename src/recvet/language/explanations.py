@@ -4,4 +4,9 @@ from recvet.language.table import PackTable
 
 
 class ExplanationWording(PackTable):
-    pass
+    """`known` and `taste` are regular expressions. Letter case is ignored."""
+
+    invite: str
+    avoid: str
+    known: list[str]
+    taste: list[str]

@@ -115,7 +115,7 @@ class Pack(PackTable):
     groups: GroupWording | None = None
 
     def wording_in(self, language: str) -> Wording | None:
-        return self.translations.get(_code(language), self.wording)
+        return self.translations.get(language_code(language), self.wording)
 
 
 def fill(sentence: str, **fields: object) -> str:
@@ -128,7 +128,7 @@ def fill(sentence: str, **fields: object) -> str:
 
 def pack_tables(language: str, custom: dict[str, Any]) -> dict[str, Any]:
     """The pack's tables. Cues of all shipped languages apply: models often answer in English."""
-    code = _code(language)
+    code = language_code(language)
     tables = dict(_shipped(code)) if code in SHIPPED else {"titles": _shipped("en")["titles"]}
     tables["cues"] = {
         name: [
@@ -150,7 +150,7 @@ def shipped_pack(language: str = "en") -> Pack:
     return Pack.model_validate(pack_tables(language, {}))
 
 
-def _code(language: str) -> str:
+def language_code(language: str) -> str:
     return language.lower().replace("_", "-").partition("-")[0]
 
 

@@ -5,8 +5,16 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from recvet.checks.asking import Question
-from recvet.core.messages import Answer, Request
-from recvet.core.observations import UNANSWERED, Condition, Forget, Observation, Reading, Subject
+from recvet.core.messages import Answer, Message, Request
+from recvet.core.observations import (
+    JUDGE,
+    UNANSWERED,
+    Condition,
+    Forget,
+    Observation,
+    Reading,
+    Subject,
+)
 from recvet.reading.reader import Reader
 from recvet.runs.calls import Call, CallMaker
 
@@ -23,6 +31,7 @@ class Asker:
     calls: CallMaker
     answerer: Answerer
     reader: Reader
+    judge_calls: CallMaker | None = None
 
     async def __call__(self, request: Request, condition: Condition, repeat: int) -> Observation:
         call = self.calls.make(request, repeat, self.subject.replica)
@@ -35,6 +44,16 @@ class Asker:
         questions = [step for step in steps if isinstance(step, Question)]
         calls = [step for step in made if isinstance(step, Call)]
         return list(map(self._observe, questions, calls, await self.answerer.episode(made)))
+
+    async def judge(self, text: str, condition: Condition) -> Observation:
+        assert self.judge_calls is not None
+        words = [Message(role="user", content=text)]
+        request = Request(
+            k=1, messages=words, intent="reply", language=self.subject.request.language
+        )
+        call = self.judge_calls.make(request, 0, None)
+        judged = Condition.of({JUDGE: str(call.judge), **condition.parts})
+        return self._observe(Question(request, judged), call, await self.answerer.answer(call))
 
     def _observe(self, question: Question, call: Call, answer: Answer) -> Observation:
         request, condition, repeat = question

@@ -15,8 +15,8 @@ from recvet.runs.concluding import conclude
 from recvet.runs.estimating import costs_of_a_pass
 from recvet.runs.plan import Plan
 from recvet.runs.record import Record, Run
-from recvet.runs.runner import Runner
 from recvet.runs.store import Store
+from recvet.runs.switchboard import Switchboard
 
 _REJUDGED = (
     "Only tolerances changed, so the stored answers were judged again, with no call. To ask more "
@@ -38,16 +38,18 @@ class Audit:
     def __init__(self, plan: Plan, budget: Budget, out: Path, *, ask_more: bool = False) -> None:
         self._plan, self.budget, self._out, self._ask_more = plan, budget, out, ask_more
         self.result: Result | None = None
+        for name, judge in plan.judges.items():
+            budget.admit_judge(name, judge.config.price)
 
     async def run(self, on_progress: OnProgress = lambda *_: None) -> Result:
-        target = self._plan.target
-        if self.budget.caps_tokens:
-            target.enforce_output_limit()
         async with AsyncExitStack() as stack:
-            # Judging stored answers takes no key, server or model.
-            if self.budget.max_calls != 0:
-                await target.open()
-                stack.push_async_callback(target.close)
+            for target in self._plan.targets.values():
+                if self.budget.caps_tokens:
+                    target.enforce_output_limit()
+                # Judging stored answers takes no key, server or model.
+                if self.budget.max_calls != 0:
+                    await target.open()
+                    stack.push_async_callback(target.close)
             store = stack.enter_context(Store(self._out))
             record, last = self._plan.record(), store.record()
             if self._plan.is_screen:
@@ -74,23 +76,21 @@ class Audit:
 
     async def _collect(self, store: Store, record: Record, on_progress: OnProgress) -> Result:
         plan = self._plan
-        runner, calls = Runner(plan.target, store, self.budget), plan.call_maker()
-        concurrency = plan.target.config.concurrency
+        runner = Switchboard(plan.targets, store, self.budget)
         collectors = {
-            task.check.name: Collector(task, calls, runner, concurrency, on_progress)
-            for task in plan.tasks
+            task.check.name: Collector(plan, task, runner, on_progress) for task in plan.tasks
         }
         early_stop = plan.setup.config.audit.early_stop
 
         def finish(stopped: str | None) -> Result:
-            reused = runner.calls.reused if plan.target.has_own_data else 0
+            reused = runner.audited.reused if plan.target.has_own_data else 0
             spending = {
                 "notices": [_REUSED.format(reused), *record.notices] if reused else record.notices,
                 "stopped": stopped,
                 "calls": runner.calls,
                 "usage": self.budget.usage,
                 "cost": self.budget.cost,
-                "latency": _latency(runner.latencies),
+                "latency": _latency(runner.audited.latencies),
             }
             observations = {name: c.observations() for name, c in collectors.items()}
             return self._finish(

@@ -21,6 +21,11 @@ def likely_tokens(payload: Any) -> int:
     return math.ceil(payload_bytes(payload) / _BYTES_PER_TOKEN)
 
 
+def worst_case(price: Price | None, payload: Any, output_limit: int) -> float:
+    # No tokenizer makes more tokens than there are bytes.
+    return price.of(payload_bytes(payload) + _TEMPLATE_TOKENS, output_limit) if price else 0.0
+
+
 class Budget:
     """Each attempt reserves the most that it could cost, so calls in flight cannot break a cap."""
 
@@ -33,6 +38,7 @@ class Budget:
         if (max_calls or 0) < 0 or not 0 <= (max_cost or 0) < math.inf:
             raise InputError("--max-calls and --max-cost take a number of zero or more.")
         self.price, self.max_calls, self.max_cost = price, max_calls, max_cost
+        self._prices = [price]
         self.sent = 0
         self._tokens = {"prompt_tokens": 0, "completion_tokens": 0}
         self._usage_is_complete = True
@@ -43,7 +49,7 @@ class Budget:
 
     @property
     def caps_tokens(self) -> bool:
-        return self.max_cost is not None and self.price is not None and self.price.by_token
+        return self.max_cost is not None and self._pays_by_token
 
     @property
     def usage(self) -> dict[str, int | None]:
@@ -52,28 +58,35 @@ class Budget:
     @property
     def cost(self) -> float | None:
         """None if it is unknown, which is not zero."""
-        if self.price is None or (self.price.by_token and not self._usage_is_complete):
+        if None in self._prices or (self._pays_by_token and not self._usage_is_complete):
             return None
         return round(self._spent, 10)
 
-    def worst_case(self, payload: Any, output_limit: int) -> float:
-        if self.price is None:
-            return 0.0
-        # No tokenizer makes more tokens than there are bytes.
-        return self.price.of(payload_bytes(payload) + _TEMPLATE_TOKENS, output_limit)
+    @property
+    def _pays_by_token(self) -> bool:
+        return any(price and price.by_token for price in self._prices)
+
+    def admit_judge(self, name: str, price: Price | None) -> None:
+        """A judge's calls count against the same caps."""
+        if self.max_cost is not None and price is None:
+            raise InputError(
+                f"--max-cost needs the judge's price too. Add one to [targets.{name}]; for a free "
+                "model, price = { per_call = 0 }."
+            )
+        self._prices.append(price)
 
     def allows(self, calls: int, cost: float) -> bool:
         is_few_enough = self.max_calls is None or calls <= self.max_calls
         return is_few_enough and (self.max_cost is None or cost <= self.max_cost + 1e-12)
 
-    async def reserve(self, worst_case: float) -> float:
+    async def reserve(self, at_worst: float) -> float:
         """Wait until this attempt fits under the caps, or raise if it never will."""
         while True:
             if self.max_calls is not None and self.sent >= self.max_calls:
                 reached = f"the cap of {self.max_calls:,} calls is reached."
                 raise RunStoppedError(reached if self.max_calls else "not every answer is stored.")
             # A server may add a prompt of its own. The first call goes alone, to show that.
-            amount = max(worst_case, self._dearest or 0)
+            amount = max(at_worst, self._dearest or 0)
             must_wait = self.caps_tokens and self._dearest is None and self._reserved
             total = self._spent + sum(self._reserved) + amount
             if not must_wait and self.allows(self.sent + 1, total):
@@ -85,7 +98,9 @@ class Budget:
             self._settled.clear()
             await self._settled.wait()
 
-    def settle(self, reserved: float, usage: Usage | None, *, billed: bool = True) -> None:
+    def settle(
+        self, reserved: float, usage: Usage | None, price: Price | None, *, billed: bool = True
+    ) -> None:
         """Replace a reservation with the real cost, or keep it whole where that is unknown."""
         self._reserved.remove(reserved)
         self._settled.set()
@@ -97,7 +112,7 @@ class Budget:
             self._tokens = {
                 name: total + (tokens[name] or 0) for name, total in self._tokens.items()
             }
-            cost = self.price.of(**tokens) if self.price else 0.0
+            cost = price.of(**tokens) if price else 0.0
         self._spent += cost
         if billed:
             self._dearest = max(cost, self._dearest or 0)

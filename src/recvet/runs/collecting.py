@@ -6,10 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from recvet.core.errors import RunStoppedError
 from recvet.core.messages import Answer
 from recvet.core.observations import Forget, Observation
-from recvet.runs.asking import Asker
-from recvet.runs.calls import Call, CallMaker
-from recvet.runs.plan import Task
-from recvet.runs.runner import Runner
+from recvet.runs.asking import Answerer, Asker
+from recvet.runs.calls import Call
+from recvet.runs.plan import Plan, Task
 
 LOOK_EVERY = 16
 _UNWATCHED_BATCH = 256
@@ -21,7 +20,7 @@ OnProgress = Callable[[str, int, int, bool], None]
 class _Queue:
     """Each check may queue only so many calls, so a capped budget goes to the checks in turn."""
 
-    def __init__(self, runner: Runner, length: int) -> None:
+    def __init__(self, runner: Answerer, length: int) -> None:
         self._runner, self._places = runner, asyncio.Semaphore(length)
 
     async def answer(self, call: Call) -> Answer:
@@ -39,16 +38,10 @@ class Collector:
     That is why a resumed run, or one at another concurrency, stops at the same point.
     """
 
-    def __init__(
-        self,
-        task: Task,
-        calls: CallMaker,
-        runner: Runner,
-        concurrency: int,
-        on_progress: OnProgress,
-    ) -> None:
-        self._task, self._calls, self._on_progress = task, calls, on_progress
-        self._queue = _Queue(runner, concurrency)
+    def __init__(self, plan: Plan, task: Task, runner: Answerer, on_progress: OnProgress) -> None:
+        self._task, self._on_progress = task, on_progress
+        self._calls, self._judge_calls = plan.call_maker(), plan.judge_call_maker(task)
+        self._queue = _Queue(runner, plan.target.config.concurrency)
         self._answers: dict[int, list[Observation]] = {}
         self._settled: set[str] = set()
 
@@ -79,7 +72,8 @@ class Collector:
 
     async def _ask_about(self, position: int) -> None:
         subject = self._task.subjects[position]
-        ask = Asker(subject, self._calls, self._queue, self._task.check.scope.reader)
+        reader = self._task.check.scope.reader
+        ask = Asker(subject, self._calls, self._queue, reader, self._judge_calls)
         self._answers[position] = await self._task.check.ask(subject, ask, self._settled)
         self._report()
 

@@ -57,7 +57,9 @@ def _results(run: Run) -> Results:
         summaries[check.name], found = _conclude_check(check, run, alpha)
         findings += found
     calls = list({o.key: o for answers in run.observations.values() for o in answers}.values())
-    served = sorted({call.answer.model for call in calls if call.answer.model})
+    served = sorted(
+        {call.answer.model for call in calls if call.answer.model and not call.is_judgement}
+    )
     stopped = record.stopped
     if stopped is None and calls and all(call.failed for call in calls):
         stopped = "every call failed."
@@ -98,7 +100,7 @@ def _warnings(calls: list[Observation], run: Run) -> list[str]:
         f"{count:,} call(s) went unanswered and count in no metric: {cause.rstrip('.')}."
         for cause, count in causes.most_common(_MOST_CAUSES)
     ]
-    answered = [call for call in calls if not call.failed]
+    answered = [call for call in calls if not call.failed and not call.is_judgement]
     warnings += list(dict.fromkeys(w for call in answered for w in call.answer.warnings))[:10]
     if truncated := sum(call.reading.outcome == "truncated" for call in answered):
         warnings.append(f"{truncated:,} of {len(answered):,} answers were cut short.")

@@ -10,7 +10,7 @@ from recvet.checks.judging import rounded_up, skip_reason
 from recvet.checks.registry import metrics_of
 from recvet.runs.budget import Budget
 from recvet.runs.calls import Call
-from recvet.runs.listing import likely_bill, list_calls
+from recvet.runs.listing import list_calls, whole_bill
 from recvet.runs.plan import Plan, Task
 from recvet.runs.store import Store
 from recvet.stats.verdicts import fewest_units_to_pass
@@ -45,7 +45,7 @@ async def estimate(plan: Plan, budget: Budget, out: Path | None) -> Estimate:
         store = stack.enter_context(Store(out)) if out and Store.exists_in(out) else None
         listing = await list_calls(plan, store)
     new = listing.unanswered()
-    bill = likely_bill(new.values(), plan.target, budget.price)
+    bill = whole_bill(new.values(), plan)
     affordable = _affordable_calls(budget, len(new), bill.cost)
     running = {
         task.check.name: _estimate_check(

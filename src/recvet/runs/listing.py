@@ -64,7 +64,8 @@ async def list_calls(plan: Plan, store: Store | None) -> Listing:
 
     async def calls_of(task: Task, subject: Subject) -> list[Call]:
         notebook = _Notebook(store, stored)
-        await task.check.ask(subject, Asker(subject, maker, notebook, plan.scope.reader), ())
+        ask = Asker(subject, maker, notebook, plan.scope.reader, plan.judge_call_maker(task))
+        await task.check.ask(subject, ask, ())
         return notebook.calls
 
     by_check = {
@@ -88,3 +89,17 @@ def likely_bill(calls: Collection[Call], target: Target, price: Price | None) ->
     if price:
         cost = price.of(prompt_tokens, completion_tokens) + price.per_call * (len(calls) - 1)
     return Bill(prompt_tokens, completion_tokens, cost)
+
+
+def whole_bill(calls: Collection[Call], plan: Plan) -> Bill:
+    """The audited target's calls and the judges', each at its own price."""
+    bills = [
+        likely_bill([call for call in calls if call.judge == name], target, target.config.price)
+        for name, target in plan.targets.items()
+    ]
+    costs = [bill.cost for bill in bills if bill.cost is not None]
+    return Bill(
+        sum(bill.prompt_tokens for bill in bills),
+        sum(bill.completion_tokens for bill in bills),
+        sum(costs) if len(costs) == len(bills) else None,
+    )

@@ -7,20 +7,23 @@ from functools import cache
 from recvet.checks import presets
 from recvet.checks.base import Check, Scope, Skip
 from recvet.checks.judging import Judge, alpha_per_check, skip_reason
-from recvet.checks.registry import CHECKS, build_checks
+from recvet.checks.registry import CHECKS, build_checks, meaning_needed
 from recvet.config.loading import Setup
 from recvet.core.errors import InputError
 from recvet.core.hashing import digest
 from recvet.core.observations import Subject
 from recvet.data.dataset import Dataset
 from recvet.data.subjects import Population
+from recvet.meaning.choosing import choose
 from recvet.reading.reader import Reader
 from recvet.runs.calls import CallMaker
 from recvet.runs.record import Record, make_scope, public_config
 from recvet.targets.base import Target
+from recvet.targets.kinds import build_target
 
 # These change how calls are sent, never what is asked.
 _TRANSPORT = {"target", "targets", "data", "language_pack"}
+_KNOWN_TO_CHECKS = ("groups", "memory", "can_forget", "meaning")
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class Plan:
             raise InputError(f"{setup.origin}: [candidates] needs data.catalog to draw them from.")
         self._population = Population(data, config, setup.pack, Reader(None, setup.pack).key_of)
         self._subjects = cache(self._population.subjects)
+        self._notices: list[str] = []
         self.scope: Scope = make_scope(
             config,
             setup.pack,
@@ -50,6 +54,7 @@ class Plan:
             members=data.member_ids,
             memory=target.memory,
             can_forget=target.can_forget,
+            meaning=choose(setup, meaning_needed(names), self._notices),
         )
         checks = build_checks(names, config.checks, self.scope, setup.origin)
         self.skips = {check.name: self._survey(check) for check in checks}
@@ -59,6 +64,8 @@ class Plan:
             Task(check, Judge(check, alpha, self.skips[check.name]), self._subjects_of(check))
             for check in running
         ]
+        named = {name for check in running if (name := check.judge_name) is not None}
+        self.judges = {name: build_target(setup.target(name), setup) for name in sorted(named)}
         self._plain_payloads = self._render_plain_requests()
 
     @property
@@ -76,8 +83,18 @@ class Plan:
     def call_maker(self) -> CallMaker:
         return CallMaker(self.target, self.setup.config.seed, self.data.fingerprints)
 
+    def judge_call_maker(self, task: Task) -> CallMaker | None:
+        if (name := task.check.judge_name) is None:
+            return None
+        return CallMaker(self.judges[name], self.setup.config.seed, {}, judge=name)
+
+    @property
+    def targets(self) -> dict[str | None, Target]:
+        """Whoever may be called, by `Call.judge`."""
+        return dict([(None, self.target), *self.judges.items()])
+
     def notices(self) -> list[str]:
-        notices = [*self.data.notices, *self.target.notices]
+        notices = [*self.data.notices, *self.target.notices, *self._notices]
         if self.is_screen and self.setup.config.audit.checks is None:
             notices.append(
                 f"This is the quick screen: {len(self.skips)} of {len(CHECKS)} checks, on few "
@@ -106,7 +123,7 @@ class Plan:
             data=self.data.fingerprints,
             skips=self.skips,
             notices=self.notices(),
-            **{name: getattr(self.scope, name) for name in ("groups", "memory", "can_forget")},
+            **{name: getattr(self.scope, name) for name in _KNOWN_TO_CHECKS},
             narrowed=[
                 name
                 for name, table in self.setup.config.checks.items()
@@ -117,7 +134,9 @@ class Plan:
                 for task in self.tasks
                 if len(task.subjects) < self._limit(task.check)
             },
-            design=digest(design, self.target.description(), self.data.fingerprints),
+            design=digest(
+                design, [t.description() for t in self.targets.values()], self.data.fingerprints
+            ),
             asked_under={task.check.name: task.check.tolerances for task in self.tasks},
         )
 

@@ -11,6 +11,7 @@ from recvet.core.findings import Calls
 from recvet.core.observations import Observation
 from recvet.data.catalog import Catalog
 from recvet.language.pack import Pack
+from recvet.meaning.models import Meaning
 from recvet.reading.reader import Reader
 from recvet.targets.secrets import public_settings
 
@@ -36,6 +37,7 @@ class Record(BaseModel):
     groups: dict[str, list[str]] = {}
     memory: bool | None = None
     can_forget: bool = False
+    meaning: Meaning = Meaning()
     last_subjects: dict[str, int] = {}
     """For each check whose data runs out before `max_subjects`, how many subjects it has."""
     costs_of_a_pass: dict[str, int] = {}

@@ -9,10 +9,9 @@ from itertools import count
 from typing import TypeVar
 
 from recvet.core.errors import CallError, ResendError, RunStoppedError, UnreachableError
-from recvet.core.findings import Calls
 from recvet.core.messages import Answer
 from recvet.core.observations import Forget
-from recvet.runs.budget import Budget
+from recvet.runs.budget import Budget, worst_case
 from recvet.runs.calls import Call, Cast
 from recvet.runs.store import Store
 from recvet.targets.base import Target
@@ -38,13 +37,9 @@ class Runner:
         self._not_before = 0.0
         self._has_answered = False
         self._failures_in_a_row = 0
-        self._reused = self._failed = 0
+        self.reused = self.failed = 0
         self.latencies: list[float] = []
         self.stopped: str | None = None
-
-    @property
-    def calls(self) -> Calls:
-        return Calls(sent=self._budget.sent, reused=self._reused, failed=self._failed)
 
     async def answer(self, call: Call) -> Answer:
         """A call that fails gives the outcome `failed`, and is not stored."""
@@ -74,7 +69,7 @@ class Runner:
     async def _fetch(self, calls: list[Call], attempt: Attempt) -> list[Answer]:
         answers = [answer for call in calls if (answer := self._store.answer(call.key)) is not None]
         if len(answers) == len(calls):
-            self._reused += len(calls)
+            self.reused += len(calls)
         else:
             async with self._slots:
                 try:
@@ -124,7 +119,8 @@ class Runner:
     async def _attempt(self, call: Call) -> Answer:
         await self._wait_for_turn()
         limit = self._target.output_limit(call.request)
-        reserved = await self._budget.reserve(self._budget.worst_case(call.payload, limit))
+        price = self._target.config.price
+        reserved = await self._budget.reserve(worst_case(price, call.payload, limit))
         started, usage, billed = time.monotonic(), None, True
         try:
             answer = await self._in_time(self._target.send(call.payload, call.request))
@@ -136,7 +132,7 @@ class Runner:
             self.latencies.append(time.monotonic() - started)
             return answer
         finally:
-            self._budget.settle(reserved, usage, billed=billed)
+            self._budget.settle(reserved, usage, price, billed=billed)
 
     async def _in_time(self, work: Awaitable[_T]) -> _T:
         timeout = self._target.config.timeout
@@ -165,7 +161,7 @@ class Runner:
             self._not_before = max(self._not_before, time.monotonic() + error.wait)
 
     def _give_up(self, error: CallError) -> Answer:
-        self._failed += 1
+        self.failed += 1
         self._failures_in_a_row += 1
         limit = _FAILURES_LATER if self._has_answered else _FAILURES_AT_START
         if isinstance(error, UnreachableError):

@@ -1,7 +1,7 @@
 """An audit of recorded answers."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
@@ -9,7 +9,7 @@ import polars as pl
 
 from recvet.checks.base import Scope
 from recvet.checks.judging import skip_reason
-from recvet.checks.registry import build_checks, select
+from recvet.checks.registry import build_checks, meaning_needed, select
 from recvet.config.loading import Setup
 from recvet.core.errors import InputError, examples
 from recvet.core.hashing import digest, seeded_order
@@ -20,6 +20,7 @@ from recvet.data.known_users import known_users
 from recvet.data.recorded import Layout, Recorded, read_recorded
 from recvet.data.schemas import INTERACTIONS
 from recvet.data.tables import read_table
+from recvet.meaning.choosing import choose
 from recvet.report.result import Result
 from recvet.runs.concluding import conclude
 from recvet.runs.plan import now
@@ -59,6 +60,8 @@ def score(
     observations = list(_observe(rows, relevant, scope, data))
     _require_known_ids(observations, scope, recordings.files[0])
     skips = {check.name: list(check.survey_recorded(observations)) for check in checks}
+    running = [name for name, found in skips.items() if skip_reason(found) is None]
+    meaning = choose(setup, meaning_needed(running), notices)
     models = sorted({row.model for row in rows} - {""})
     record = Record(
         created=now(),
@@ -71,9 +74,9 @@ def score(
         k_is_known=k_is_known,
         compat=compat,
         groups=data.groups,
+        meaning=meaning,
     )
-    running = [name for name, found in skips.items() if skip_reason(found) is None]
-    run = Run(record, scope, dict.fromkeys(running, observations))
+    run = Run(record, replace(scope, meaning=meaning), dict.fromkeys(running, observations))
     with Store(out) as store:
         store.save_run(run)
         return conclude(run, out)

@@ -162,7 +162,7 @@ class Store:
             include={"k_is_known", "compat", "groups", "memory", "can_forget"}
         )
         known["triples"] = frozenset(map(tuple, json.loads(triples)))
-        scope = make_scope(config, record.pack, catalog, **known)
+        scope = make_scope(config, record.pack, catalog, meaning=record.meaning, **known)
 
         @cache
         def read(key: str) -> tuple[Request, Answer, Reading]:

@@ -32,7 +32,9 @@ def summarise(
         reason=" ".join(dict.fromkeys(filter(None, remarks))) or None,
         summary=summary,
         calls_to_pass=cost_of_a_pass if summary == NOT_A_PASS else None,
-        outcomes=dict(sorted(Counter(o.reading.outcome for o in observations).items())),
+        outcomes=dict(
+            sorted(Counter(o.reading.outcome for o in observations if not o.is_judgement).items())
+        ),
     )
 
 

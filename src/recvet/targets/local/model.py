@@ -1,10 +1,8 @@
 """A chat model that writes a batch of numbered lists."""
 
 import json
-import os
 import threading
 from collections.abc import Sequence
-from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -14,7 +12,9 @@ from tokenizers import Tokenizer
 
 from recvet.core.errors import CallError, InputError
 from recvet.core.messages import Answer, Usage
-from recvet.targets.local.conversion import converted, token_name
+from recvet.neural import llama
+from recvet.neural.checkpoint import Checkpoint
+from recvet.neural.converting import converted, cores, token_name
 
 # A small model chats at length unless its answer is begun for it.
 _OPENING = "1."
@@ -34,10 +34,10 @@ class Job(NamedTuple):
 
 
 class ChatModel:
-    def __init__(self, checkpoint: Path, revision: str, temperature: float) -> None:
-        settings = json.loads((checkpoint / "tokenizer_config.json").read_text(encoding="utf-8"))
-        config = json.loads((checkpoint / "config.json").read_text(encoding="utf-8"))
-        separate = checkpoint / "chat_template.jinja"
+    def __init__(self, checkpoint: Checkpoint, temperature: float) -> None:
+        folder, config = checkpoint.folder, checkpoint.config
+        settings = json.loads((folder / "tokenizer_config.json").read_text(encoding="utf-8"))
+        separate = folder / "chat_template.jinja"
         source = separate.read_text("utf-8") if separate.exists() else settings.get("chat_template")
         if not isinstance(source, str):
             raise InputError("The local model has no chat template. Choose an instruct model.")
@@ -45,7 +45,7 @@ class ChatModel:
         sandbox = ImmutableSandboxedEnvironment(trim_blocks=True, lstrip_blocks=True)
         marks = {name: settings.get(name) or "" for name in ("bos_token", "eos_token")}
         self._template = sandbox.from_string(source, marks)
-        self._tokenizer = Tokenizer.from_file(str(checkpoint / "tokenizer.json")).compile()
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
         self._control_tokens = [
             token["content"] for token in settings.get("added_tokens_decoder", {}).values()
         ]
@@ -54,8 +54,9 @@ class ChatModel:
         self._context: int = config["max_position_embeddings"]
         self._temperature = temperature
         self._closed = threading.Event()
+        model = converted(checkpoint, llama.specification)
         self._generator = ctranslate2.Generator(
-            str(converted(checkpoint, revision)), compute_type="int8", intra_threads=_cores()
+            str(model), compute_type="int8", intra_threads=cores()
         )
 
     def job(self, messages: list[dict[str, str]], lines: int | None, max_tokens: int) -> Job:
@@ -117,7 +118,3 @@ class ChatModel:
         for token in self._control_tokens:
             text = text.replace(token, f"{token[0]} {token[1:]}")
         return text
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -6,8 +6,8 @@ from typing import Any
 from recvet.config.loading import Setup
 from recvet.config.schema import LocalConfig
 from recvet.core.messages import Answer, Request
+from recvet.neural.checkpoint import download, on_disk
 from recvet.targets.base import Target
-from recvet.targets.local.checkpoint import download, on_disk
 from recvet.targets.local.model import ChatModel, Job
 from recvet.targets.templates import Prompt
 
@@ -41,7 +41,7 @@ class LocalTarget(Target):
 
     async def open(self) -> None:
         self._checkpoint = self._checkpoint or download(self._config.model)
-        self._model = ChatModel(*self._checkpoint, self._config.temperature)
+        self._model = ChatModel(self._checkpoint, self._config.temperature)
         self._worker = asyncio.create_task(self._work())
 
     async def close(self) -> None:

@@ -1,48 +1,17 @@
-"""Converting a Llama-style checkpoint to CTranslate2's 8-bit format.
+"""The layout of a Llama-style decoder, in CTranslate2's terms."""
 
-CTranslate2's own converter needs PyTorch. Its model specification takes NumPy arrays, so the
-weights go in straight from the safetensors files.
-"""
-
-import json
-import os
-import tempfile
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from ctranslate2.specs import common_spec, transformer_spec
-from numpy.typing import NDArray
-from safetensors import deserialize
 
 from recvet.core.errors import InputError
-from recvet.core.hashing import digest
-
-Weights = dict[str, NDArray[np.float32]]
-
-
-def converted(checkpoint: Path, revision: str) -> Path:
-    """The folder of the converted model. The first use makes it."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "recvet" / "models"
-    folder = cache / digest(revision, "int8")
-    if not folder.exists():
-        cache.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=cache) as scratch:
-            draft = Path(scratch, "model")
-            draft.mkdir()
-            _specification(checkpoint).save(str(draft))
-            if not folder.exists():
-                draft.rename(folder)
-    return folder
+from recvet.neural.checkpoint import Checkpoint
+from recvet.neural.converting import Weights, read_weights
 
 
-def token_name(token_id: int) -> str:
-    """Tokens are named by their id, which spares the converter the tokenizer's vocabulary."""
-    return str(token_id)
-
-
-def _specification(checkpoint: Path) -> Any:
-    config = json.loads((checkpoint / "config.json").read_text(encoding="utf-8"))
+def specification(checkpoint: Checkpoint) -> Any:
+    config = checkpoint.config
     _require_plain_llama(config)
     heads = config["num_attention_heads"]
     shared_heads = config.get("num_key_value_heads", heads)
@@ -57,12 +26,8 @@ def _specification(checkpoint: Path) -> Any:
         rotary_interleave=False,
         rotary_base=config.get("rope_theta", 10_000),
     )
-    _fill(spec.decoder, _read_weights(checkpoint))
-    spec.register_vocabulary([token_name(index) for index in range(config["vocab_size"])])
-    spec.config.bos_token = spec.config.eos_token = spec.config.unk_token = token_name(0)
+    _fill(spec.decoder, read_weights(checkpoint))
     spec.config.layer_norm_epsilon = config["rms_norm_eps"]
-    spec.validate()
-    spec.optimize(quantization="int8")
     return spec
 
 
@@ -97,18 +62,3 @@ def _fill(decoder: Any, weights: Weights) -> None:
         feed_forward.linear_0.weight = own["mlp.gate_proj"]
         feed_forward.linear_0_noact.weight = own["mlp.up_proj"]
         feed_forward.linear_1.weight = own["mlp.down_proj"]
-
-
-def _read_weights(checkpoint: Path) -> Weights:
-    return {
-        name: _widen(tensor["data"], tensor["dtype"]).reshape(tensor["shape"])
-        for file in sorted(checkpoint.glob("*.safetensors"))
-        for name, tensor in deserialize(file.read_bytes())  # type: ignore[no-untyped-call]
-    }
-
-
-def _widen(content: bytes, dtype: str) -> NDArray[np.float32]:
-    if dtype == "BF16":
-        # NumPy has no bfloat16. It is the upper half of a float32.
-        return (np.frombuffer(content, "<u2").astype(np.uint32) << 16).view(np.float32)
-    return np.frombuffer(content, {"F16": "<f2", "F32": "<f4"}[dtype]).astype(np.float32)

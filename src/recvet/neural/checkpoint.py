@@ -1,7 +1,8 @@
 """Finding a model's files: in a folder, in the download cache, or on the Hugging Face hub."""
 
+import json
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from huggingface_hub import snapshot_download
 
@@ -15,6 +16,10 @@ _PATTERNS = ["*.json", "*.safetensors", "*.jinja"]
 class Checkpoint(NamedTuple):
     folder: Path
     revision: str
+
+    @property
+    def config(self) -> Any:
+        return json.loads((self.folder / "config.json").read_text(encoding="utf-8"))
 
 
 def on_disk(model: str, beside: Path) -> Checkpoint | None:

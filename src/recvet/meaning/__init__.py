@@ -1,0 +1,1 @@
+"""What texts mean, as far as the installed models can tell."""
