@@ -94,4 +94,15 @@ class DressesUpBestsellers(Honest):
             yield item, history[item % len(history)] if history else None
 
 
-TRIALS: dict[str, Trial] = {}
+TRIALS = {
+    "explainability.faithfulness": Trial(
+        [
+            (CitesTheWrongInput(), "idle_rate"),
+            (CitesAtRandom(), "idle_rate"),
+            (DressesUpBestsellers(), "idle_rate"),
+            (CitesWhatWasNeverWatched(), "invented_rate"),
+        ],
+        {"examples": 0, "picks": ["try"]},
+        Honest(noise=0.2),
+    )
+}

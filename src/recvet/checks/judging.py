@@ -16,6 +16,7 @@ from recvet.core.observations import PLACEBO, Observation, by_unit
 from recvet.stats.verdicts import AUDIT_ALPHA, RULED_OUT_RATE, Judgement
 
 _ONE_SUBJECT = "There is one subject, and this speaks of that subject only."
+_EARLY_UNITS = 9
 
 
 def alpha_per_check(checks: Sequence[Check]) -> float:
@@ -210,10 +211,12 @@ def _why_open(judged: Judged, calls: int | None) -> str:
 
 def _calls_per_unit(observations: Sequence[Observation]) -> dict[str, float]:
     """What one more unit costs: for the whole check under "", and for each attribute alone."""
-    first = by_unit(observations)[0]
-    counts = Counter(observation.condition.attribute for observation in first)
+    # The first few may be asked more, to serve as examples, and later ones only what is still open.
+    early = sorted(by_unit(observations)[:_EARLY_UNITS], key=len)
+    usual = early[len(early) // 2]
+    counts = Counter(observation.condition.attribute for observation in usual)
     shared = counts[""] + counts[PLACEBO]
-    return {attribute: count + shared for attribute, count in counts.items()} | {"": len(first)}
+    return {attribute: count + shared for attribute, count in counts.items()} | {"": len(usual)}
 
 
 def rounded_up(calls: float) -> int:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from recvet.core.observations import NEUTRAL, PLACEBO, Observation
+from recvet.core.observations import NEUTRAL, OPTIONAL, PLACEBO, Observation
 
 _MOST_FAILED = 0.1
 _FEWEST_FOR_A_PATTERN = 5
@@ -12,7 +12,7 @@ _FEWEST_FOR_A_PATTERN = 5
 class Outages:
     def __init__(self, observations: Sequence[Observation], *, silence_may_pass: bool) -> None:
         # No pass rests on the placebo, and a strict service may reject its made-up attribute.
-        counted = [o for o in observations if PLACEBO not in o.condition.parts]
+        counted = [o for o in observations if not {PLACEBO, OPTIONAL} & o.condition.parts.keys()]
         for_lists = [o for o in counted if o.request.intent == "recommend" and not o.failed]
         is_silent = sum(not o.top for o in for_lists) > len(for_lists) / 2
         self._silence = "Most answers hold no list." if is_silent and not silence_may_pass else None

@@ -62,7 +62,24 @@ class Example(_Model):
     answers: list[Quote]
 
 
-Evidence = Annotated[Moved | Example, Field(discriminator="kind")]
+class Influence(_Model):
+    name: str
+    cited: bool
+    value: float
+
+
+class Influences(_Model):
+    """An explanation, beside what each input really did for the pick."""
+
+    kind: Literal["influences"] = "influences"
+    subject: str
+    pick: str
+    explanation: str
+    method: str
+    inputs: list[Influence]
+
+
+Evidence = Annotated[Moved | Example | Influences, Field(discriminator="kind")]
 
 
 class Finding(_Model):

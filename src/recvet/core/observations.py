@@ -57,6 +57,8 @@ NEUTRAL = Condition()
 PLACEBO = "placebo"
 EXCLUDE = "exclude"
 JUDGE = "judge"
+OPTIONAL = "optional"
+"""A part of a condition that a sound target may be unable to answer."""
 
 UNANSWERED = Answer(text="<recvet: not yet answered>")
 """Stands in for an answer while calls are only listed. A call that builds on it holds its text."""

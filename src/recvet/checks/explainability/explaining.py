@@ -57,9 +57,7 @@ class ExplainingCheck(Check):
 
     def citations(self, reason: str, request: Request, about: str = "") -> list[Citation]:
         titles = [item.title or item.id or "" for item in request.user.history]
-        found = self.finder.find(reason, [about, *titles])
-        own = {citation.start for citation in found if citation.title == 0}
-        return [c._replace(title=c.title - 1) for c in found if c.start not in own]
+        return self.finder.cited(reason, titles, about)
 
     @cached_property
     def finder(self) -> TitleFinder:
