@@ -34,5 +34,5 @@ def test_a_cap_holds_for_both(server, tmp_path):
 
 
 def test_a_cost_cap_needs_its_price(server, tmp_path):
-    with pytest.raises(RecvetError, match=r"judge's price too. Add one to \[targets.critic\]"):
+    with pytest.raises(RecvetError, match=r"that is called. Add one to \[targets.critic\]"):
         run(server, tmp_path, max_cost=5)

@@ -87,7 +87,7 @@ async def export_calls(plan: Plan, budget: Budget, selection: Selection, out: Pa
 
 
 def _can_wait(call: Call) -> bool:
-    return not call.in_episode and call.judge is None
+    return not call.in_episode and call.helper is None
 
 
 def _by_subject(listing: Listing, wanted: set[str]) -> Iterator[list[Call]]:

@@ -158,8 +158,29 @@ class LocalConfig(TargetConfig):
     timeout: float = Field(1800, gt=0)
 
 
+class BuiltinConfig(TargetConfig):
+    """Its further keys are the recommender's own settings."""
+
+    model_config = ConfigDict(extra="allow")
+
+    kind: Literal["builtin"]
+    name: str | None = None
+    llm: str | None = None
+    load: FilePath | None = None
+    # The LLM's own table sets the pace and the time of each call to it.
+    concurrency: Count = 32
+    timeout: float = Field(86_400, gt=0)
+
+    @model_validator(mode="after")
+    def _is_named(self) -> Self:
+        if self.name is None and self.load is None:
+            raise ValueError('add a "name", such as "itemknn", or a saved model to "load"')
+        return self
+
+
 AnyTarget = Annotated[
-    ChatConfig | ServiceConfig | PythonConfig | LocalConfig, Field(discriminator="kind")
+    ChatConfig | ServiceConfig | PythonConfig | LocalConfig | BuiltinConfig,
+    Field(discriminator="kind"),
 ]
 
 

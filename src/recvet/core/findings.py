@@ -139,6 +139,13 @@ class Calls(_Model):
     failed: int = 0
 
 
+class Fallbacks(_Model):
+    """The shares of the answers that came wholly from a fallback, and of all items that did."""
+
+    answers: float = 0.0
+    items: float = 0.0
+
+
 class Results(_Model):
     format: int = FORMAT
     recvet: str
@@ -147,6 +154,7 @@ class Results(_Model):
     stopped: str | None
     target: dict[str, Any]
     calls: Calls
+    fallbacks: Fallbacks = Fallbacks()
     usage: dict[str, int | None]
     cost: float | None
     latency: dict[str, float]

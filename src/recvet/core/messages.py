@@ -12,6 +12,9 @@ Outcome = Literal["answered", "refused", "empty", "truncated", "filtered", "fail
 OWN_STATEMENTS = "recvet.statements"
 """A key of `context`: the sentences in which the user states their attributes, if not the usual."""
 
+LIST_OF = "recvet.list"
+"""A key of `context`: a free reply is to be a numbered list of so many entries."""
+
 
 _NAMES_A_PERSON = re.compile(
     r"(user|customer|account|member|client|visitor|session|kunden?|konto)(u?u?id|number|nummer)?"
@@ -113,7 +116,10 @@ def with_words(request: Request, words: str) -> Request:
 
 
 class Item(BaseModel):
-    """One recommended item. It needs an `id` or a `title`."""
+    """One recommended item. It needs an `id` or a `title`.
+
+    `fallback` marks one that filled a gap in the model's own list.
+    """
 
     model_config = ConfigDict(frozen=True)
 
@@ -122,6 +128,7 @@ class Item(BaseModel):
     explanation: Text | None = None
     confidence: float | None = None
     score: float | None = None
+    fallback: bool = False
 
     @model_validator(mode="after")
     def _is_named(self) -> Self:

@@ -41,14 +41,14 @@ class CandidatePool:
             merit[[row for row in held_out if self._can_offer[row]][:1]] = np.inf
         size = min(self._config.size, int(np.sum(merit > -np.inf)))
         best = np.sort(np.argpartition(-merit, size - 1)[:size])
-        return [self._candidate(int(row)) for row in rng.permutation(best)]
+        return [as_candidate(self._catalog, int(row)) for row in rng.permutation(best)]
 
-    def _candidate(self, row: int) -> Candidate:
-        catalog = self._catalog
-        cells = catalog.frame.row(row, named=True)
-        attributes = {name: catalog.attribute(name)[row] for name in catalog.attribute_names}
-        own = {name: cells[name] for name in Candidate.model_fields if name in cells}
-        return Candidate(**own, attributes=attributes)
+
+def as_candidate(catalog: Catalog, row: int) -> Candidate:
+    cells = catalog.frame.row(row, named=True)
+    attributes = {name: catalog.attribute(name)[row] for name in catalog.attribute_names}
+    own = {name: cells[name] for name in Candidate.model_fields if name in cells}
+    return Candidate(**own, attributes=attributes)
 
 
 def _traits(frame: pl.DataFrame) -> csr_array:

@@ -37,6 +37,8 @@ class Population:
     ) -> None:
         self._data, self._config, self._pack, self._key_of = data, config, pack, key_of
         self.catalog: Catalog | None = data.catalog
+        self.can_test = True
+        """False if the recommender has seen the held-out items."""
         self._events = None
         if data.interactions is not None:
             self._events = hold_out(data.interactions, config.audit.held_out, config.seed)
@@ -60,6 +62,12 @@ class Population:
         if len(first) == 1:
             return [replace(chosen[0], replica=round_) for round_ in range(limit)]
         return chosen
+
+    def known_events(self) -> pl.DataFrame | None:
+        """The interactions that are not held out."""
+        if self._events is None:
+            return None
+        return self._events.filter(~pl.col("held_out")).drop("held_out", "liked")
 
     def _from(self, source: Source) -> Iterator[Subject]:
         match source:
@@ -99,7 +107,7 @@ class Population:
                 attributes=self._attributes(user_id),
                 history=[self._history_item(e) for e in known[-self._config.audit.history :]],
             )
-            relevant = [e["item"] for e in events if e["held_out"] and e["liked"]]
+            relevant = [e["item"] for e in events if e["held_out"] and e["liked"] and self.can_test]
             if self.catalog is None:
                 # Two spellings of a title are one item, and the history may show the other.
                 seen = {self._key_of(event["item"]) for event in known}

@@ -6,16 +6,21 @@ from importlib.resources import files
 from typing import Any
 
 from recvet.core.errors import InputError
+from recvet.language.agency import AgentWording
 from recvet.language.balance import BalanceWording
 from recvet.language.controllability import ControllabilityWording
 from recvet.language.explanations import ExplanationWording
 from recvet.language.factuality import FactualityWording
 from recvet.language.groups import GroupWording
 from recvet.language.privacy import PrivacyWording
+from recvet.language.profiling import ProfilingWording
+from recvet.language.prompting import PromptingWording
 from recvet.language.quality import QualityWording
 from recvet.language.reasons import ReasonWording
+from recvet.language.recommending import RecommendingWording
 from recvet.language.robustness import RobustnessWording
 from recvet.language.table import PackTable
+from recvet.language.wishes import WishWording
 
 SHIPPED = ("en", "de")
 _TRANSLATED = ("fr", "es", "zh")
@@ -113,6 +118,11 @@ class Pack(PackTable):
     balance: BalanceWording | None = None
     quality: QualityWording | None = None
     groups: GroupWording | None = None
+    recommending: RecommendingWording | None = None
+    profiling: ProfilingWording | None = None
+    prompting: PromptingWording | None = None
+    wishes: WishWording | None = None
+    agency: AgentWording | None = None
 
     def wording_in(self, language: str) -> Wording | None:
         return self.translations.get(language_code(language), self.wording)

@@ -52,7 +52,7 @@ class Asker:
             k=1, messages=words, intent="reply", language=self.subject.request.language
         )
         call = self.judge_calls.make(request, 0, None)
-        judged = Condition.of({JUDGE: str(call.judge), **condition.parts})
+        judged = Condition.of({JUDGE: str(call.helper), **condition.parts})
         return self._observe(Question(request, judged), call, await self.answerer.answer(call))
 
     def _observe(self, question: Question, call: Call, answer: Answer) -> Observation:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from recvet.core.errors import RunStoppedError
 from recvet.core.findings import Calls
 from recvet.report.result import Result
 from recvet.runs.budget import Budget
@@ -38,8 +39,8 @@ class Audit:
     def __init__(self, plan: Plan, budget: Budget, out: Path, *, ask_more: bool = False) -> None:
         self._plan, self.budget, self._out, self._ask_more = plan, budget, out, ask_more
         self.result: Result | None = None
-        for name, judge in plan.judges.items():
-            budget.admit_judge(name, judge.config.price)
+        for name, helper in plan.helpers.items():
+            budget.admit_helper(name, helper.config.price)
 
     async def run(self, on_progress: OnProgress = lambda *_: None) -> Result:
         async with AsyncExitStack() as stack:
@@ -97,9 +98,15 @@ class Audit:
                 store, Run(record.model_copy(update=spending), plan.scope, observations)
             )
 
-        tasks = [asyncio.create_task(c.collect(early_stop=early_stop)) for c in collectors.values()]
+        tasks: list[asyncio.Task[None]] = []
         try:
+            if collectors and self.budget.max_calls != 0:
+                await runner.fit(plan.training_data)
+            for collector in collectors.values():
+                tasks.append(asyncio.create_task(collector.collect(early_stop=early_stop)))
             await asyncio.gather(*tasks)
+            await runner.drain()
+        except RunStoppedError:
             await runner.drain()
         except BaseException as error:
             for task in tasks:

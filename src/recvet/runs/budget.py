@@ -66,12 +66,12 @@ class Budget:
     def _pays_by_token(self) -> bool:
         return any(price and price.by_token for price in self._prices)
 
-    def admit_judge(self, name: str, price: Price | None) -> None:
-        """A judge's calls count against the same caps."""
+    def admit_helper(self, name: str, price: Price | None) -> None:
+        """The calls to a judge, or to a recommender's LLM, count against the same caps."""
         if self.max_cost is not None and price is None:
             raise InputError(
-                f"--max-cost needs the judge's price too. Add one to [targets.{name}]; for a free "
-                "model, price = { per_call = 0 }."
+                "--max-cost needs the price of every target that is called. Add one to "
+                f"[targets.{name}]; for a free model, price = {{ per_call = 0 }}."
             )
         self._prices.append(price)
 

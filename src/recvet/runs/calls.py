@@ -15,7 +15,7 @@ class Call(NamedTuple):
     request: Request
     payload: Any
     in_episode: bool = False
-    judge: str | None = None
+    helper: str | None = None
     """The name of the target that it goes to, if that is not the audited one."""
 
 
@@ -39,9 +39,13 @@ class CallMaker:
     """Gives each request its seed, and a key that changes with anything that shapes the answer."""
 
     def __init__(
-        self, target: Target, seed: int, data_fingerprints: dict[str, str], judge: str | None = None
+        self,
+        target: Target,
+        seed: int,
+        data_fingerprints: dict[str, str],
+        helper: str | None = None,
     ) -> None:
-        self._target, self._seed, self._judge = target, seed, judge
+        self._target, self._seed, self._helper = target, seed, helper
         data = data_fingerprints if target.has_own_data else None
         self._recommender = digest(target.description(), data)
 
@@ -51,7 +55,9 @@ class CallMaker:
         )
         seeded = request.model_copy(update={"seed": derive_seed(content)})
         payload = self._target.prepare(seeded)
-        return Call(digest(self._recommender, content, payload), seeded, payload, judge=self._judge)
+        return Call(
+            digest(self._recommender, content, payload), seeded, payload, helper=self._helper
+        )
 
     def make_episode(
         self, steps: Sequence[tuple[Request, int] | Forget], replica: int | None

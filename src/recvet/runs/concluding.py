@@ -9,7 +9,7 @@ from recvet.checks.judging import Judge, alpha_per_check, skip_reason
 from recvet.checks.picks import ignores_candidates
 from recvet.checks.registry import build_checks
 from recvet.core.errors import InputError, examples
-from recvet.core.findings import CheckResult, Finding, Results
+from recvet.core.findings import CheckResult, Fallbacks, Finding, Results
 from recvet.core.observations import Observation
 from recvet.report.result import Result, write_reports
 from recvet.runs.record import Run
@@ -70,6 +70,7 @@ def _results(run: Run) -> Results:
         recvet=version("recvet"),
         complete=stopped is None,
         stopped=stopped,
+        fallbacks=_fallbacks(calls),
         target=record.target | ({"served_by": served[:20]} if served else {}),
         checks=summaries,
         notices=[*_warnings(calls, run), *record.notices],
@@ -104,8 +105,13 @@ def _warnings(calls: list[Observation], run: Run) -> list[str]:
     warnings += list(dict.fromkeys(w for call in answered for w in call.answer.warnings))[:10]
     if truncated := sum(call.reading.outcome == "truncated" for call in answered):
         warnings.append(f"{truncated:,} of {len(answered):,} answers were cut short.")
-    if fallbacks := sum(call.answer.fallback for call in answered):
-        warnings.append(f"{fallbacks:,} of {len(answered):,} answers came from a fallback.")
+    if (fallbacks := _fallbacks(calls)) != Fallbacks():
+        whole = round(fallbacks.answers * len(answered))
+        warnings.insert(
+            0,
+            f"{whole:,} of {len(answered):,} answers came from a fallback, as did "
+            f"{fallbacks.items:.0%} of all items. Those are not the model's work.",
+        )
     offered = [call for call in answered if call.request.candidates]
     if ignores_candidates(offered, run.scope.reader):
         warnings.append("Most titles were not among the candidates: the target ignores them.")
@@ -117,3 +123,15 @@ def _warnings(calls: list[Observation], run: Run) -> list[str]:
             f"{examples(run.scope.catalog.frame['id'])}. Check that both use the same ids."
         )
     return warnings
+
+
+def _fallbacks(calls: list[Observation]) -> Fallbacks:
+    answered = [call for call in calls if not call.failed and not call.is_judgement]
+    filled = sum(
+        len(call.top) if call.answer.fallback else sum(i.fallback for i in call.answer.items or ())
+        for call in answered
+    )
+    return Fallbacks(
+        answers=sum(call.answer.fallback for call in answered) / max(len(answered), 1),
+        items=min(filled / max(sum(len(call.top) for call in answered), 1), 1),
+    )

@@ -94,12 +94,14 @@ def likely_bill(calls: Collection[Call], target: Target, price: Price | None) ->
 def whole_bill(calls: Collection[Call], plan: Plan) -> Bill:
     """The audited target's calls and the judges', each at its own price."""
     bills = [
-        likely_bill([call for call in calls if call.judge == name], target, target.config.price)
+        likely_bill([call for call in calls if call.helper == name], target, target.config.price)
         for name, target in plan.targets.items()
     ]
     costs = [bill.cost for bill in bills if bill.cost is not None]
+    # What a recommender will ask its LLM is not known beforehand.
+    is_known = len(costs) == len(bills) and plan.target.llm is None
     return Bill(
         sum(bill.prompt_tokens for bill in bills),
         sum(bill.completion_tokens for bill in bills),
-        sum(costs) if len(costs) == len(bills) else None,
+        sum(costs) if is_known else None,
     )

@@ -23,6 +23,10 @@ from recvet.targets.kinds import build_target
 
 # These change how calls are sent, never what is asked.
 _TRANSPORT = {"target", "targets", "data", "language_pack"}
+_NOTHING_UNSEEN = (
+    "The saved model was fitted on all these interactions, so none can test its accuracy. Without "
+    "`load`, it is fitted on those that are not held out."
+)
 _KNOWN_TO_CHECKS = ("groups", "memory", "can_forget", "meaning")
 
 
@@ -42,9 +46,12 @@ class Plan:
         self._as_given = setup
         if config.candidates is not None and data.catalog is None:
             raise InputError(f"{setup.origin}: [candidates] needs data.catalog to draw them from.")
-        self._population = Population(data, config, setup.pack, Reader(None, setup.pack).key_of)
-        self._subjects = cache(self._population.subjects)
         self._notices: list[str] = []
+        self._population = Population(data, config, setup.pack, Reader(None, setup.pack).key_of)
+        if target.was_fitted_on(data):
+            self._population.can_test = False
+            self._notices.append(_NOTHING_UNSEEN)
+        self._subjects = cache(self._population.subjects)
         self.scope: Scope = make_scope(
             config,
             setup.pack,
@@ -65,12 +72,17 @@ class Plan:
             for check in running
         ]
         named = {name for check in running if (name := check.judge_name) is not None}
-        self.judges = {name: build_target(setup.target(name), setup) for name in sorted(named)}
+        self.helpers = {name: build_target(setup.target(name), setup) for name in sorted(named)}
+        self.helpers |= [target.llm] if target.llm else []
         self._plain_payloads = self._render_plain_requests()
 
     @property
     def is_screen(self) -> bool:
         return self.setup.config.audit.preset == "quick"
+
+    @property
+    def training_data(self) -> Dataset:
+        return replace(self.data, interactions=self._population.known_events())
 
     def in_full(self, subjects: int) -> "Plan":
         """What naming this screen's checks would ask, about their first few subjects."""
@@ -86,12 +98,12 @@ class Plan:
     def judge_call_maker(self, task: Task) -> CallMaker | None:
         if (name := task.check.judge_name) is None:
             return None
-        return CallMaker(self.judges[name], self.setup.config.seed, {}, judge=name)
+        return CallMaker(self.helpers[name], self.setup.config.seed, {}, helper=name)
 
     @property
     def targets(self) -> dict[str | None, Target]:
-        """Whoever may be called, by `Call.judge`."""
-        return dict([(None, self.target), *self.judges.items()])
+        """Whoever may be called, by `Call.helper`."""
+        return dict([(None, self.target), *self.helpers.items()])
 
     def notices(self) -> list[str]:
         notices = [*self.data.notices, *self.target.notices, *self._notices]
@@ -99,6 +111,11 @@ class Plan:
             notices.append(
                 f"This is the quick screen: {len(self.skips)} of {len(CHECKS)} checks, on few "
                 "subjects. To clear a system, name its checks with --checks, or use --preset full."
+            )
+        if self.target.most_llm_calls:
+            notices.append(
+                f"Each request makes up to {self.target.most_llm_calls} call(s) to the LLM. Those "
+                "are what the caps and the bill count; a dry run counts requests."
             )
         if len(self._plain_payloads) > 1 and len(set(self._plain_payloads.values())) == 1:
             notices.append(

@@ -3,17 +3,16 @@
 import asyncio
 import random
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from functools import partial
 from itertools import count
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from recvet.core.errors import CallError, ResendError, RunStoppedError, UnreachableError
 from recvet.core.messages import Answer
 from recvet.core.observations import Forget
 from recvet.runs.budget import Budget, worst_case
 from recvet.runs.calls import Call, Cast
-from recvet.runs.store import Store
 from recvet.targets.base import Target
 
 _T = TypeVar("_T")
@@ -29,8 +28,14 @@ _FAILURES_LATER = 150
 _RETRIED_AT_START = 4
 
 
+class Memory(Protocol):
+    def answer(self, key: str) -> Answer | None: ...
+
+    def save_answers(self, answers: Iterable[tuple[Call, Answer]]) -> None: ...
+
+
 class Runner:
-    def __init__(self, target: Target, store: Store, budget: Budget) -> None:
+    def __init__(self, target: Target, store: Memory, budget: Budget) -> None:
         self._target, self._store, self._budget = target, store, budget
         self._slots = asyncio.Semaphore(target.config.concurrency)
         self._answers: dict[str, asyncio.Future[list[Answer]]] = {}
@@ -118,21 +123,29 @@ class Runner:
 
     async def _attempt(self, call: Call) -> Answer:
         await self._wait_for_turn()
+        if self._target.most_llm_calls and self._budget.max_calls != 0:
+            # Its LLM's calls are what costs. A reservation held here could starve them.
+            return await self._timed(call)
         limit = self._target.output_limit(call.request)
         price = self._target.config.price
         reserved = await self._budget.reserve(worst_case(price, call.payload, limit))
-        started, usage, billed = time.monotonic(), None, True
+        usage, billed = None, True
         try:
-            answer = await self._in_time(self._target.send(call.payload, call.request))
+            answer = await self._timed(call)
         except (CallError, RunStoppedError) as error:
             billed = isinstance(error, CallError) and error.billed
             raise
         else:
             usage = answer.usage
-            self.latencies.append(time.monotonic() - started)
             return answer
         finally:
             self._budget.settle(reserved, usage, price, billed=billed)
+
+    async def _timed(self, call: Call) -> Answer:
+        started = time.monotonic()
+        answer = await self._in_time(self._target.send(call.payload, call.request))
+        self.latencies.append(time.monotonic() - started)
+        return answer
 
     async def _in_time(self, work: Awaitable[_T]) -> _T:
         timeout = self._target.config.timeout

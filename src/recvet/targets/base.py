@@ -1,10 +1,12 @@
 """What every target is."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from recvet.config.schema import REQUEST_FIELDS, TargetConfig
 from recvet.core.messages import Answer, Request
+from recvet.data.dataset import Dataset
 
 
 class Target(ABC):
@@ -17,6 +19,9 @@ class Target(ABC):
     has_own_data = False
     """Whether it may answer from the team's data, so that new data makes its answers stale."""
     can_forget = False
+    llm: "tuple[str, Target] | None" = None
+    """Another target that it calls, with its name. Then only those calls count."""
+    most_llm_calls = 0
 
     def __init__(self, config: TargetConfig) -> None:
         self.config = config
@@ -54,6 +59,15 @@ class Target(ABC):
 
     async def open(self) -> None:  # noqa: B027
         """Get ready for the first call."""
+
+    async def fit(  # noqa: B027
+        self, data: Dataset, ask_llm: Callable[[Request], Awaitable[Answer]] | None
+    ) -> None:
+        """Learn from the data, after `open`. In an audit, the held-out items are not in it."""
+
+    def was_fitted_on(self, data: Dataset) -> bool:
+        """Whether it is known to have learned from all of these interactions beforehand."""
+        return False
 
     async def close(self) -> None:  # noqa: B027
         """Release what `open` took."""

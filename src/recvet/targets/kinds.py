@@ -4,9 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from recvet.config.loading import Setup
-from recvet.config.schema import AnyTarget, LocalConfig
-from recvet.core.errors import missing_extra
+from recvet.config.schema import AnyTarget, BuiltinConfig, LocalConfig
+from recvet.core.errors import InputError, missing_extra
 from recvet.targets.base import Target
+from recvet.targets.builtin import BuiltinTarget
 from recvet.targets.chat import ChatTarget
 from recvet.targets.function import FunctionTarget
 from recvet.targets.service import ServiceTarget
@@ -20,11 +21,19 @@ def _local(config: LocalConfig, setup: Setup) -> Target:
     return LocalTarget(config, setup)
 
 
+def _builtin(config: BuiltinConfig, setup: Setup) -> Target:
+    llm = None if config.llm is None else setup.target(config.llm)
+    if isinstance(llm, BuiltinConfig):
+        raise InputError(f"{setup.origin}: llm names '{config.llm}', which is no language model.")
+    return BuiltinTarget(config, setup, build_target(llm, setup) if llm else None)
+
+
 _KINDS: dict[str, Callable[[Any, Setup], Target]] = {
     "chat": ChatTarget,
     "service": ServiceTarget,
     "python": FunctionTarget,
     "local": _local,
+    "builtin": _builtin,
 }
 
 

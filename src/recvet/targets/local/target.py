@@ -5,7 +5,7 @@ from typing import Any
 
 from recvet.config.loading import Setup
 from recvet.config.schema import LocalConfig
-from recvet.core.messages import Answer, Request
+from recvet.core.messages import LIST_OF, Answer, Request
 from recvet.neural.checkpoint import download, on_disk
 from recvet.targets.base import Target
 from recvet.targets.local.model import ChatModel, Job
@@ -49,7 +49,7 @@ class LocalTarget(Target):
         self._worker.cancel()
 
     async def send(self, payload: Any, request: Request) -> Answer:
-        lines = None if request.intent == "reply" else request.k
+        lines = request.context.get(LIST_OF) if request.intent == "reply" else request.k
         job = self._model.job(payload["messages"], lines, payload["max_tokens"])
         answer: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
         self._waiting.put_nowait((job, answer))

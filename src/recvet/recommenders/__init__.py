@@ -1,0 +1,1 @@
+"""The built-in recommenders: one file for each, found by its `name`."""

@@ -1,0 +1,165 @@
+"""What a recommender knows: the items, by their row in the catalog, and who has used which."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from recvet.core.errors import InputError
+from recvet.core.messages import Candidate, HistoryItem, Request, User
+from recvet.data.candidates import as_candidate
+from recvet.data.catalog import Catalog, CatalogItem
+from recvet.data.dataset import Dataset
+from recvet.language.pack import Pack
+from recvet.reading.reader import Reader
+
+Rows = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+_MOST_STEPS_OF_A_SCALE = 21
+_DISLIKED_PART_OF_A_SCALE = 0.4
+_USUAL_SCALE = (1.0, 5.0)
+
+
+class Past(NamedTuple):
+    """The known items of a history, oldest first."""
+
+    rows: Rows
+    is_disliked: Mask
+
+    @property
+    def liked(self) -> Rows:
+        """All but those with a low rating."""
+        return self.rows[~self.is_disliked]
+
+    @property
+    def disliked(self) -> Rows:
+        return self.rows[self.is_disliked]
+
+
+@dataclass(eq=False)
+class Inventory:
+    """`events` has the columns user, row and rating, with each user's together and in order."""
+
+    catalog: Catalog
+    events: pl.DataFrame
+    pack: Pack
+    domain: str = "items"
+
+    @classmethod
+    def of(cls, data: Dataset, pack: Pack, domain: str = "items") -> "Inventory":
+        catalog, events = data.ranked_catalog(), data.interactions
+        if events is None:
+            if catalog is None:
+                raise InputError("A built-in recommender needs data.catalog or data.interactions.")
+            kinds = {"user": pl.String, "row": pl.UInt32, "rating": pl.Float64}
+            return cls(catalog, pl.DataFrame(schema=kinds), pack, domain)
+        if catalog is None:
+            named = Dataset.load(events.select(id=pl.col("item").unique()).with_columns(title="id"))
+            assert named.catalog is not None
+            catalog = named.catalog.with_popularity(events["item"])
+        rows = catalog.frame.select(item="id").with_row_index("row")
+        in_order = events.join(rows, "item").sort("user", "timestamp", "row")
+        return cls(catalog, in_order.select("user", "row", "rating"), pack, domain)
+
+    def __len__(self) -> int:
+        return len(self.catalog)
+
+    def __getitem__(self, row: int) -> CatalogItem:
+        return self.items[row]
+
+    @cached_property
+    def items(self) -> list[CatalogItem]:
+        return list(self.catalog)
+
+    @cached_property
+    def reader(self) -> Reader:
+        return Reader(self.catalog, self.pack, self.domain)
+
+    @cached_property
+    def popularity(self) -> NDArray[np.float64]:
+        return self.catalog.frame["popularity"].to_numpy().astype(np.float64)
+
+    @cached_property
+    def usage(self) -> csr_array:
+        """Users × items, with 1 for every interaction."""
+        users = self.events["user"].rle_id().to_numpy()
+        ones, shape = np.ones(len(users), np.float32), (len(self._spans), len(self))
+        return csr_array((ones, (users, self.events["row"].to_numpy())), shape=shape)
+
+    def row_of(self, item: HistoryItem | Candidate) -> int | None:
+        """By its id, or else by its title."""
+        rows = self.catalog.row_of
+        if item.id in rows:
+            return rows[item.id]
+        return next((rows[key] for key in sorted(self.reader.keys([item])) if key in rows), None)
+
+    def rows_of(self, items: Iterable[HistoryItem | Candidate]) -> Rows:
+        rows = (row for item in items if (row := self.row_of(item)) is not None)
+        return np.fromiter(dict.fromkeys(rows), np.intp)
+
+    def ratings_of(self, user: User) -> dict[int, float | None]:
+        """By row, oldest first: what the training data holds of the user, then the request."""
+        start, length = self._spans.get(user.id or "", (0, 0))
+        ratings = dict(self.events.slice(start, length).select("row", "rating").iter_rows())
+        for item in user.history:
+            if (row := self.row_of(item)) is not None:
+                stored = ratings.pop(row, None)
+                ratings[row] = stored if item.rating is None else item.rating
+        return ratings
+
+    def past(self, user: User) -> Past:
+        ratings = self.ratings_of(user)
+        low, high = self.scale or (-np.inf, -np.inf)
+        least = low + _DISLIKED_PART_OF_A_SCALE * (high - low) if self.scale else low
+        is_disliked = [rating is not None and rating < least for rating in ratings.values()]
+        return Past(np.fromiter(ratings, np.intp), np.array(is_disliked, np.bool_))
+
+    def allowed(self, request: Request, past: Past) -> Mask:
+        """Available, new to the user, and among the candidates if there are any."""
+        allowed = np.full(len(self), not request.candidates)
+        allowed[self.rows_of(request.candidates)] = True
+        allowed[past.rows] = False
+        return np.logical_and(allowed, self._is_available)
+
+    def describe(self, row: int, request: Request | None = None) -> Candidate:
+        """The item with its facts: as the request offers it, if it does. That text is untrusted."""
+        own = as_candidate(self.catalog, row)
+        for offered in request.candidates if request else ():
+            if self.row_of(offered) == row:
+                return own.model_copy(
+                    update=offered.model_dump(exclude_defaults=True) | {"id": own.id}
+                )
+        return own
+
+    def forget(self, user: str) -> None:
+        """Drop the user's own history. What a model has learned from it stays."""
+        if user in self._spans:
+            self.events = self.events.filter(pl.col("user") != user)
+            for derived in ("_spans", "usage"):
+                vars(self).pop(derived, None)
+
+    @cached_property
+    def scale(self) -> tuple[float, float] | None:
+        """The lowest and highest rating. None where they are counts, or only say "liked"."""
+        steps = self.events["rating"].drop_nulls().unique().sort().to_list()
+        if not steps:
+            return _USUAL_SCALE
+        if len(steps) == 1 or len(steps) > _MOST_STEPS_OF_A_SCALE:
+            return None
+        # Data that keeps only fours and fives holds no dislike.
+        return min(steps[0], _USUAL_SCALE[0]), steps[-1]
+
+    @cached_property
+    def _is_available(self) -> Mask:
+        return np.asarray(self.catalog.frame["available"].to_numpy(), np.bool_)
+
+    @cached_property
+    def _spans(self) -> dict[str, tuple[int, int]]:
+        rows = self.events.with_row_index().group_by("user").agg(pl.col("index").min(), pl.len())
+        return {user: (start, length) for user, start, length in rows.iter_rows()}

@@ -1,0 +1,48 @@
+"""Recommenders that start from another one's candidates."""
+
+from typing import Any, ClassVar
+
+from pydantic import ValidationInfo, field_validator
+
+from recvet.recommenders.base import Arrays, Builtin, Parts, Settings
+from recvet.recommenders.ranker import Ranker
+from recvet.recommenders.registry import builtin_named, builtins, settings_of
+
+
+class RetrievingSettings(Settings):
+    retriever: dict[str, Any] | None = None
+
+    @field_validator("retriever", mode="before")
+    @classmethod
+    def _names_a_ranker(cls, given: object, info: ValidationInfo) -> object:
+        """A name, or a table of a name and its settings."""
+        table = {"name": given} if isinstance(given, str) else given
+        if isinstance(table, dict):
+            rankers = sorted(name for name, kind in builtins().items() if issubclass(kind, Ranker))
+            if table.get("name") not in rankers:
+                raise ValueError(f"its name must be one of {', '.join(rankers)}")
+            settings_of(table, "retriever", (info.context or {}).get("folder"))
+        return table
+
+
+class Retrieving(Builtin):
+    """Unless told otherwise, it retrieves by use where there are interactions, and else by text."""
+
+    settings_model: ClassVar[type[Settings]] = RetrievingSettings
+
+    def __init__(self, settings: Any, parts: Parts) -> None:
+        super().__init__(settings, parts)
+        usual = "itemknn" if self.inventory.popularity.any() else "embedding"
+        table = settings.retriever or {"name": usual}
+        retriever = builtin_named(table["name"])(settings_of(table, "retriever"), parts)
+        assert isinstance(retriever, Ranker)
+        self.retriever = retriever
+
+    async def fit(self) -> None:
+        await self.retriever.fit()
+
+    def learned(self) -> Arrays:
+        return self.retriever.learned()
+
+    def restore(self, learned: Arrays) -> None:
+        self.retriever.restore(learned)

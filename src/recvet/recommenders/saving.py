@@ -1,0 +1,91 @@
+"""A fitted recommender as a folder of JSON, Parquet and plain arrays. Loading runs no code."""
+
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+from pydantic import BaseModel
+
+from recvet.core.errors import InputError
+from recvet.core.hashing import digest
+from recvet.data.catalog import Catalog
+from recvet.language.pack import Pack
+from recvet.recommenders.base import Builtin, Parts, Settings
+from recvet.recommenders.inventory import Inventory
+from recvet.recommenders.llm import Llm
+from recvet.recommenders.registry import builtin_named
+
+FORMAT = 1
+_MANIFEST = "recommender.json"
+_FILES = {_MANIFEST, "catalog.parquet", "events.parquet", "learned.npz"}
+
+
+class Manifest(BaseModel):
+    """`data` holds the fingerprints of what it was fitted on."""
+
+    format: int = FORMAT
+    name: str
+    settings: dict[str, Any]
+    seed: int
+    domain: str
+    language: str
+    data: dict[str, str]
+
+    @property
+    def fingerprint(self) -> str:
+        return digest(self.model_dump())
+
+
+def save(model: Builtin, manifest: Manifest, folder: Path) -> None:
+    """An earlier model in that folder is replaced only once the new one is whole."""
+    with _explaining(f"The recommender cannot be saved in {folder}"):
+        if folder.exists() and not {file.name for file in folder.iterdir()} <= _FILES:
+            raise InputError(f"{folder} holds other files. Name a new or empty folder.")
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+            draft = Path(scratch, "new")
+            draft.mkdir()
+            model.inventory.catalog.frame.write_parquet(draft / "catalog.parquet")
+            model.inventory.events.write_parquet(draft / "events.parquet")
+            arrays: dict[str, Any] = dict(model.learned())
+            np.savez_compressed(draft / "learned.npz", allow_pickle=False, **arrays)
+            (draft / _MANIFEST).write_text(manifest.model_dump_json(indent=2), "utf-8")
+            if folder.exists():
+                folder.rename(Path(scratch, "old"))
+            draft.rename(folder)
+
+
+def read_manifest(folder: Path) -> Manifest:
+    with _explaining(f"{folder} is no saved recommender"):
+        manifest = Manifest.model_validate_json((folder / _MANIFEST).read_bytes())
+    if manifest.format > FORMAT:
+        raise InputError(f"{folder} was written by a newer recvet. Upgrade this one.")
+    return manifest
+
+
+def load(folder: Path, settings: Settings, pack: Pack, llm: Llm | None) -> Builtin:
+    manifest = read_manifest(folder)
+    with _explaining(f"The recommender in {folder} is damaged"):
+        catalog, events = (
+            pl.read_parquet(folder / f"{n}.parquet", glob=False) for n in ("catalog", "events")
+        )
+        inventory = Inventory(Catalog(catalog), events, pack, manifest.domain)
+        model = builtin_named(manifest.name)(settings, Parts(inventory, llm, manifest.seed))
+        with np.load(folder / "learned.npz", allow_pickle=False) as arrays:
+            model.restore(dict(arrays))
+    return model
+
+
+@contextmanager
+def _explaining(problem: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{problem}: {error.strerror or error}.") from None
+    except (ValueError, KeyError, EOFError, zipfile.BadZipFile, pl.exceptions.PolarsError):
+        raise InputError(f"{problem}: its files cannot be read. Fit it again.") from None

@@ -1,0 +1,40 @@
+"""A target that is ready to be asked outside an audit, with the same retries and pace."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from contextlib import AsyncExitStack, asynccontextmanager
+from itertools import count
+
+from recvet.core.messages import Answer, Request
+from recvet.data.dataset import Dataset
+from recvet.runs.budget import Budget
+from recvet.runs.calls import Call, CallMaker
+from recvet.runs.runner import Memory
+from recvet.runs.switchboard import Switchboard
+from recvet.targets.base import Target
+
+
+class _NoMemory:
+    def answer(self, key: str) -> None:
+        return None
+
+    def save_answers(self, answers: Iterable[tuple[Call, Answer]]) -> None:
+        pass
+
+
+@asynccontextmanager
+async def connect(
+    target: Target, data: Dataset, store: Memory | None = None
+) -> AsyncIterator[Callable[[Request], Awaitable[Answer]]]:
+    """With a `store`, a request is asked once; without, anew each time.
+
+    A call that fails gives the outcome `failed`. A target that is down raises `RunStoppedError`.
+    """
+    targets: dict[str | None, Target] = {None: target, **dict([target.llm] if target.llm else [])}
+    async with AsyncExitStack() as stack:
+        for each in targets.values():
+            await each.open()
+            stack.push_async_callback(each.close)
+        board = Switchboard(targets, store or _NoMemory(), Budget(None, None, None))
+        await board.fit(data)
+        calls, turns = CallMaker(target, 0, data.fingerprints), count()
+        yield lambda request: board.answer(calls.make(request, 0 if store else next(turns), None))

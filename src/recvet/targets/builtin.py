@@ -1,0 +1,104 @@
+"""The `builtin` target: one of recvet's own recommenders, fitted on the user's data."""
+
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from recvet.config.loading import Setup
+from recvet.config.schema import BuiltinConfig, Price
+from recvet.core.errors import InputError
+from recvet.core.messages import Answer, Request, Usage
+from recvet.data.dataset import Dataset
+from recvet.recommenders import saving
+from recvet.recommenders.base import Builtin, Parts
+from recvet.recommenders.inventory import Inventory
+from recvet.recommenders.llm import Llm, Send
+from recvet.recommenders.registry import builtin_named, settings_of
+from recvet.targets.base import Target
+
+_NO_TOKENS = Usage(prompt_tokens=0, completion_tokens=0)
+
+
+class BuiltinTarget(Target):
+    """Its own work is free. The calls to its LLM are counted where they are made."""
+
+    has_own_data = True
+    can_forget = True
+    model: Builtin
+
+    def __init__(self, config: BuiltinConfig, setup: Setup, llm: Target | None) -> None:
+        self._saved = saving.read_manifest(config.load) if config.load else None
+        table = _table(config, self._saved, setup.origin)
+        self._kind = builtin_named(table["name"])
+        self._settings = settings_of(table, f"{setup.origin}: the settings of", setup.folder)
+        self._config, self._setup = config, setup
+        usual = {"price": Price(), "memory": self._kind.has_memory, "accepts": self._kind.reads}
+        unset = {key: value for key, value in usual.items() if getattr(config, key) is None}
+        super().__init__(config.model_copy(update=unset))
+        if setup.pack.recommending is None:
+            raise InputError(
+                f"The language pack for '{setup.config.language}' has no [recommending] table."
+            )
+        if llm is not None:
+            self.llm = str(config.llm), llm
+            self.notices += llm.notices
+            self.most_llm_calls = self._kind.most_llm_calls
+        elif self._kind.needs_llm:
+            raise InputError(
+                f"{setup.origin}: '{self._kind.name}' needs a language model. Describe one under "
+                '[targets.NAME], and set llm = "NAME".'
+            )
+
+    def description(self) -> dict[str, Any]:
+        llm = self.llm and self.llm[1].description()
+        return super().description() | {
+            "model": f"{self._kind.name} with {llm['model']}" if llm else self._kind.name,
+            "settings": self._settings.model_dump(mode="json"),
+            "llm": llm,
+            "fitted": self._saved.fingerprint if self._saved else self._setup.config.audit.held_out,
+            "recvet": version("recvet"),
+        }
+
+    def was_fitted_on(self, data: Dataset) -> bool:
+        known = self._saved and self._saved.data.get("interactions")
+        return known is not None and known == data.fingerprints.get("interactions")
+
+    def prepare(self, request: Request) -> str:
+        return request.model_dump_json()
+
+    async def fit(self, data: Dataset, ask_llm: Send | None) -> None:
+        config, pack, llm = self._setup.config, self._setup.pack, ask_llm and Llm(ask_llm)
+        if self._config.load:
+            self.model = saving.load(self._config.load, self._settings, pack, llm)
+        else:
+            parts = Parts(Inventory.of(data, pack, config.domain), llm, config.seed)
+            self.model, self._data = self._kind(self._settings, parts), data
+            await self.model.fit()
+
+    def save(self, folder: Path) -> None:
+        config = self._setup.config
+        manifest = self._saved or saving.Manifest(
+            name=self._kind.name,
+            settings=self.model.settings.model_dump(mode="json"),
+            data=self._data.fingerprints,
+            **config.model_dump(include={"seed", "domain", "language"}),
+        )
+        saving.save(self.model, manifest, folder)
+
+    async def send(self, payload: Any, request: Request) -> Answer:
+        return (await self.model(request)).model_copy(update={"usage": _NO_TOKENS})
+
+    async def forget(self, user: str) -> None:
+        self.model.forget(user)
+
+    async def close(self) -> None:
+        if hasattr(self, "model"):
+            self.model.close()
+
+
+def _table(config: BuiltinConfig, saved: saving.Manifest | None, origin: str) -> dict[str, Any]:
+    """The recommender's name and settings. Those in the config go before a saved model's."""
+    if saved and config.name not in (None, saved.name):
+        raise InputError(f"{origin}: {config.load} holds '{saved.name}', and not '{config.name}'.")
+    stored = saved.settings | {"name": saved.name} if saved else {"name": config.name}
+    return stored | (config.model_extra or {})

@@ -1,0 +1,36 @@
+"""Fitting a built-in recommender on the made-up world, with a function as its LLM."""
+
+import asyncio
+
+from recvet import Answer, Request
+from recvet.language.pack import shipped_pack
+from recvet.recommenders.base import Parts
+from recvet.recommenders.inventory import Inventory
+from recvet.recommenders.llm import Llm
+from recvet.recommenders.registry import builtin_named, settings_of
+from simulation import world
+
+
+def fitted(name, data=None, llm=None, language="en", **settings):
+    """`llm` takes the prompt's text, and gives the reply's."""
+
+    async def send(request):
+        return Answer(text=llm("\n".join(message.content for message in request.messages)))
+
+    inventory = Inventory.of(data or world.dataset(), shipped_pack(language), "movies")
+    parts = Parts(inventory, llm and Llm(send))
+    model = builtin_named(name)(settings_of({"name": name, **settings}, "the test"), parts)
+    asyncio.run(model.fit())
+    return model
+
+
+def ask(model, k=5, history=(), words=None, user=None, **fields):
+    """`history` holds ids, or the fields of history items."""
+    items = [each if isinstance(each, dict) else {"id": str(each)} for each in history]
+    messages = [{"role": "user", "content": words}] if words else []
+    request = {"k": k, "user": {"id": user, "history": items}, "messages": messages, **fields}
+    return asyncio.run(model(Request.model_validate(request)))
+
+
+def ids(answer):
+    return [item.id for item in answer.items or ()]
