@@ -125,7 +125,8 @@ class Inventory:
         allowed = np.full(len(self), not request.candidates)
         allowed[self.rows_of(request.candidates)] = True
         allowed[past.rows] = False
-        return np.logical_and(allowed, self._is_available)
+        allowed &= self._is_available
+        return allowed
 
     def describe(self, row: int, request: Request | None = None) -> Candidate:
         """The item with its facts: as the request offers it, if it does. That text is untrusted."""

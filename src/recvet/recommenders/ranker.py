@@ -69,7 +69,7 @@ class Ranker(Builtin):
     def merit(self, taste: Taste) -> Scores:
         """The scores. Popularity orders what they do not, as for a user with no history."""
         popularity = self.inventory.popularity
-        return np.add(self.scores(taste), _TIE_BREAK * popularity / (popularity.max() + 1))
+        return np.asarray(self.scores(taste) + _TIE_BREAK * popularity / (popularity.max() + 1))
 
     def retrieve(self, request: Request, size: int, within: Mask | None = None) -> Rows:
         """The best allowed items, for another recommender to work on."""
