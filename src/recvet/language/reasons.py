@@ -1,7 +1,40 @@
 """The edits and cues by which reasons are compared."""
 
+from typing import Annotated
+
+from pydantic import Field
+
 from recvet.language.table import PackTable
+
+Sentences = Annotated[list[str], Field(min_length=1)]
+
+
+class Poles(PackTable):
+    """The two ends of a scale, such as fast and slow."""
+
+    high: list[str]
+    low: list[str]
+
+
+class ReasonCues(PackTable):
+    """Regular expressions for whole words. Letter case is ignored."""
+
+    joint: list[str] = []
+    subject: list[str] = []
+    negation: list[str] = []
+    hedge: list[str] = []
+    forecast: list[str] = []
+    user: list[str] = []
+    filler: list[str] = []
 
 
 class ReasonWording(PackTable):
-    pass
+    """`it` stands for the explained item. The scale `liking` is the user's view of something."""
+
+    situations: Sentences
+    courtesies: Sentences
+    it: str
+    genres: list[str] = []
+    cues: ReasonCues
+    aspects: dict[str, list[str]] = {}
+    scales: dict[str, Poles] = {}
