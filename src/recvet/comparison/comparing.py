@@ -7,6 +7,7 @@ from pathlib import Path
 from recvet.comparison import caveats
 from recvet.comparison.comparable import refusal, require_comparable, shared_checks, shared_models
 from recvet.comparison.loading import Stored
+from recvet.comparison.maps import shared_maps
 from recvet.comparison.outcomes import ACCURACY, changes
 from recvet.comparison.pairing import Pairing
 from recvet.comparison.results import Compared, Comparison, worst_first
@@ -29,7 +30,13 @@ def compare(folders: Sequence[Path], tolerance: float | None = None) -> Comparis
         _conclude(baseline, other, found, alpha, tolerance)
         for other, found in zip(others, pairings, strict=True)
     ]
-    return Comparison(recvet=version("recvet"), created=now(), baseline=baseline.about, runs=runs)
+    return Comparison(
+        recvet=version("recvet"),
+        created=now(),
+        baseline=baseline.about,
+        runs=runs,
+        maps=shared_maps([baseline, *others]),
+    )
 
 
 def _pair(baseline: Stored, other: Stored) -> list[Pairing]:

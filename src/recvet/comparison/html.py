@@ -7,14 +7,15 @@ import jinja2
 from recvet.comparison import wording
 from recvet.comparison.charts import charts
 from recvet.comparison.results import Change, Compared, Comparison
+from recvet.report.plots import draw
 from recvet.report.wording import printable
 
 
 def render_html(comparison: Comparison) -> str:
     page = _environment().get_template("comparison.html.j2")
-    return printable(
-        page.render(comparison=comparison, dimensions=_dimensions, charts=charts, say=wording)
-    )
+    helpers = {"dimensions": _dimensions, "charts": charts, "say": wording}
+    maps = [draw(plot) for plot in comparison.maps]
+    return printable(page.render(comparison=comparison, maps=maps, **helpers))
 
 
 def _dimensions(run: Compared) -> dict[str, list[Change]]:

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from recvet.core.findings import Better, Verdict
+from recvet.core.findings import Better, Plot, Verdict
 
 Outcome = Literal["regression", "inconclusive", "improvement", "no regression", "info"]
 
@@ -72,6 +72,7 @@ class Comparison(_Model):
     created: str
     baseline: About
     runs: list[Compared]
+    maps: list[Plot] = []
 
     def exit_code(self, *, strict: bool = False) -> int:
         """1 on a regression; with `strict`, also on a warning or an inconclusive change."""

@@ -112,11 +112,22 @@ class Series(_Model):
     mark: Literal["line", "dots", "guide"] = "line"
 
 
+class Region(_Model):
+    """A named rectangle of a plot, from and to on each axis."""
+
+    name: str
+    x: tuple[float, float]
+    y: tuple[float, float]
+
+
 class Plot(_Model):
+    """A plot with `regions` is a map: a comparison places all its runs on one."""
+
     title: str
     x: str
     y: str
     series: list[Series]
+    regions: list[Region] = []
 
 
 class CheckResult(_Model):

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from recvet.core.findings import Plot, Series
+from recvet.core.findings import Plot, Region, Series
 from recvet.report.axes import Axis
 
 _COLOURS = 6
@@ -16,15 +16,28 @@ class Trace(NamedTuple):
     points: list[tuple[float, float]]
 
 
+class Box(NamedTuple):
+    """A region, in percentages from the top left."""
+
+    name: str
+    left: float
+    top: float
+    width: float
+    height: float
+
+
 class Drawing(NamedTuple):
     plot: Plot
     x_ticks: list[tuple[float, str]]
     y_ticks: list[tuple[float, str]]
     traces: list[Trace]
+    boxes: list[Box]
 
 
 def draw(plot: Plot) -> Drawing:
-    xs, ys = zip(*(point for series in plot.series for point in series.points), strict=True)
+    points = [point for series in plot.series for point in series.points]
+    corners = [corner for region in plot.regions for corner in zip(region.x, region.y, strict=True)]
+    xs, ys = zip(*points, *corners, strict=True)
     x_axis, y_axis = Axis.over([0, *xs]), Axis.over([0, *ys])
     measured = [series.name for series in plot.series if series.mark != "guide"]
     traces = [
@@ -36,4 +49,10 @@ def draw(plot: Plot) -> Drawing:
         for series in plot.series
     ]
     y_ticks = [(round(100 - place, 2), text) for place, text in y_axis.ticks]
-    return Drawing(plot, x_axis.ticks, y_ticks, traces)
+    boxes = [_box(region, x_axis, y_axis) for region in plot.regions]
+    return Drawing(plot, x_axis.ticks, y_ticks, traces, boxes)
+
+
+def _box(region: Region, x_axis: Axis, y_axis: Axis) -> Box:
+    (left, right), (bottom, top) = map(x_axis.place, region.x), map(y_axis.place, region.y)
+    return Box(region.name, left, *(round(n, 2) for n in (100 - top, right - left, top - bottom)))
