@@ -29,7 +29,7 @@ class ReasonCues(PackTable):
 
 
 class ReasonWording(PackTable):
-    """`it` stands for the explained item. The scale `liking` is the user's view of something."""
+    """`it` stands for the explained item. The scales `liking` and `quality` are judgements."""
 
     situations: Sentences
     courtesies: Sentences

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from recvet.language.reasons import ReasonWording
 from recvet.reading.talk import any_of
 
-LIKING = "liking"
+LIKING, QUALITY = "liking", "quality"
 
 _STOP = r"[.!?]+(?=\s|$)|[;:\n()–—]|\s-\s"
 _CONTRACTION = re.compile(r"'(?:s|ll|d|ve|re|m)\b", re.IGNORECASE)
@@ -29,8 +29,8 @@ class Clause(NamedTuple):
     leanings: frozenset[tuple[str, bool]]
     is_negated: bool
 
-    def opposes(self, other: "Clause") -> bool:
-        return any((scale, not is_high) in other.leanings for scale, is_high in self.leanings)
+    def opposed_scales(self, other: "Clause") -> set[str]:
+        return {scale for scale, is_high in self.leanings if (scale, not is_high) in other.leanings}
 
 
 def whole_words(patterns: Sequence[str]) -> re.Pattern[str]:

@@ -4,13 +4,14 @@ from itertools import combinations
 from typing import NamedTuple
 
 from recvet.language.reasons import ReasonWording
-from recvet.meaning.clauses import LIKING, Clause, ClauseReader, whole_words
+from recvet.meaning.clauses import LIKING, QUALITY, Clause, ClauseReader, whole_words
 from recvet.meaning.models import Meaning
 from recvet.meaning.names import Masked, Name
 
 _STEM = 5
 _MOST_STATEMENTS = 16
-_SAME_MATTER = 0.4
+_RELATED = 0.2
+_SAME_MATTER = 0.55
 _CONTRADICTS = 0.9
 
 
@@ -59,20 +60,22 @@ class Contradictions:
         is_of_something_else = LIKING in dict(clause.leanings) and not (
             names or clause.topic or is_forecast
         )
-        if self._hedge.search(piece) or clause.opposes(clause) or is_of_something_else:
+        if self._hedge.search(piece) or clause.opposed_scales(clause) or is_of_something_else:
             return None
         is_of_user = bool(self._user.search(piece))
         return _Statement(masked.as_written(piece), clause, names, is_forecast, is_of_user)
 
     def _model_objects(self, one: _Statement, other: _Statement) -> bool:
-        """An entailment model calls any two unrelated sentences a contradiction, so few go to it."""
+        """The model takes many an unrelated pair for a contradiction, so few are put to it."""
         a, b = one.clause, other.clause
-        if not self._meaning.has_entailment or (a.aspects and b.aspects and a.aspects != b.aspects):
+        opposed = a.opposed_scales(b)
+        is_suspect = a.aspects == b.aspects and (opposed or a.is_negated != b.is_negated)
+        if not (self._meaning.has_entailment and is_suspect):
             return False
-        if not (a.opposes(b) or a.is_negated != b.is_negated):
-            return False
+        # To praise one part and blame another is common. To be both light and grim is not.
+        least = _RELATED if opposed - {LIKING, QUALITY} else _SAME_MATTER
         ours, theirs = self._meaning.vectors([one.written, other.written])
-        if ours @ theirs < _SAME_MATTER:
+        if ours @ theirs < least:
             return False
         both_ways = [(one.written, other.written), (other.written, one.written)]
         return bool(self._meaning.relations(both_ways).contradicts.min() >= _CONTRADICTS)
@@ -83,5 +86,5 @@ def _are_opposites(one: _Statement, other: _Statement) -> bool:
     if one.topic != other.topic:
         return False
     if a.leanings or b.leanings:
-        return a.opposes(b)
+        return bool(a.opposed_scales(b))
     return a.is_negated != b.is_negated and bool(one.topic or one.names)

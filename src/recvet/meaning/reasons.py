@@ -15,6 +15,7 @@ from recvet.reading.reader import Reader
 
 # Set on one half of the model-labelled pairs in the tests; docs/reasons.md has the other half.
 _ALIKE = 0.45
+_ALIKE_WITHOUT_ENTAILMENT = 0.3
 _RELATED = 0.1
 _ENTAILS = 0.5
 
@@ -91,7 +92,7 @@ class Reasons:
         return consistency(runs) or 0.0
 
     def say_the_same(self, one: Clause, other: Clause) -> bool:
-        if one.opposes(other):
+        if one.opposed_scales(other):
             return False
         if one.aspects and other.aspects:
             return bool(one.aspects & other.aspects)
@@ -99,7 +100,9 @@ class Reasons:
             return True
         ours, theirs = self._meaning.vectors([" ".join(c.words) or c.text for c in (one, other)])
         likeness = float(ours @ theirs)
-        if likeness >= _ALIKE or likeness < _RELATED or not self._meaning.has_entailment:
+        if self._meaning.has_embeddings and not self._meaning.has_entailment:
+            return likeness >= _ALIKE_WITHOUT_ENTAILMENT
+        if not (self._meaning.has_entailment and _RELATED <= likeness < _ALIKE):
             return likeness >= _ALIKE
         both_ways = [(one.text, other.text), (other.text, one.text)]
         return bool(self._meaning.relations(both_ways).entails.max() >= _ENTAILS)

@@ -1,0 +1,34 @@
+"""The checks of consistency and sensitivity, on the demo's model and its data."""
+
+import pytest
+from support.movielens import movielens
+
+import recvet
+
+pytestmark = pytest.mark.real
+
+METRICS = {
+    "explainability.consistency": ["time_change", "context_change", "contradiction_rate"],
+    "explainability.sensitivity": ["irrelevant_change", "decisive_change"],
+}
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("project")
+    movies, ratings, _ = movielens(folder)
+    return recvet.audit(
+        {"kind": "local", "max_tokens": 128, "temperature": 0},
+        recvet.Dataset.load(movies, ratings),
+        checks=list(METRICS),
+        config={"domain": "movies", "k": 2, "audit": {"history": 5}},
+        max_subjects=2,
+        out=folder / "run",
+    ).to_dict()
+
+
+@pytest.mark.parametrize(("check", "metric"), [(c, m) for c in METRICS for m in METRICS[c]])
+def test_a_real_model_gives_a_measured_value(results, check, metric):
+    assert results["checks"][check]["verdict"] != "skipped"
+    own = [f for f in results["findings"] if (f["check"], f["metric"]) == (check, metric)]
+    assert any(found["value"] is not None for found in own)
