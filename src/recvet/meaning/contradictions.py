@@ -10,6 +10,7 @@ from recvet.meaning.names import Masked, Name
 
 _STEM = 5
 _MOST_STATEMENTS = 16
+_MOST_WORDS = 12
 _RELATED = 0.2
 _SAME_MATTER = 0.55
 _CONTRADICTS = 0.9
@@ -60,7 +61,8 @@ class Contradictions:
         is_of_something_else = LIKING in dict(clause.leanings) and not (
             names or clause.topic or is_forecast
         )
-        if self._hedge.search(piece) or clause.opposed_scales(clause) or is_of_something_else:
+        is_qualified = self._hedge.search(piece) or len(piece.split()) > _MOST_WORDS
+        if is_qualified or clause.opposed_scales(clause) or is_of_something_else:
             return None
         is_of_user = bool(self._user.search(piece))
         return _Statement(masked.as_written(piece), clause, names, is_forecast, is_of_user)

@@ -74,7 +74,7 @@ class OtherTastes:
     def instead_of(self, request: Request, lots: random.Random) -> Request | None:
         """The profile and the user's words go too, since a reason may rest on those."""
         history = request.user.history
-        taken = {item.id or item.title for item in (*history, *request.candidates)}
+        taken = {i.id or i.title for i in history} | {i.id or i.title for i in request.candidates}
         counts = Counter(group for item in history for group in self._groups(item))
 
         def likeness(item: HistoryItem) -> float:

@@ -140,7 +140,7 @@ class SensitivityCheck(RetellingCheck):
         """It passes on the plain change, and fails only on its excess over that of a repeat."""
         by_words, limit = not self.scope.meaning.has_embeddings, self._borders[0]
         raw = changes(edited)
-        excess = paired_gap(*(changes(each, of_names=by_words) for each in (repeats, edited)))
+        excess = paired_gap(changes(repeats, of_names=by_words), changes(edited, of_names=by_words))
         is_unproven = mean_of(raw) > limit and (not excess or excess.mean <= limit)
         is_noise = mean_of(raw) - mean_of(changes(repeats)) <= limit
         return Measurement(
