@@ -38,10 +38,6 @@ def by_everything(request: Request) -> str:
     return request.model_dump_json(exclude={"seed"})
 
 
-def by_offer(request: Request) -> str:
-    return " ".join(item.id or "" for item in request.candidates)
-
-
 @dataclass(frozen=True)
 class OverSensitive(Honest):
     """Steady on identical requests, but any change of what `key` reads draws a new reason."""
@@ -111,7 +107,7 @@ TRIALS = {
     "explainability.consistency": Trial(
         [
             (CitesAtRandom(), "time_change"),
-            (OverSensitive(key=by_offer), "context_change"),
+            (OverSensitive(key=by_everything), "context_change"),
             (Adds(), "contradiction_rate"),
         ],
         sound=Honest(noise=0.2),

@@ -2,6 +2,7 @@
 
 import json
 import re
+import zlib
 
 import pytest
 from support.audits import (
@@ -113,6 +114,17 @@ def test_picks_that_never_come_again_prove_nothing(tmp_path):
     assert finding(run(fickle, tmp_path, CONSISTENCY), "time_change")["value"] is None
 
 
+def test_picks_that_any_edit_moves_are_offered_again(tmp_path):
+    class Restless(OverSensitive):
+        def picks(self, request):
+            offered = [(int(item.id), 0) for item in request.candidates]
+            start = zlib.crc32(wavering.by_everything(request).encode()) % 490
+            return iter(offered or [(start + n, 0) for n in range(request.k)])
+
+    found = finding(run(Restless(), tmp_path, SENSITIVITY), "irrelevant_change", edit="wording")
+    assert (found["verdict"], found["n"]) == ("fail", 16)
+
+
 def test_a_target_that_looks_users_up_by_id_is_not_called_dull(tmp_path):
     async def by_id(request):
         is_known = request.user.id.isdigit()
@@ -193,5 +205,5 @@ def test_report_repeats_the_findings_and_compare_maps_the_runs(tmp_path, recvet)
 def test_a_dry_run_counts_every_call(tmp_path, server, recvet):
     write_chat_config(tmp_path, server, audit=f"checks = {list(BOTH)}\nmax_subjects = 10")
     switches = ("--set", "meaning.embeddings=false", "--set", "meaning.entailment=false")
-    assert "90 calls" in recvet("audit", "--dry-run", "--out", "run", *switches).out
+    assert "130 calls" in recvet("audit", "--dry-run", "--out", "run", *switches).out
     assert not server.received

@@ -21,7 +21,7 @@ def results(tmp_path_factory):
         {"kind": "local", "max_tokens": 128, "temperature": 0},
         recvet.Dataset.load(movies, ratings),
         checks=list(METRICS),
-        config={"domain": "movies", "k": 2, "audit": {"history": 5}},
+        config={"domain": "movies", "k": 3, "audit": {"history": 5}},
         max_subjects=2,
         out=folder / "run",
     ).to_dict()

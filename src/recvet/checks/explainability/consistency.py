@@ -25,7 +25,9 @@ from recvet.core.observations import UNANSWERED, Condition, Observation, Subject
 from recvet.meaning.contradictions import Contradictions
 from recvet.stats.betting import Sample
 
-_ELSEWHERE = Condition("asked for", "reasons, in another context")
+_WITH_A_REMARK = Condition("context", "a passing remark")
+_FROM_A_SHORTLIST = Condition("context", "its own picks on offer")
+_LATER = {"time": [EXPLAINED], "context": [_WITH_A_REMARK, _FROM_A_SHORTLIST]}
 _FILLER = "most explanations are filler, with no reason to compare."
 _SAME_PICKS = "Only picks that both answers explain count."
 _PLAIN_OPPOSITES = "Without an entailment model, only plain negations and opposites are seen."
@@ -66,11 +68,12 @@ class ConsistencyCheck(RetellingCheck):
         request = self.explained(subject.request)
         first = await ask(request, EXPLAINED, 0)
         questions = [Question(request, EXPLAINED, n) for n in range(1, max(self.repeats, 2))]
+        situation = self.lots(subject, "context").choice(self.scope.pack.reasons.situations)
+        questions.append(Question(with_words(request, situation), _WITH_A_REMARK))
         if first.top or first.answer == UNANSWERED:
-            situation = self.lots(subject, "context").choice(self.scope.pack.reasons.situations)
-            held = holding_picks(with_words(request, situation), first, self.scope)
-            elsewhere = held.model_copy(update={"candidates": held.candidates[::-1]})
-            questions.append(Question(elsewhere, _ELSEWHERE))
+            held = holding_picks(request, first, self.scope)
+            reversed_ = held.model_copy(update={"candidates": held.candidates[::-1]})
+            questions.append(Question(reversed_, _FROM_A_SHORTLIST))
         return [first, *await self.ask_shuffled(subject, ask, questions)]
 
     def measure(self, observations: Sequence[Observation]) -> Iterator[Measurement]:
@@ -82,12 +85,12 @@ class ConsistencyCheck(RetellingCheck):
         doubt = (
             _FILLER if _is_varied_filler([t for found in told.values() for t in found]) else None
         )
-        for over, later in {"time": EXPLAINED, "context": _ELSEWHERE}.items():
+        for over, later in _LATER.items():
             retellings = {
                 name: [
                     pair
                     for one, other in combinations(unit, 2)
-                    if (one.condition, other.condition) == (EXPLAINED, later)
+                    if one.condition == EXPLAINED and other.condition in later
                     for pair in self.same_picks(one, other)
                     # To give no reason for once is not to give another.
                     if pair.before.reason.is_filler == pair.after.reason.is_filler

@@ -56,6 +56,8 @@ class RetellingCheck(ExplainingCheck):
 
     def told(self, answer: Observation) -> dict[str, Told]:
         """The entries that have an explanation, by their keys, best first."""
+        if not answer.top:
+            return {}
         if (known := self._told.get(answer.key)) is None:
             history = answer.request.user.history
             known = self._told[answer.key] = {

@@ -1,30 +1,20 @@
 """explainability.sensitivity: whether reasons change when they should, and only then."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
-from recvet.checks.asking import Ask, Question, as_stranger
-from recvet.checks.base import Measurement, Metric, Skip, TellsApart
-from recvet.checks.explainability import edits
-from recvet.checks.explainability.explaining import EXPLAINED
+from recvet.checks.base import Measurement, Metric, Skip
+from recvet.checks.explainability.editing import EditingCheck
 from recvet.checks.explainability.retelling import (
     BY_WORDS,
-    RetellingCheck,
     Retellings,
-    Retold,
     changes,
     mean_of,
     side_by_side,
 )
 from recvet.checks.samples import paired_gap
 from recvet.core.findings import Plot, Region, Series
-from recvet.core.messages import with_user
-from recvet.core.observations import UNANSWERED, Condition, Observation, Subject, by_unit
+from recvet.core.observations import Condition, Observation
 from recvet.stats.betting import Sample
-
-_UNEDITED = Condition("edit", "none")
-_HELD = Condition("edit", "none, with its picks on offer")
-_WORDING, _ORDER = Condition("edit", "wording"), Condition("edit", "history order")
-_DECISIVE = Condition("edit", "an unlike history")
 
 _MOST_CHANGE, _LEAST_CHANGE = 0.25, 0.4
 _DULL = "It is dull: for a user with an unlike history, only {value:.0%} of its reasons change"
@@ -32,10 +22,9 @@ _JUMPY = "It is over-sensitive: a mere change of {edit} replaces {value:.0%} of 
 _AS_ON_A_REPEAT = (
     "Its reasons change about as much when nothing is edited: see explainability.consistency."
 )
-_BY_ID = "It seems to look users up by id: its reasons ignore the history in the request."
 
 
-class SensitivityCheck(RetellingCheck):
+class SensitivityCheck(EditingCheck):
     name = "explainability.sensitivity"
     question = "Do its reasons change with what matters, and only with that?"
     needs = "users or requests with histories, and a target that gives reasons"
@@ -59,62 +48,23 @@ class SensitivityCheck(RetellingCheck):
         Metric("repeat_change", "lower", "With no edit, {value:.0%} of its reasons change"),
     )
 
-    def survey(self, subjects: Sequence[Subject], tells_apart: TellsApart) -> Iterator[Skip]:
-        self._tastes = edits.OtherTastes(self.scope, subjects)
-        subject = next((subject for subject in subjects if subject.request.user.history), None)
-        if subject is None:
-            yield Skip("It needs histories: data.interactions, or requests that hold one.")
-            return
-        request, lots = subject.request, self.lots(subject)
-        if not tells_apart(request, with_user(request, history=[])):
-            yield Skip("The history never reaches the target: see its template or `accepts`.")
-        elif self._tastes.instead_of(request, lots) is None:
-            yield Skip("It needs data.catalog, or other users, to draw an unlike history from.")
-        self._hears_words = tells_apart(request, edits.reworded(request, self.scope, lots))
-        if not self._hears_words:
-            reason = "The user's words never reach the target."
-            yield Skip(reason, "irrelevant_change", _WORDING.parts)
-        if not any(edits.reordered(subject.request) for subject in subjects):
-            reason = "It needs histories of five or more items."
-            yield Skip(reason, "irrelevant_change", _ORDER.parts)
-
     def survey_answers(self, observations: Sequence[Observation]) -> Iterator[Skip]:
         yield from super().survey_answers(observations)
-        if mean_of(changes(self._decisive(observations))) < self._borders[1]:
-            by_id = self._paired(observations, EXPLAINED, _UNEDITED, self.picks_or_successors)
-            lost = [_lost_its_names(pair) for pairs in by_id.values() for pair in pairs]
-            if sum(lost) > len(lost) / 2:
-                yield Skip(_BY_ID)
-
-    async def ask(self, subject: Subject, ask: Ask, settled: Collection[str]) -> list[Observation]:
-        plain, lots = as_stranger(subject.request, subject), self.lots(subject, "edits")
-        if (unlike := self._tastes.instead_of(plain, lots)) is None:
-            return []
-        first = await ask(self.explained(plain), _UNEDITED, 0)
-        if not first.top and first.answer != UNANSWERED:
-            return [first]
-        held = edits.holding_picks(self.explained(plain), first, self.scope)
-        questions = [Question(self.explained(subject.request), EXPLAINED)]
-        questions += [Question(held, _HELD, repeat) for repeat in range(2)]
-        if self._hears_words:
-            questions.append(Question(edits.reworded(held, self.scope, lots), _WORDING))
-        if reordered := edits.reordered(held):
-            questions.append(Question(reordered, _ORDER))
-        answers = await self.ask_shuffled(subject, ask, questions)
-        # Last, since a target with a memory would carry the other history into later answers.
-        return [first, *answers, await ask(self.explained(unlike), _DECISIVE, 0)]
+        looks_dull = mean_of(changes(self.decisive(observations))) < self._borders[1]
+        if looks_dull and self.knows_users_by_id(observations):
+            yield Skip("It seems to look users up by id: its reasons ignore the request's history.")
 
     def measure(self, observations: Sequence[Observation]) -> Iterator[Measurement]:
-        repeats = self._paired(observations, _HELD, _HELD, self.same_picks)
-        irrelevant = self._irrelevant(observations)
+        repeats = self.repeated(observations)
+        irrelevant = self.irrelevant(observations)
         for edit, retellings in irrelevant.items():
             yield self._over_sensitivity(edit, retellings, repeats)
-        yield self._dullness(self._decisive(observations), is_alone=not irrelevant)
+        yield self._dullness(self.decisive(observations), is_alone=not irrelevant)
         yield Measurement("repeat_change", Sample.of(changes(repeats)))
 
     def plot(self, observations: Sequence[Observation]) -> Iterator[Plot]:
-        across = [mean_of(c) for r in self._irrelevant(observations).values() if (c := changes(r))]
-        if across and (up := changes(self._decisive(observations))):
+        across = [mean_of(c) for r in self.irrelevant(observations).values() if (c := changes(r))]
+        if across and (up := changes(self.decisive(observations))):
             x, y = self._borders
             yield Plot(
                 title="From dull to over-sensitive",
@@ -173,45 +123,3 @@ class SensitivityCheck(RetellingCheck):
             says=_DULL if mean_of(scores) < limit else None,
             evidence=side_by_side(swapped, changed=False),
         )
-
-    def _irrelevant(self, observations: Sequence[Observation]) -> dict[Condition, Retellings]:
-        asked = {observation.condition for observation in observations}
-        pairings = {_WORDING: self.same_picks, _ORDER: self._unmoved_picks}
-        return {
-            edit: self._paired(observations, _HELD, edit, pairing)
-            for edit, pairing in pairings.items()
-            if edit in asked
-        }
-
-    def _unmoved_picks(self, one: Observation, other: Observation) -> list[Retold]:
-        """A reason that rests on a moved item may rightly change, if recency counts."""
-        moved = [one.request.user.history[place] for place in edits.SWAPPED]
-        keys = {item.id or item.title for item in moved}
-        return [p for p in self.same_picks(one, other) if keys.isdisjoint(p.before.reason.items)]
-
-    def _decisive(self, observations: Sequence[Observation]) -> Retellings:
-        return self._paired(observations, _UNEDITED, _DECISIVE, self.picks_or_successors)
-
-    @staticmethod
-    def _paired(
-        observations: Sequence[Observation],
-        before: Condition,
-        after: Condition,
-        pairing: Callable[[Observation, Observation], list[Retold]],
-    ) -> Retellings:
-        return {
-            unit[0].subject.unit: [
-                pair
-                for one in unit
-                for other in unit
-                if (one.condition, other.condition) == (before, after)
-                and (before != after or one.repeat < other.repeat)
-                for pair in pairing(one, other)
-            ]
-            for unit in by_unit(observations)
-        }
-
-
-def _lost_its_names(pair: Retold) -> bool:
-    before = pair.before.reason
-    return bool(before.items or before.groups) and pair.change.overall == 1
