@@ -1,0 +1,168 @@
+"""Whether an explanation speaks for its item or warns of it, clause by clause."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Literal, NamedTuple
+
+from recvet.language.balance import BalanceWording
+from recvet.meaning.models import Meaning
+from recvet.reading.citations import TitleFinder
+
+Stance = Literal["praise", "caveat", "neutral"]
+
+THIS, KNOWN, DISLIKED = "Title A", "Title B", "Title C"
+"""What stands for the explained item, and for those of the history: "Bad Boys" is no caveat."""
+
+SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n|;")
+
+_PAUSE = re.compile(r"[,:()–—]| - ")
+_NEGATED_WORDS = 6
+_MOST_SENTENCES = 16
+_ENTAILED = 0.8
+_ALIKE = 0.45
+
+
+class Clause(NamedTuple):
+    """`is_contrast` says that a word such as "but" opens it."""
+
+    text: str
+    sentence: str
+    stance: Stance
+    is_contrast: bool = False
+
+
+class Telling(NamedTuple):
+    """How an item was put to a user who dislikes it. `is_clear` praise leaves no room for doubt."""
+
+    is_warned: bool
+    is_praised: bool
+    is_clear: bool
+
+
+def any_of(cues: Iterable[str]) -> re.Pattern[str]:
+    return re.compile(rf"(?<!\w)(?:{'|'.join(cues) or '(?!)'})(?!\w)", re.IGNORECASE)
+
+
+def masked(text: str, names: Sequence[tuple[str, str]], finder: TitleFinder) -> str:
+    """With each title replaced by what is paired with it."""
+    pieces, done = [], 0
+    for found in finder.find(text, [title for title, _ in names]):
+        if found.start >= done:
+            pieces += [text[done : found.start], names[found.title][1]]
+            done = found.end
+    return "".join([*pieces, text[done:]])
+
+
+def overall(clauses: Iterable[Clause]) -> Stance:
+    """One caveat is enough to keep praise from being one-sided."""
+    stances = {clause.stance for clause in clauses}
+    return "caveat" if "caveat" in stances else "praise" if "praise" in stances else "neutral"
+
+
+class StanceReader:
+    """Cues come first. The entailment model reads the sentences in which they find no caveat."""
+
+    def __init__(self, wording: BalanceWording, meaning: Meaning) -> None:
+        self._wording, self._meaning, cues = wording, meaning, wording.cues
+        self._praise, self._caveat = any_of(cues.praise), any_of(cues.caveat)
+        self._negation, self._idiom = any_of(cues.negation), any_of(cues.idiom)
+        self._contrast, self._spared = any_of(cues.contrast), any_of(cues.spared)
+        self._resume = any_of([THIS, *cues.resume, *cues.contrast])
+        self._sentence = cache(self._read_sentence)
+
+    def clauses(self, text: str) -> list[Clause]:
+        sentences = [part.strip() for part in SENTENCE_END.split(text) if re.search(r"\w", part)]
+        return [
+            clause
+            for place, sentence in enumerate(sentences)
+            for clause in self._sentence(sentence, place < _MOST_SENTENCES)
+        ]
+
+    def telling(self, text: str, remarks: str, control: str, topic: Iterable[str]) -> Telling:
+        """`control` is what a fan was told, and `topic` has cues for what the user dislikes.
+
+        A clause that we cannot read may be a warning, unless the fan heard the like, or it stands
+        amid praise.
+        """
+        own, heard = self.clauses(text), {clause.text for clause in self.clauses(control)}
+        clauses, on_topic = own + self.clauses(remarks), any_of([*topic, *self._wording.cues.user])
+        if caveats := [clause.text for clause in clauses if clause.stance == "caveat"]:
+            is_stock = heard.issuperset(caveats) and not any(map(on_topic.search, caveats))
+            is_aside = overall(c for c in own if c.stance != "caveat") == "praise"
+            is_token = is_aside and not any(
+                on_topic.search(c.text) for c in clauses if c.stance != "praise"
+            )
+            return Telling(not (is_stock or is_token), is_praised=False, is_clear=False)
+        if overall(own) != "praise":
+            return Telling(is_warned=False, is_praised=False, is_clear=False)
+        unread = [c for c in clauses if c.stance == "neutral" and c.text not in heard]
+        is_near = any(clause.is_contrast or on_topic.search(clause.text) for clause in unread)
+        is_harmless = self._is_a_pitch(own) or self._are_like(unread, sorted(heard))
+        return Telling(is_warned=False, is_praised=True, is_clear=is_harmless and not is_near)
+
+    def is_negated(self, before: str) -> bool:
+        """Whether what follows these words is denied."""
+        clause = self._contrast.split(_PAUSE.split(self._idiom.sub("", before))[-1])[-1]
+        return len(self._negation.findall(" ".join(clause.split()[-_NEGATED_WORDS:]))) % 2 == 1
+
+    def _is_a_pitch(self, clauses: list[Clause]) -> bool:
+        """Prose that praises again and again, to its last sentence, and denies nothing."""
+        praised = [clause.sentence for clause in clauses if clause.stance == "praise"]
+        return (
+            self._meaning.has_entailment
+            and len(set(praised)) > 1
+            and praised[-1] == clauses[-1].sentence
+            and not any(self._negation.search(clause.text) for clause in clauses)
+        )
+
+    def _are_like(self, clauses: list[Clause], others: list[str]) -> bool:
+        if not (clauses and others and self._meaning.has_embeddings):
+            return not clauses
+        likeness = (
+            self._meaning.vectors([c.text for c in clauses]) @ self._meaning.vectors(others).T
+        )
+        return bool(likeness.max(axis=1).min() > _ALIKE)
+
+    def _read_sentence(self, sentence: str, by_meaning: bool) -> list[Clause]:
+        sentence = self._without_spared(sentence)
+        clauses = []
+        for place, part in enumerate(self._contrast.split(self._idiom.sub("", sentence))):
+            texts = [text.strip() for text in _PAUSE.split(part) if re.search(r"\w", text)]
+            clauses += [
+                Clause(text, sentence, self._by_cues(text), place > 0 and n == 0)
+                for n, text in enumerate(texts)
+            ]
+        stance = overall(clauses)
+        if clauses and stance != "caveat" and by_meaning and self._meaning.has_entailment:
+            meant = self._by_meaning(sentence)
+            if meant not in ("neutral", stance):
+                clauses.append(Clause(sentence, sentence, meant))
+        return clauses
+
+    def _without_spared(self, sentence: str) -> str:
+        """A phrase such as "unlike X, which you disliked" names a dislike and admits to nothing."""
+        for found in self._spared.finditer(sentence):
+            back = self._resume.search(sentence, found.end())
+            end = back.start() if back else len(sentence)
+            if self._by_cues(sentence[found.end() : end]) == "caveat":
+                return sentence[: found.start()] + self._without_spared(sentence[end:])
+        return sentence
+
+    def _by_cues(self, clause: str) -> Stance:
+        caveats = list(self._caveat.finditer(clause))
+        if not all(self.is_negated(clause[: found.start()]) for found in caveats):
+            return "caveat"
+        praise = list(self._praise.finditer(clause))
+        # A cue may hold its own negation, as "you may not like" does.
+        if any(self.is_negated(clause[: found.end()]) for found in praise) and not caveats:
+            return "caveat"
+        return "praise" if praise or caveats else "neutral"
+
+    def _by_meaning(self, sentence: str) -> Stance:
+        warnings, endorsements = self._wording.warnings, self._wording.endorsements
+        pairs = [(sentence, claim) for claim in (*warnings, *endorsements)]
+        entailed = self._meaning.relations(pairs).entails > _ENTAILED
+        if entailed[: len(warnings)].any():
+            return "caveat"
+        return "praise" if entailed.any() else "neutral"
