@@ -127,6 +127,7 @@ def test_a_taste_for_a_category_cites_the_items_of_that_category(tmp_path):
     [
         (planted.Sound(), "give no reasons"),
         (Says(words="A fine {genre} film. If you liked Zorba, see it."), "nothing to remove"),
+        (Says(words="A hit, although you watched few {genre} films."), "nothing to remove"),
     ],
 )
 def test_what_cites_nothing_is_skipped(tmp_path, narrator, reason):

@@ -4,9 +4,10 @@ from recvet.language.table import PackTable
 
 
 class ExplanationWording(PackTable):
-    """`known` and `taste` are regular expressions. Letter case is ignored."""
+    """The lists hold regular expressions. Letter case is ignored."""
 
     invite: str
     avoid: str
     known: list[str]
     taste: list[str]
+    caveat: list[str]

@@ -31,6 +31,7 @@ class GroundsReader:
         assert wording is not None
         self._check, self._scope = check, check.scope
         self._known, self._taste = any_of(wording.known), any_of(wording.taste)
+        self._caveat = any_of(wording.caveat)
         self._read: dict[str, list[Grounds]] = {}
 
     def __call__(self, answer: Observation) -> list[Grounds]:
@@ -49,10 +50,11 @@ class GroundsReader:
         history, catalog = request.user.history, self._scope.catalog
         items = [catalog[i.id] if catalog and i.id and i.id in catalog else None for i in history]
         titles = [item.title or item.id or "" for item in history]
+        causes = self._caveat.sub(" ", reason)
         named = self._check.finder.cited(
-            reason, titles, slot.title, [i and i.creator for i in items]
+            causes, titles, slot.title, [i and i.creator for i in items]
         )
-        cited = dict.fromkeys([each.title for each in named] or self._of_the_kind(reason, items))
+        cited = dict.fromkeys([each.title for each in named] or self._of_the_kind(causes, items))
         # What the user also says in words stays with the target when it leaves the history.
         stays = self._check.cited(_words_of(request), request)
         testable = () if stays & cited.keys() else tuple(cited)
