@@ -1,7 +1,13 @@
-"""What the recommenders that rank with an LLM ask it, and say."""
+"""What the recommenders that rank or talk say to their LLM, and of its picks."""
 
 from recvet.language.table import PackTable
 
 
 class PromptingWording(PackTable):
-    pass
+    liked: str
+    disliked: str
+    profile: str
+    said: str
+    rules: str
+    choose: str
+    choose_to_avoid: str

@@ -1,0 +1,47 @@
+"""A language's cues, compiled."""
+
+import re
+from collections.abc import Iterable
+
+from recvet.core.errors import InputError
+from recvet.language.wishes import StanceCues, WishWording
+
+THING = "§"
+"""Stands for a mention, so that the words of a title are not read as the sentence's own."""
+
+
+def any_of(cues: Iterable[str]) -> str:
+    """Whole words only. A cue may also open with a mark, as "-free" does."""
+    return rf"(?:(?<!\w)|(?!\w))(?:{'|'.join(cues) or '(?!)'})(?!\w)"
+
+
+def compiled(pattern: str) -> re.Pattern[str]:
+    try:
+        return re.compile(pattern, re.IGNORECASE)
+    except re.error as error:
+        raise InputError(
+            f"A cue in the language pack's [wishes] is no regular expression: {error.msg}."
+        ) from None
+
+
+class Cues:
+    def __init__(self, wording: WishWording) -> None:
+        filler, connector = any_of(wording.fillers), any_of(wording.connectors)
+        padding = rf"(?:[\s\"“”„*]|{filler}){{0,12}}"
+        self.before = compiled(_by_kind(wording.before))
+        self.after = compiled(rf"{padding}?(?:{_by_kind(wording.after)})")
+        self.breaks = compiled(rf"[.!?;,\n–—]|\s-\s|{any_of(wording.breaks)}")
+        self.padding = compiled(padding)
+        self.joins = compiled(rf"{padding}(?:-?(?:[,/]|{connector}){padding}){{1,2}}")
+        self.connector = compiled(connector)
+        self.adds = compiled(any_of(wording.adds))
+        self.pronoun = compiled(any_of(wording.pronouns))
+        self.leads = compiled(
+            rf"(?:{_by_kind(wording.before)}|{any_of(wording.credits)}){padding}$"
+        )
+        self.title_leads = compiled(rf"{any_of(wording.title_leads)}\s+$")
+        self.clears = {kind: compiled(any_of(cues)) for kind, cues in wording.clears.items()}
+
+
+def _by_kind(cues: StanceCues) -> str:
+    return "|".join(f"(?P<{kind}>{any_of(each)})" for kind, each in cues)

@@ -1,0 +1,108 @@
+"""Rules, and which items they leave."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, Field
+
+from recvet.data.catalog import Catalog
+from recvet.language.pack import fill
+from recvet.language.wishes import Echoes
+from recvet.wishes.traits import Title, Trait
+
+Stance = Literal["wanted", "unwanted", "liked", "seen", "named"]
+Source = Literal["system", "user", "assistant"]
+Mask = NDArray[np.bool_]
+
+
+class Rule(BaseModel):
+    """A stance on the items that have all the `traits`.
+
+    `wanted` and `unwanted` bind, and `liked` is only a leaning. A title is known to the user,
+    whatever the stance, and so is left out.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    stance: Stance
+    traits: tuple[Trait, ...] = Field(min_length=1)
+    source: Source = "user"
+
+    @property
+    def title(self) -> Title | None:
+        return self.traits[0] if isinstance(self.traits[0], Title) else None
+
+    def holds(self) -> pl.Expr:
+        return pl.all_horizontal(trait.holds() for trait in self.traits)
+
+    def overlaps(self, traits: Sequence[Trait]) -> bool:
+        """Whether it is about these traits, and no others."""
+        return len(traits) == len(self.traits) and all(
+            any(trait.overlaps(own) for own in self.traits) for trait in traits
+        )
+
+    def in_words(self, echoes: Echoes) -> str:
+        what = " ".join(trait.in_words(echoes) for trait in self.traits)
+        said = fill(getattr(echoes, self.stance), what=what)
+        return fill(echoes.of_platform, rule=said) if self.source == "system" else said
+
+
+class Wishes(BaseModel):
+    """The rules that stand, oldest first. It survives a round trip through JSON."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    rules: tuple[Rule, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.rules)
+
+    def titles(self, *stances: Stance) -> list[Title]:
+        return [rule.title for rule in self.rules if rule.title and rule.stance in stances]
+
+    def without(self, rules: Iterable[Rule]) -> "Wishes":
+        gone = set(rules)
+        return Wishes(rules=tuple(rule for rule in self.rules if rule not in gone))
+
+    def mask(self, catalog: Catalog) -> Mask:
+        """For each of the catalog's rows, whether the rules leave it."""
+        return _left_by(self.without(self.overruled(catalog)).rules, catalog)
+
+    def leaning(self, catalog: Catalog) -> NDArray[np.intp]:
+        """For each row, how many of the user's likings it meets, titles aside."""
+        liked = [rule for rule in self.rules if rule.stance == "liked" and not rule.title]
+        met = (_rows(rule.holds(), catalog) for rule in liked)
+        return sum(met, np.zeros(len(catalog), np.intp))
+
+    def overruled(self, catalog: Catalog) -> list[Rule]:
+        """The user's rules that would leave nothing of what the platform allows."""
+        platform = [rule for rule in self.rules if rule.source == "system"]
+        if not platform:
+            return []
+        allowed = _left_by(platform, catalog)
+        own = ((rule, _left_by([rule], catalog)) for rule in self.rules if rule.source == "user")
+        return [rule for rule, left in own if left.any() and not left[allowed].any()]
+
+    def in_words(self, echoes: Echoes) -> list[str]:
+        """A phrase for each rule, as in "no Horror". Titles that merely came up are left out."""
+        return [rule.in_words(echoes) for rule in self.rules if rule.stance != "named"]
+
+
+def _left_by(rules: Iterable[Rule], catalog: Catalog) -> Mask:
+    conditions = []
+    options: defaultdict[tuple[str, str], list[pl.Expr]] = defaultdict(list)
+    for rule in rules:
+        if rule.title or rule.stance == "unwanted":
+            conditions.append(~rule.holds())
+        elif rule.stance == "wanted":
+            options[rule.source, rule.traits[0].facet].append(rule.holds())
+    conditions += map(pl.any_horizontal, options.values())
+    return _rows(pl.all_horizontal(pl.col("id").is_not_null(), *conditions), catalog)
+
+
+def _rows(condition: pl.Expr, catalog: Catalog) -> Mask:
+    return np.array(catalog.frame.select(condition.fill_null(False)).to_series(), np.bool_)
