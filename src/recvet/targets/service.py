@@ -76,7 +76,7 @@ def _item(element: Any, paths: ResponsePaths) -> Any:
     if not isinstance(element, dict):
         return {"id": element} if paths.id is not None and paths.title is None else element
     # Once a path to the id is given, a field that happens to be called "title" is not assumed.
-    named = {name: path for name in Item.model_fields if (path := getattr(paths, name))}
+    named = {name: path for name in Item.model_fields if (path := getattr(paths, name, None))}
     if not {"id", "title"} & named.keys():
         named |= {"id": "id", "title": "title"}
     fields = {name: _follow(element, path) for name, path in named.items()}
