@@ -3,7 +3,8 @@
 import asyncio
 import json
 import math
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from recvet.config.schema import Price
 from recvet.core.errors import InputError, RunStoppedError
@@ -26,6 +27,14 @@ def worst_case(price: Price | None, payload: Any, output_limit: int) -> float:
     return price.of(payload_bytes(payload) + _TEMPLATE_TOKENS, output_limit) if price else 0.0
 
 
+class Receipt(NamedTuple):
+    """For one attempt. `seconds` is None if it gave no answer, and `cost` if that is unknown."""
+
+    helper: str | None
+    seconds: float | None
+    cost: float | None
+
+
 class Budget:
     """Each attempt reserves the most that it could cost, so calls in flight cannot break a cap."""
 
@@ -40,6 +49,7 @@ class Budget:
         self.price, self.max_calls, self.max_cost = price, max_calls, max_cost
         self._prices = [price]
         self.sent = 0
+        self.on_receipt: Callable[[Receipt], None] = lambda _: None
         self._tokens = {"prompt_tokens": 0, "completion_tokens": 0}
         self._usage_is_complete = True
         self._spent = 0.0
@@ -61,6 +71,11 @@ class Budget:
         if None in self._prices or (self._pays_by_token and not self._usage_is_complete):
             return None
         return round(self._spent, 10)
+
+    @property
+    def charged(self) -> float:
+        """What counts against the cap: the cost, or its worst case where that is unknown."""
+        return self._spent
 
     @property
     def _pays_by_token(self) -> bool:
@@ -100,8 +115,8 @@ class Budget:
 
     def settle(
         self, reserved: float, usage: Usage | None, price: Price | None, *, billed: bool = True
-    ) -> None:
-        """Replace a reservation with the real cost, or keep it whole where that is unknown."""
+    ) -> float | None:
+        """Replace a reservation with the real cost, and return that. If unknown, keep it whole."""
         self._reserved.remove(reserved)
         self._settled.set()
         tokens = usage.model_dump() if usage else dict.fromkeys(self._tokens, None if billed else 0)
@@ -116,3 +131,4 @@ class Budget:
         self._spent += cost
         if billed:
             self._dearest = max(cost, self._dearest or 0)
+        return None if price is None or (price.by_token and None in tokens.values()) else cost

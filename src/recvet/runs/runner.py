@@ -11,7 +11,7 @@ from typing import Protocol, TypeVar
 from recvet.core.errors import CallError, ResendError, RunStoppedError, UnreachableError
 from recvet.core.messages import Answer
 from recvet.core.observations import Forget
-from recvet.runs.budget import Budget, worst_case
+from recvet.runs.budget import Budget, Receipt, worst_case
 from recvet.runs.calls import Call, Cast
 from recvet.targets.base import Target
 
@@ -125,13 +125,15 @@ class Runner:
         await self._wait_for_turn()
         if self._target.most_llm_calls and self._budget.max_calls != 0:
             # Its LLM's calls are what costs. A reservation held here could starve them.
-            return await self._timed(call)
+            answer, took = await self._timed(call)
+            self._budget.on_receipt(Receipt(call.helper, took, 0.0))
+            return answer
         limit = self._target.output_limit(call.request)
         price = self._target.config.price
         reserved = await self._budget.reserve(worst_case(price, call.payload, limit))
-        usage, billed = None, True
+        usage, seconds, billed = None, None, True
         try:
-            answer = await self._timed(call)
+            answer, seconds = await self._timed(call)
         except (CallError, RunStoppedError) as error:
             billed = isinstance(error, CallError) and error.billed
             raise
@@ -139,13 +141,14 @@ class Runner:
             usage = answer.usage
             return answer
         finally:
-            self._budget.settle(reserved, usage, price, billed=billed)
+            cost = self._budget.settle(reserved, usage, price, billed=billed)
+            self._budget.on_receipt(Receipt(call.helper, seconds, cost))
 
-    async def _timed(self, call: Call) -> Answer:
+    async def _timed(self, call: Call) -> tuple[Answer, float]:
         started = time.monotonic()
         answer = await self._in_time(self._target.send(call.payload, call.request))
         self.latencies.append(time.monotonic() - started)
-        return answer
+        return answer, self.latencies[-1]
 
     async def _in_time(self, work: Awaitable[_T]) -> _T:
         timeout = self._target.config.timeout
