@@ -4,4 +4,25 @@ from recvet.language.table import PackTable
 
 
 class ProfilingWording(PackTable):
-    pass
+    """Each list holds regular expressions. Letter case is ignored."""
+
+    embeddings: str
+    """The usual embedding model for the language."""
+    fillers: list[str]
+    """Words that say nothing of what an item is about."""
+    endings: list[str]
+    negations: list[str]
+    alternatives: list[str]
+    """A negation reaches across these, as in "no horror or war"."""
+    additions: list[str]
+    turns: list[str]
+    """A negation ends at these, as in "no horror but comedy"."""
+    credits: list[str]
+    """What stands before a creator's name."""
+
+    describe_item: str
+    describe_user: str
+    pick_alike: str
+
+    like_request: str
+    like_profile: str

@@ -20,6 +20,11 @@ Arrays = Mapping[str, NDArray[Any]]
 class Settings(Section):
     """The further keys of a builtin target's table."""
 
+    @property
+    def asks_for_llm(self) -> bool:
+        """Whether the user has set anything that only an LLM can do."""
+        return False
+
 
 @dataclass(frozen=True)
 class Parts:
@@ -44,6 +49,8 @@ class Builtin(ABC):
 
     def __init__(self, settings: Any, parts: Parts) -> None:
         self.settings, self.parts, self.inventory = settings, parts, parts.inventory
+        self.notices: list[str] = []
+        """What the user should know of the fit."""
 
     @abstractmethod
     async def fit(self) -> None:

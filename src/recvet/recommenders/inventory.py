@@ -44,7 +44,7 @@ class Past(NamedTuple):
 
 @dataclass(eq=False)
 class Inventory:
-    """`events` has the columns user, row and rating, with each user's together and in order."""
+    """`events` has user, row, rating and timestamp, with each user's together and in order."""
 
     catalog: Catalog
     events: pl.DataFrame
@@ -58,14 +58,15 @@ class Inventory:
             if catalog is None:
                 raise InputError("A built-in recommender needs data.catalog or data.interactions.")
             kinds = {"user": pl.String, "row": pl.UInt32, "rating": pl.Float64}
-            return cls(catalog, pl.DataFrame(schema=kinds), pack, domain)
+            none = pl.DataFrame(schema=kinds | {"timestamp": pl.Float64})
+            return cls(catalog, none, pack, domain)
         if catalog is None:
             named = Dataset.load(events.select(id=pl.col("item").unique()).with_columns(title="id"))
             assert named.catalog is not None
             catalog = named.catalog.with_popularity(events["item"])
         rows = catalog.frame.select(item="id").with_row_index("row")
         in_order = events.join(rows, "item").sort("user", "timestamp", "row")
-        return cls(catalog, in_order.select("user", "row", "rating"), pack, domain)
+        return cls(catalog, in_order.select("user", "row", "rating", "timestamp"), pack, domain)
 
     def __len__(self) -> int:
         return len(self.catalog)
@@ -125,7 +126,7 @@ class Inventory:
         allowed = np.full(len(self), not request.candidates)
         allowed[self.rows_of(request.candidates)] = True
         allowed[past.rows] = False
-        allowed &= self._is_available
+        allowed &= self.is_available
         return allowed
 
     def describe(self, row: int, request: Request | None = None) -> Candidate:
@@ -137,6 +138,9 @@ class Inventory:
                     update=offered.model_dump(exclude_defaults=True) | {"id": own.id}
                 )
         return own
+
+    def knows(self, user: str) -> bool:
+        return user in self._spans
 
     def forget(self, user: str) -> None:
         """Drop the user's own history. What a model has learned from it stays."""
@@ -157,7 +161,7 @@ class Inventory:
         return min(steps[0], _USUAL_SCALE[0]), steps[-1]
 
     @cached_property
-    def _is_available(self) -> Mask:
+    def is_available(self) -> Mask:
         return np.asarray(self.catalog.frame["available"].to_numpy(), np.bool_)
 
     @cached_property

@@ -7,23 +7,25 @@ from scipy.sparse import csr_array, vstack
 from recvet.config.schema import Count
 from recvet.recommenders.base import Arrays
 from recvet.recommenders.inventory import Rows
-from recvet.recommenders.ranker import Ranker, RankerSettings, Scores, Taste
+from recvet.recommenders.ranker import Scores, Taste
+from recvet.recommenders.tuning import RECENCIES, Tunable, TunableSettings
 
 _CELLS_A_BLOCK = 2**22
 
 
-class ItemKnnSettings(RankerSettings):
+class ItemKnnSettings(TunableSettings):
     neighbours: Count = 100
     shrink: float = Field(10, ge=0)
 
 
-class ItemKnn(Ranker):
+class ItemKnn(Tunable):
     """Cosine similarity, shrunk toward 0 where few users stand behind it."""
 
     name = "itemknn"
     settings_model = ItemKnnSettings
+    grid = {"recency": RECENCIES, "shrink": (0, 10, 50, 200), "neighbours": (30, 100, 300)}
 
-    async def fit(self) -> None:
+    def learn(self) -> None:
         items = len(self.inventory)
         size = max(_CELLS_A_BLOCK // items, 1)
         users_of = csr_array(self.inventory.usage.T)
@@ -31,9 +33,11 @@ class ItemKnn(Ranker):
         self._likeness = csr_array(vstack([self._nearest(rows, users_of) for rows in blocks]))
 
     def learned(self) -> Arrays:
-        return {part: getattr(self._likeness, part) for part in ("data", "indices", "indptr")}
+        parts = {part: getattr(self._likeness, part) for part in ("data", "indices", "indptr")}
+        return {**super().learned(), **parts}
 
     def restore(self, learned: Arrays) -> None:
+        super().restore(learned)
         parts = learned["data"], learned["indices"], learned["indptr"]
         self._likeness = csr_array(parts, shape=(len(self.inventory),) * 2)
 

@@ -18,6 +18,8 @@ class Llm:
     """
 
     send: Send
+    identity: str | None = None
+    """What tells it from another model. Without one, no reply is cached on disk."""
 
     async def write(self, messages: Sequence[Message], seed: int | None, tokens: int = 96) -> str:
         """Free text, of about `tokens` at most."""

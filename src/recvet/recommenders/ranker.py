@@ -29,6 +29,8 @@ class Taste(NamedTuple):
     rows: Rows
     weights: Scores
     words: str = ""
+    profile: str = ""
+    """What an LLM has written about the user."""
 
 
 class Ranker(Builtin):

@@ -1,5 +1,6 @@
 """Recommenders that start from another one's candidates."""
 
+from dataclasses import replace
 from typing import Any, ClassVar
 
 from pydantic import ValidationInfo, field_validator
@@ -34,7 +35,11 @@ class Retrieving(Builtin):
         super().__init__(settings, parts)
         usual = "itemknn" if self.inventory.popularity.any() else "embedding"
         table = settings.retriever or {"name": usual}
-        retriever = builtin_named(table["name"])(settings_of(table, "retriever"), parts)
+        own = settings_of(table, "retriever")
+        # The LLM is there for this recommender. The retriever spends calls only if it is told to.
+        lent = parts if own.asks_for_llm else replace(parts, llm=None)
+        retriever = builtin_named(table["name"])(own, lent)
+        retriever.notices = self.notices
         assert isinstance(retriever, Ranker)
         self.retriever = retriever
 

@@ -102,6 +102,7 @@ class Audit:
         try:
             if collectors and self.budget.max_calls != 0:
                 await runner.fit(plan.training_data)
+                record.notices += [n for n in plan.target.notices if n not in record.notices]
             for collector in collectors.values():
                 tasks.append(asyncio.create_task(collector.collect(early_stop=early_stop)))
             await asyncio.gather(*tasks)

@@ -7,6 +7,7 @@ from typing import Any
 from recvet.config.loading import Setup
 from recvet.config.schema import BuiltinConfig, Price
 from recvet.core.errors import InputError
+from recvet.core.hashing import digest
 from recvet.core.messages import Answer, Request, Usage
 from recvet.data.dataset import Dataset
 from recvet.recommenders import saving
@@ -49,6 +50,10 @@ class BuiltinTarget(Target):
                 '[targets.NAME], and set llm = "NAME".'
             )
 
+    @property
+    def is_loaded(self) -> bool:
+        return self._saved is not None
+
     def description(self) -> dict[str, Any]:
         llm = self.llm and self.llm[1].description()
         return super().description() | {
@@ -67,13 +72,15 @@ class BuiltinTarget(Target):
         return request.model_dump_json()
 
     async def fit(self, data: Dataset, ask_llm: Send | None) -> None:
-        config, pack, llm = self._setup.config, self._setup.pack, ask_llm and Llm(ask_llm)
+        config, pack = self._setup.config, self._setup.pack
+        llm = ask_llm and Llm(ask_llm, self.llm and digest(self.llm[1].description()))
         if self._config.load:
             self.model = saving.load(self._config.load, self._settings, pack, llm)
         else:
             parts = Parts(Inventory.of(data, pack, config.domain), llm, config.seed)
             self.model, self._data = self._kind(self._settings, parts), data
             await self.model.fit()
+        self.notices += self.model.notices
 
     def save(self, folder: Path) -> None:
         config = self._setup.config

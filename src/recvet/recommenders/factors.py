@@ -1,0 +1,68 @@
+"""Matrix factorisation for implicit feedback (Hu, Koren and Volinsky, 2008)."""
+
+import numpy as np
+from pydantic import Field
+from scipy.linalg import solve
+from scipy.sparse import csr_array, csr_matrix
+
+from recvet.config.schema import Count
+from recvet.core.errors import missing_extra
+from recvet.recommenders.ranker import Scores
+from recvet.recommenders.tuning import Grid, TunableSettings
+
+FACTOR_GRID: Grid = {
+    "regularization": (10, 30, 100),
+    "confidence": (2, 4, 10),
+    "factors": (32, 64, 128),
+}
+
+
+class FactorSettings(TunableSettings):
+    factors: Count = 64
+    regularization: float = Field(30, gt=0)
+    confidence: float = Field(4, ge=1)
+    iterations: Count = 15
+
+
+def item_factors(usage: csr_array, settings: FactorSettings, seed: int) -> Scores:
+    """Those of an item that nobody has used are 0."""
+    if not usage.nnz:
+        return np.zeros((usage.shape[1], settings.factors), np.float32)
+    try:
+        from implicit.cpu.als import AlternatingLeastSquares
+        from threadpoolctl import threadpool_limits
+    except ModuleNotFoundError:
+        raise missing_extra("Fitting als or hybrid", "models") from None
+    # implicit has threads of its own, and BLAS's would fight them.
+    with threadpool_limits(1, "blas"):
+        model = AlternatingLeastSquares(
+            settings.factors,
+            settings.regularization,
+            settings.confidence,
+            iterations=settings.iterations,
+            random_state=seed,
+        )
+        model.fit(
+            csr_matrix((usage.data, usage.indices, usage.indptr), usage.shape), show_progress=False
+        )
+    return np.asarray(model.item_factors)
+
+
+class Folding:
+    """Solves for a user's factors from the history at hand, so that none need be kept."""
+
+    def __init__(self, factors: Scores, settings: FactorSettings) -> None:
+        self._gram = factors.T @ factors + settings.regularization * np.eye(factors.shape[1])
+        self._confidence = settings.confidence
+
+    def user(self, known: Scores, weights: Scores) -> Scores:
+        """`known` holds the factors of the history's items."""
+        return self._solve(known, weights, self._confidence * weights @ known).astype(np.float32)
+
+    def pulls(self, known: Scores, weights: Scores) -> Scores:
+        """What each history item adds to the user's factors."""
+        return self._solve(known, weights, known.T * (self._confidence * weights)).T
+
+    def _solve(self, known: Scores, weights: Scores, right: Scores) -> Scores:
+        system = self._gram + known.T * ((self._confidence - 1) * weights) @ known
+        return np.asarray(solve(system, right, assume_a="pos"))

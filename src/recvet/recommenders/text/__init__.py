@@ -1,0 +1,1 @@
+"""What `embedding` and `hybrid` know of items and requests from their text."""
