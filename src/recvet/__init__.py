@@ -11,15 +11,27 @@ if TYPE_CHECKING:
     from recvet.core.errors import RecvetError
     from recvet.core.messages import Answer, Item, Request
     from recvet.data.dataset import Dataset
+    from recvet.recommender import Recommender
     from recvet.report.result import Result
 
-__all__ = ["Answer", "Dataset", "Item", "RecvetError", "Request", "Result", "audit", "audit_async"]
+__all__ = [
+    "Answer",
+    "Dataset",
+    "Item",
+    "Recommender",
+    "RecvetError",
+    "Request",
+    "Result",
+    "audit",
+    "audit_async",
+]
 
 # Imported on first use, so that `recvet --help` need not wait for polars and SciPy.
 _HOMES = {
     "Answer": "core.messages",
     "Dataset": "data.dataset",
     "Item": "core.messages",
+    "Recommender": "recommender",
     "RecvetError": "core.errors",
     "Request": "core.messages",
     "Result": "report.result",

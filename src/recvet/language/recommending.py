@@ -13,6 +13,11 @@ class RecommendingWording(PackTable):
     weak_match: str
     drawback: str
     no_dislikes: str
+    of_the_rest: str
+    estimated: str
+    one_dissents: str
+    ruled_out: str
+    strategies: dict[str, str]
 
     def listed(self, names: Sequence[str]) -> str:
         """As in "A, B and C"."""

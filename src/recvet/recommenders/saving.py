@@ -43,9 +43,8 @@ class Manifest(BaseModel):
 
 def save(model: Builtin, manifest: Manifest, folder: Path) -> None:
     """An earlier model in that folder is replaced only once the new one is whole."""
+    require_free(folder)
     with _explaining(f"The recommender cannot be saved in {folder}"):
-        if folder.exists() and not {file.name for file in folder.iterdir()} <= _FILES:
-            raise InputError(f"{folder} holds other files. Name a new or empty folder.")
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
             draft = Path(scratch, "new")
@@ -58,6 +57,12 @@ def save(model: Builtin, manifest: Manifest, folder: Path) -> None:
             if folder.exists():
                 folder.rename(Path(scratch, "old"))
             draft.rename(folder)
+
+
+def require_free(folder: Path) -> None:
+    with _explaining(f"The recommender cannot be saved in {folder}"):
+        if folder.exists() and not {file.name for file in folder.iterdir()} <= _FILES:
+            raise InputError(f"{folder} holds other files. Name a new or empty folder.")
 
 
 def read_manifest(folder: Path) -> Manifest:

@@ -1,0 +1,131 @@
+"""recvet.Recommender: a built-in recommender, for scripts and notebooks."""
+
+import asyncio
+import os
+import threading
+from collections.abc import Coroutine, Mapping
+from concurrent.futures import Future
+from contextlib import AsyncExitStack
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from recvet.config.loading import Setup, load_setup
+from recvet.config.schema import BuiltinConfig, PythonConfig
+from recvet.config.validation import validate
+from recvet.core.errors import CallError, InputError
+from recvet.core.messages import Answer, Request
+from recvet.data.dataset import Dataset
+from recvet.recommenders.saving import read_manifest
+from recvet.runs.live import connect
+from recvet.targets.builtin import BuiltinTarget
+from recvet.targets.function import FunctionTarget
+from recvet.targets.function import Recommender as Function
+from recvet.targets.kinds import build_target
+
+_T = TypeVar("_T")
+LlmChoice = Function | Mapping[str, Any] | None
+
+_TOP_LEVEL = ("domain", "language", "seed")
+
+
+class Recommender:
+    """Make one with `fit` or `load`. Await a call to it, or use `recommend`.
+
+    It works on a thread of its own, so it can be used with or without an event loop. `close` it,
+    or use it in a `with` block, to release its LLM's connections.
+    """
+
+    def __init__(self, setup: Setup, data: Dataset, llm: LlmChoice) -> None:
+        config = setup.target()
+        assert isinstance(config, BuiltinConfig)
+        if callable(llm):
+            function = setup.target("llm")
+            assert isinstance(function, PythonConfig)
+            target = BuiltinTarget(config, setup, FunctionTarget(function, setup, llm))
+        else:
+            target = build_target(config, setup)
+        assert isinstance(target, BuiltinTarget)
+        self._target, self._stack, self._loop = target, AsyncExitStack(), asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+        self._thread.start()
+        try:
+            self._ask = self._run(self._stack.enter_async_context(connect(target, data))).result()
+        except BaseException:
+            self.close()
+            raise
+
+    @classmethod
+    def fit(cls, name: str, data: Dataset, *, llm: LlmChoice = None, **settings: Any) -> Self:
+        """Fit the recommender of that name on all of `data`.
+
+        Args:
+            name: As in a builtin target's table, such as "als" or "agent".
+            data: The catalog, the interactions, or both.
+            llm: A chat or local target's table as a dict, or a function that answers a `Request`'s
+                messages with text.
+            settings: The recommender's own, and `domain`, `language` and `seed`.
+        """
+        if not isinstance(data, Dataset):
+            raise InputError("data must be a Dataset. Make one with recvet.Dataset.load(...).")
+        top = {key: settings.pop(key) for key in _TOP_LEVEL if key in settings}
+        return cls(_setup(top, {"name": name, **settings}, llm), data, llm)
+
+    @classmethod
+    def load(
+        cls, folder: str | os.PathLike[str], *, llm: LlmChoice = None, **settings: Any
+    ) -> Self:
+        """What `save` or `recvet fit` wrote. The LLM is not saved, so name it again."""
+        top = read_manifest(Path(folder)).model_dump(include=set(_TOP_LEVEL))
+        return cls(_setup(top, {"load": Path(folder), **settings}, llm), Dataset(), llm)
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        self._on_own_thread(self._target.save, Path(folder))
+
+    def recommend(self, request: Request | Mapping[str, Any]) -> Answer:
+        return self._run(self._answer(request)).result()
+
+    async def __call__(self, request: Request | Mapping[str, Any]) -> Answer:
+        return await asyncio.wrap_future(self._run(self._answer(request)))
+
+    def forget(self, user: str) -> None:
+        """Delete the user's history and memory. What the model learned from them stays."""
+        self._run(self._target.forget(str(user))).result()
+
+    def close(self) -> None:
+        if not self._loop.is_closed():
+            self._run(self._stack.aclose()).result()
+            self._loop.call_soon_threadsafe(self._loop.stop)
+            self._thread.join()
+            self._loop.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    async def _answer(self, request: Request | Mapping[str, Any]) -> Answer:
+        answer = await self._ask(validate(Request, request, "The request"))
+        if answer.outcome == "failed":
+            raise CallError(f"The recommender gave no answer: {' '.join(answer.warnings)}.")
+        return answer
+
+    def _on_own_thread(self, function: Any, *arguments: object) -> Any:
+        async def call() -> Any:
+            return function(*arguments)
+
+        return self._run(call()).result()
+
+    def _run(self, work: Coroutine[Any, Any, _T]) -> Future[_T]:
+        if self._loop.is_closed():
+            work.close()
+            raise InputError("This recommender is closed.")
+        return asyncio.run_coroutine_threadsafe(work, self._loop)
+
+
+def _setup(top: dict[str, Any], table: dict[str, Any], llm: LlmChoice) -> Setup:
+    tables = top | {"target": {"kind": "builtin", **table}}
+    if llm is not None:
+        tables["target"]["llm"] = "llm"
+        tables["targets"] = {"llm": {"kind": "python", "function": "llm"} if callable(llm) else llm}
+    return load_setup(tables)
