@@ -52,6 +52,11 @@ class Builtin(ABC):
         self.notices: list[str] = []
         """What the user should know of the fit."""
 
+    @classmethod
+    def llm_calls(cls, settings: Any) -> int:
+        """`most_llm_calls`, unless the settings decide it."""
+        return cls.most_llm_calls
+
     @abstractmethod
     async def fit(self) -> None:
         """Learn from the inventory."""

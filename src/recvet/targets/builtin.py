@@ -43,7 +43,7 @@ class BuiltinTarget(Target):
         if llm is not None:
             self.llm = str(config.llm), llm
             self.notices += llm.notices
-            self.most_llm_calls = self._kind.most_llm_calls
+            self.most_llm_calls = self._kind.llm_calls(self._settings)
         elif self._kind.needs_llm:
             raise InputError(
                 f"{setup.origin}: '{self._kind.name}' needs a language model. Describe one under "
