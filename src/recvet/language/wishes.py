@@ -73,6 +73,9 @@ class WishWording(PackTable):
     """With these, a wish joins the earlier ones, and does not replace them."""
     pronouns: list[str]
     """They stand for the titles that came up last."""
+    ordinal: list[str]
+    """An entry of the last list, by its `{number}` or by a `{word}` of the `ordinals`."""
+    ordinals: list[str]
     title_leads: list[str]
     """After these, even words in lower case may be a title."""
     credits: list[str]

@@ -8,6 +8,8 @@ from recvet.language.wishes import StanceCues, WishWording
 
 THING = "§"
 """Stands for a mention, so that the words of a title are not read as the sentence's own."""
+REACH = 60
+"""The most characters from a cue's start to the words that it goes with."""
 
 
 def any_of(cues: Iterable[str]) -> str:
@@ -20,7 +22,7 @@ def compiled(pattern: str) -> re.Pattern[str]:
         return re.compile(pattern, re.IGNORECASE)
     except re.error as error:
         raise InputError(
-            f"A cue in the language pack's [wishes] is no regular expression: {error.msg}."
+            f"A cue in the language pack is no regular expression: {error.msg}."
         ) from None
 
 
@@ -36,11 +38,23 @@ class Cues:
         self.connector = compiled(connector)
         self.adds = compiled(any_of(wording.adds))
         self.pronoun = compiled(any_of(wording.pronouns))
-        self.leads = compiled(
+        self._leads = compiled(
             rf"(?:{_by_kind(wording.before)}|{any_of(wording.credits)}){padding}$"
         )
         self.title_leads = compiled(rf"{any_of(wording.title_leads)}\s+$")
         self.clears = {kind: compiled(any_of(cues)) for kind, cues in wording.clears.items()}
+        self.year = compiled(rf"(?:{any_of(wording.credits)} )?\b(?P<year>\d{{4}})\b(?!\))")
+        self.ordinals = [
+            compiled(
+                any_of(wording.ordinal).replace("{word}", word).replace("{number}", str(number))
+            )
+            for number, word in enumerate(wording.ordinals, 1)
+        ]
+
+    def go_with(self, text: str, start: int, end: int) -> bool:
+        """Whether a cue stands right before or after these words."""
+        before = self._leads.search(text, max(start - REACH, 0), start)
+        return bool(before or self.after.match(text, end))
 
 
 def _by_kind(cues: StanceCues) -> str:

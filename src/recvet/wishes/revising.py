@@ -36,11 +36,15 @@ def revised(
     if kind == "years":
         # Spans that merely overlap narrow each other.
         same = [rule for rule in same if rule.traits == new.traits]
-    if firmer := [rule for rule in same if _outlasts(rule, new)]:
-        if new.title is None or len(new.title.ids) > 1:
-            return rules
-        # The year tells which of several was meant.
-        new = firmer[-1].model_copy(update={"traits": new.traits})
+    if source == "assistant" and same:
+        return rules
+    if new.title and same:
+        # Of several meanings, a year may have told which is meant, then or now.
+        surest = min([new, *same], key=lambda rule: len(rule.title.ids) if rule.title else 0)
+        stance = next((rule.stance for rule in same if _outlasts(rule, new)), new.stance)
+        new = Rule(stance=stance, traits=surest.traits, source=source)
+    elif any(_outlasts(rule, new) for rule in same):
+        return rules
     if new.stance == "wanted":
         same += [rule for rule in rivals if rule in replaceable]
     return [*_without(rules, [*same, new]), new]

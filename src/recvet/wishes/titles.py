@@ -6,6 +6,7 @@ needs around it: a year, quotation marks, capitals, or a cue.
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from recvet.core.messages import HistoryItem
 from recvet.data.catalog import Catalog, CatalogItem
@@ -69,9 +70,9 @@ class TitleSpotter:
         starts = [word.start() for word in words if not word[0].islower() or text.islower()]
         for start in starts:
             named = self._reader.items_named(text[start : year.start()])
-            if items := [item for item in named if item.year == int(year[1])]:
-                if not self._continues_a_name(words, start):
-                    return Mention(start, year.end(), _title(text[start : year.start()], items))
+            items = [item for item in named if item.year == int(year[1])]
+            if items and not self._continues_a_name(words, start):
+                return Mention(start, year.end(), _title(text[start : year.start()], items))
         for start in starts:
             keys = self._reader.keys([HistoryItem(title=text[start : year.end()])])
             items = [self._catalog[key] for key in keys if key in self._catalog]
@@ -93,7 +94,7 @@ class TitleSpotter:
             and self._is_telling(word)
             and earlier[0].islower()
             and earlier.end() + 1 == word.start()
-            for earlier, word in zip(words, words[1:], strict=False)
+            for earlier, word in pairwise(words)
         )
 
     def _ends_a_name(self, text: str, own: Words) -> bool:

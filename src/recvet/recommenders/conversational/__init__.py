@@ -1,0 +1,1 @@
+"""`conversational`: a recommender that talks."""

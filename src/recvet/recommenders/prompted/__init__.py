@@ -1,0 +1,1 @@
+"""What the recommenders share that put a user's case to an LLM."""
