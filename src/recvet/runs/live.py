@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager
 from itertools import count
 
+from recvet.core.errors import RunStoppedError
 from recvet.core.messages import Answer, Request
 from recvet.data.dataset import Dataset
 from recvet.runs.budget import Budget
@@ -37,4 +38,11 @@ async def connect(
         board = Switchboard(targets, store or _NoMemory(), Budget(None, None, None))
         await board.fit(data)
         calls, turns = CallMaker(target, 0, data.fingerprints), count()
-        yield lambda request: board.answer(calls.make(request, 0 if store else next(turns), None))
+
+        async def ask(request: Request) -> Answer:
+            answer = await board.answer(calls.make(request, 0 if store else next(turns), None))
+            if answer.outcome == "failed" and board.stopped:
+                raise RunStoppedError(board.stopped)
+            return answer
+
+        yield ask
