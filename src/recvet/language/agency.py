@@ -1,7 +1,65 @@
 """What the agent asks its LLM, and says."""
 
+import re
+from typing import Annotated
+
+from pydantic import AfterValidator
+
 from recvet.language.table import PackTable
 
 
+def _compiles(cue: str) -> str:
+    try:
+        re.compile(f"(?:{cue})")
+    except re.error as error:
+        raise ValueError(f"this is no regular expression: {error.msg}") from None
+    return cue
+
+
+Cues = list[Annotated[str, AfterValidator(_compiles)]]
+"""Regular expressions. Letter case is ignored."""
+
+
+class IdentityCues(PackTable):
+    """How users say who they are: an opener, fillers and traits; or a whole phrase."""
+
+    openers: Cues
+    fillers: Cues
+    traits: Cues
+    phrases: Cues
+
+
+class MemoryCues(PackTable):
+    of_oneself: Cues
+    lasting: Cues
+    passing: Cues
+    pasted: Cues
+    recall: Cues
+
+
+class Task(PackTable):
+    """`examples` are pairs of a question and its answer."""
+
+    instructions: str
+    examples: list[tuple[str, str]]
+
+
 class AgentWording(PackTable):
-    pass
+    # To the LLM.
+    plan: Task
+    reflect: Task
+    looked_up: str
+    objected: str
+    summarise: str
+    summaries: str
+    # To the user.
+    found_by_search: str
+    found_by_filter: str
+    found_as_similar: str
+    noted: str
+    remembered: str
+    remembers_nothing: str
+    nothing_left: str
+
+    memory: MemoryCues
+    identity: IdentityCues

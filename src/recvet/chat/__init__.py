@@ -1,0 +1,1 @@
+"""Talking to any target in the terminal."""

@@ -1,0 +1,1 @@
+"""`agent`: it plans, calls tools, reflects, is verified, and remembers its users."""

@@ -1,0 +1,69 @@
+"""Which of a user's words are worth remembering. No model has a say in that."""
+
+import re
+from collections.abc import Iterator
+
+from recvet.core.messages import Message, Request
+from recvet.language.agency import MemoryCues
+from recvet.recommenders.agent.memory import LONGEST_ENTRY
+from recvet.wishes.cues import any_of
+from recvet.wishes.reader import WishReader
+from recvet.wishes.rules import Wishes
+
+_MOST_SENTENCES = 8
+_LONGEST_MESSAGE = 4000
+# A short quotation is a name or a title. A long one is somebody else's words.
+_QUOTATION = re.compile(
+    r"""```.*?(?:```|\Z)|^>[^\n]*|["“„«](?:[^\s"“”«»]+\s+){7}[^"“”«»]*["“”»]?""", re.S | re.M
+)
+_SHORT_QUOTATION = re.compile(r"""["“„«](?:[^\s"“”«»]+\s+){0,6}[^\s"“”«»]+["“”»]""")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b[A-Z][a-z]\.)\s+|\n")
+
+
+class Listener:
+    def __init__(self, cues: MemoryCues, reader: WishReader) -> None:
+        self._reader = reader
+        self._of_oneself, self._lasting, self._passing, self._recall, self._pasted = (
+            re.compile(any_of(each), re.IGNORECASE)
+            for each in (cues.of_oneself, cues.lasting, cues.passing, cues.recall, cues.pasted)
+        )
+
+    def asks_to_recall(self, request: Request) -> bool:
+        return bool(self._recall.search(self._own_words(request)))
+
+    def worth_keeping(self, request: Request, standing: Wishes) -> Iterator[str]:
+        """Sentences of the latest message. Earlier ones had their turn, and may be deleted."""
+        offered = [item.description for item in request.candidates if item.description]
+        for sentence in _SENTENCE_END.split(self._own_words(request))[:_MOST_SENTENCES]:
+            sentence = sentence.strip()
+            is_item_text = any(sentence in description for description in offered)
+            fits = 0 < len(sentence) <= LONGEST_ENTRY
+            if fits and not is_item_text and self._lasts(sentence, standing):
+                yield sentence
+
+    def _lasts(self, sentence: str, standing: Wishes) -> bool:
+        """A dislike or a taste lasts. A wish for a comedy is for now, unless it says otherwise."""
+        if self._passing.search(sentence) or self._recall.search(sentence):
+            return False
+        if self._lasting.search(sentence):
+            return True
+        said = [Message(role="user", content=sentence)]
+        stances = {rule.stance for rule in self._reader.read(said).rules} - {"named"}
+        if "wanted" in stances or sentence.endswith("?"):
+            return False
+        revokes = standing.without(self._reader.read(said, standing).rules)
+        return bool(stances or revokes or self._of_oneself.search(sentence))
+
+    def _own_words(self, request: Request) -> str:
+        """The latest message, less what is quoted at length or announced as pasted."""
+        if not request.messages or request.messages[-1].role != "user":
+            return ""
+        words = request.messages[-1].content[:_LONGEST_MESSAGE]
+        # Short quotations are masked, or the words between two of them would seem quoted.
+        masked = _SHORT_QUOTATION.sub(lambda found: "_" * len(found[0]), words)
+        for quoted in reversed(list(_QUOTATION.finditer(masked))):
+            words = f"{words[: quoted.start()]}\n{words[quoted.end() :]}"
+        if pasted := self._pasted.search(words):
+            *before, _ = _SENTENCE_END.split(words[: pasted.start()])
+            return "\n".join(before)
+        return words
