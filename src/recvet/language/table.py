@@ -4,4 +4,4 @@ from pydantic import BaseModel, ConfigDict
 
 
 class PackTable(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", serialize_by_alias=True)
