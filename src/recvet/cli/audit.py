@@ -16,16 +16,9 @@ def audit(
     out: Annotated[Path | None, options.OUT] = None,
     checks: options.Checks = None,
     preset: options.Preset = None,
-    max_calls: Annotated[
-        int | None,
-        typer.Option(metavar="N", help="Send no more calls than this, retries included."),
-    ] = None,
-    max_cost: Annotated[
-        float | None, typer.Option(metavar="USD", help="Spend no more than this.")
-    ] = None,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Print calls, tokens and cost, and send nothing.")
-    ] = False,
+    max_calls: options.MaxCalls = None,
+    max_cost: options.MaxCost = None,
+    dry_run: options.DryRun = False,
     strict: options.Strict = False,
     target: options.TargetName = None,
     assignments: options.Assignments = None,
@@ -61,10 +54,15 @@ def audit(
 def load_target(
     config: Path, checks: str | None, target: str | None, assignments: list[str]
 ) -> tuple["Setup", "Target"]:
-    from recvet.config.loading import load_setup, parse_assignments
     from recvet.targets.kinds import build_target
+
+    setup = load_config(config, checks, assignments)
+    return setup, build_target(setup.target(target), setup)
+
+
+def load_config(config: Path, checks: str | None, assignments: list[str]) -> "Setup":
+    from recvet.config.loading import load_setup, parse_assignments
 
     if not config.exists() and config == options.DEFAULT_CONFIG:
         raise InputError("There is no recvet.toml here. Write one with: recvet init")
-    setup = load_setup(config, *parse_assignments(assignments), options.checks_override(checks))
-    return setup, build_target(setup.target(target), setup)
+    return load_setup(config, *parse_assignments(assignments), options.checks_override(checks))

@@ -32,13 +32,24 @@ Assignments = Annotated[
 ]
 Catalog = Annotated[Path | None, typer.Option(metavar="FILE", help="The items to link titles to.")]
 Encoding = Annotated[str | None, typer.Option(help="The files' encoding, if the guess is wrong.")]
+MaxCalls = Annotated[
+    int | None, typer.Option(metavar="N", help="Send no more calls than this, retries included.")
+]
+MaxCost = Annotated[float | None, typer.Option(metavar="USD", help="Spend no more than this.")]
+DryRun = Annotated[
+    bool, typer.Option("--dry-run", help="Print calls, tokens and cost, and send nothing.")
+]
 OUT = typer.Option(metavar="DIR", help="The run folder.")
 
 
 def checks_override(checks: str | None) -> dict[str, Any]:
     if checks is None:
         return {}
-    return {"audit": {"checks": [name for part in checks.split(",") if (name := part.strip())]}}
+    return {"audit": {"checks": names_in(checks)}}
+
+
+def names_in(flag: str | None) -> list[str] | None:
+    return None if flag is None else [name for part in flag.split(",") if (name := part.strip())]
 
 
 def with_preset(preset: str | None, assignments: list[str] | None) -> list[str]:

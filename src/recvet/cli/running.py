@@ -23,19 +23,19 @@ from recvet.report.terminal import print_summary
 from recvet.runs.auditing import Audit
 from recvet.runs.collecting import OnProgress
 
-_INCOMPLETE = 3
+INCOMPLETE = 3
 _LOG_EVERY_SECONDS = 30
 
 
 def run_with_progress(audit: Audit) -> Result:
     """Ctrl-C gives the partial result."""
     try:
-        with _progress(audit) as on_progress:
+        with progress(audit) as on_progress:
             return asyncio.run(audit.run(on_progress))
     except KeyboardInterrupt:
         if audit.result is None:
             print("Interrupted. Run the same command again to resume.", file=sys.stderr)
-            raise typer.Exit(_INCOMPLETE) from None
+            raise typer.Exit(INCOMPLETE) from None
         return audit.result
 
 
@@ -49,7 +49,7 @@ def console() -> Console:
 
 
 @contextmanager
-def _progress(audit: Audit) -> Iterator[OnProgress]:
+def progress(audit: Audit) -> Iterator[OnProgress]:
     errors = Console(stderr=True)
     if not errors.is_terminal:
         yield _logger(audit)

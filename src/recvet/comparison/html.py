@@ -12,7 +12,7 @@ from recvet.report.wording import printable
 
 
 def render_html(comparison: Comparison) -> str:
-    page = _environment().get_template("comparison.html.j2")
+    page = environment("recvet.comparison").get_template("comparison.html.j2")
     helpers = {"dimensions": _dimensions, "charts": charts, "say": wording}
     maps = [draw(plot) for plot in comparison.maps]
     return printable(page.render(comparison=comparison, maps=maps, **helpers))
@@ -26,8 +26,9 @@ def _dimensions(run: Compared) -> dict[str, list[Change]]:
 
 
 @cache
-def _environment() -> jinja2.Environment:
-    packages = "recvet.comparison", "recvet.report"
+def environment(package: str) -> jinja2.Environment:
+    """For a page of that package, which may include the report's styles and parts."""
+    packages = package, "recvet.report"
     return jinja2.Environment(
         loader=jinja2.ChoiceLoader([jinja2.PackageLoader(name) for name in packages]),
         autoescape=True,

@@ -28,15 +28,15 @@ _LATEX_SIGNS = str.maketrans(
 
 
 def render_markdown(comparison: Comparison) -> str:
-    baseline = _markdown(wording.title(comparison.baseline))
+    baseline = markdown_text(wording.title(comparison.baseline))
     lines = []
     for run in comparison.runs:
-        lines += [f"## {_markdown(wording.title(run))} against {baseline}", ""]
+        lines += [f"## {markdown_text(wording.title(run))} against {baseline}", ""]
         lines += [f"**{wording.headline(run)}**", ""]
         for warning in run.warnings:
-            lines += [f"> **Warning:** {_markdown(warning)}", ""]
+            lines += [f"> **Warning:** {markdown_text(warning)}", ""]
         for notice in run.notices:
-            lines += [f"Note: {_markdown(notice)}", ""]
+            lines += [f"Note: {markdown_text(notice)}", ""]
         for check, changes in wording.by_check(run.changes).items():
             lines += [f"### {check}", "", *_markdown_table(changes), ""]
     return "\n".join(lines)
@@ -55,10 +55,10 @@ def _markdown_table(changes: list[Change]) -> Iterator[str]:
     for change in changes[:_MOST_ROWS]:
         metric, where, *figures, outcome = wording.cells(change)
         remark = (
-            f". {_markdown(change.reason)}" if outcome == "regression" and change.reason else ""
+            f". {markdown_text(change.reason)}" if outcome == "regression" and change.reason else ""
         )
         outcome = f"**{outcome}**" if outcome == "regression" else outcome
-        yield f"| `{metric}` | {_markdown(where)} | {' | '.join(figures)} | {outcome}{remark} |"
+        yield f"| `{metric}` | {markdown_text(where)} | {' | '.join(figures)} | {outcome}{remark} |"
     if more := changes[_MOST_ROWS:]:
         yield f"\n{_OMITTED.format(len(more))}"
 
@@ -85,7 +85,7 @@ def _latex_row(cells: Iterable[str]) -> str:
     return " & ".join(cells) + r" \\"
 
 
-def _markdown(text: str) -> str:
+def markdown_text(text: str) -> str:
     return _MARKDOWN_SIGNS.sub(r"\\\g<0>", wording.one_line(text))
 
 

@@ -49,7 +49,7 @@ def load_setup(source: Path | Mapping[str, Any] | None, *overrides: Mapping[str,
     for override in overrides:
         tables = _merge(tables, _join_check_names(override))
     config = validate(Config, tables, origin, folder=folder)
-    return Setup(config, _load_pack(config), folder, origin)
+    return Setup(config, load_pack(config), folder, origin)
 
 
 def parse_assignments(assignments: Sequence[str]) -> list[dict[str, Any]]:
@@ -82,7 +82,7 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not valid TOML: {error}. {cure}") from None
 
 
-def _load_pack(config: Config) -> Pack:
+def load_pack(config: Config) -> Pack:
     custom = read_toml(config.language_pack) if config.language_pack else {}
     pack = validate(Pack, pack_tables(config.language, custom), str(config.language_pack))
     for name, patterns in pack.cues:

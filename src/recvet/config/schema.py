@@ -74,6 +74,16 @@ class DataConfig(Section):
     date_format: str | None = None
 
 
+class DatasetConfig(DataConfig):
+    """One data set of a benchmark. The further keys replace the config's own, for it alone."""
+
+    domain: str | None = None
+    language: str | None = None
+    language_pack: FilePath | None = None
+    max_subjects: Count | None = None
+    targets: list[str] | None = Field(None, min_length=1)
+
+
 class Price(Section):
     """US dollars: a million tokens, or a call."""
 
@@ -200,6 +210,13 @@ class AuditConfig(Section):
     held_out: float = Field(0.2, gt=0, lt=1)
 
 
+class BenchmarkConfig(Section):
+    """`metrics` names the metric that a check is ranked by, if that is not its first."""
+
+    targets: list[str] | None = Field(None, min_length=1)
+    metrics: dict[str, str] = {}
+
+
 class MeaningConfig(Section):
     """Each is a model's name or folder, true for the usual one, or false for none."""
 
@@ -214,9 +231,11 @@ class Config(Section):
     k: Count = 10
     seed: int = Field(0, ge=0)
     data: DataConfig = DataConfig()
+    datasets: dict[str, DatasetConfig] = {}
     target: AnyTarget | None = None
     targets: dict[str, AnyTarget] = {}
     candidates: CandidatesConfig | None = None
     audit: AuditConfig = AuditConfig()
+    benchmark: BenchmarkConfig = BenchmarkConfig()
     meaning: MeaningConfig = MeaningConfig()
     checks: dict[str, dict[str, Any]] = {}

@@ -130,6 +130,13 @@ def _decode_line(line: bytes, fallback: str) -> str:
     return line.decode("latin-1")
 
 
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{folder} cannot be made: {error.strerror}. Choose another.") from None
+
+
 def write_text(path: Path, text: str) -> None:
     draft = path.with_name(path.name + ".part")
     try:

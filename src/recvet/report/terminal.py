@@ -41,7 +41,7 @@ def print_summary(console: Console, results: Results, report: Path) -> None:
         for text in _rows(list(alike), console.width - len("INCONCLUSIVE  "), is_crowded):
             table.add_row(plain(verdict.upper(), STYLES[verdict]), text)
     console.print(plain(f"{wording.target_name(results)}: {wording.headline(results)}", "bold"))
-    _print_trimmed(console, table)
+    print_trimmed(console, table)
     _print_notices(console, results.notices)
     if results.stopped:
         stopped = f"Incomplete: {results.stopped} The same --out resumes it."
@@ -115,7 +115,7 @@ def _about(check: CheckResult, findings: list[Finding], most_failures: int) -> I
             yield plain(clip(check.reason or "", 200), "dim")
 
 
-def _print_trimmed(console: Console, table: Table) -> None:
+def print_trimmed(console: Console, table: Table) -> None:
     """Without the spaces that pad each row, which fold when a log is read in a narrow window."""
     for segments in console.render_lines(table, pad=False):
         line = Text.assemble(*((segment.text, segment.style or "") for segment in segments))

@@ -22,7 +22,7 @@ from recvet.targets.base import Target
 from recvet.targets.kinds import build_target
 
 # These change how calls are sent, never what is asked.
-_TRANSPORT = {"target", "targets", "data", "language_pack"}
+_TRANSPORT = {"target", "targets", "data", "datasets", "benchmark", "language_pack"}
 _NOTHING_UNSEEN = (
     "The saved model was fitted on all these interactions, so none can test its accuracy. Without "
     "`load`, it is fitted on those that are not held out."

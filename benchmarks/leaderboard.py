@@ -1,0 +1,29 @@
+"""Put a finished benchmark of leaderboard.toml into docs/benchmark.md.
+
+Usage: python -m benchmarks.leaderboard runs/leaderboard
+"""
+
+import sys
+from pathlib import Path
+
+from benchmarks.tables import publish
+from recvet.leaderboard.results import Leaderboard
+from recvet.leaderboard.tables import score_cells, spending_cells
+
+_PAGE = "benchmark.md"
+
+
+def main(folder: Path) -> None:
+    leaderboard = Leaderboard.model_validate_json((folder / "leaderboard.json").read_bytes())
+    if not leaderboard.complete:
+        sys.exit(f"The benchmark in {folder} is incomplete. Resume it first.")
+    for board in leaderboard.boards:
+        header, *rows = score_cells(board)
+        publish(_PAGE, board.dataset, header, rows)
+        if any(row.spending.llm_calls for row in board.rows):
+            header, *rows = spending_cells(board)
+            publish(_PAGE, f"{board.dataset} spending", header, rows)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

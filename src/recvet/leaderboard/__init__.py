@@ -1,0 +1,1 @@
+"""`recvet benchmark`: an audit of each target on each data set, and their leaderboard."""

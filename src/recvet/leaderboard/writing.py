@@ -1,0 +1,22 @@
+"""The files of a leaderboard. The page is one file, with no script and no request to a server."""
+
+from pathlib import Path
+
+from recvet.comparison.html import environment
+from recvet.core.files import write_text
+from recvet.leaderboard import wording
+from recvet.leaderboard.charts import charts
+from recvet.leaderboard.results import Leaderboard
+from recvet.leaderboard.tables import render_csv, render_markdown
+from recvet.report.wording import printable
+
+
+def write_leaderboard(leaderboard: Leaderboard, folder: Path) -> Path:
+    """Returns the path of the page."""
+    write_text(folder / "leaderboard.json", leaderboard.model_dump_json(indent=1) + "\n")
+    write_text(folder / "leaderboard.csv", render_csv(leaderboard))
+    write_text(folder / "leaderboard.md", render_markdown(leaderboard))
+    page = environment("recvet.leaderboard").get_template("leaderboard.html.j2")
+    html = page.render(leaderboard=leaderboard, charts=charts, say=wording)
+    write_text(path := folder / "leaderboard.html", printable(html))
+    return path
