@@ -7,7 +7,20 @@ from typing import Annotated
 
 import typer
 
-from recvet.cli import audit, batch, checks, compare, demo, init, read, report, score
+from recvet.cli import (
+    audit,
+    batch,
+    benchmark,
+    chat,
+    checks,
+    compare,
+    demo,
+    fit,
+    init,
+    read,
+    report,
+    score,
+)
 from recvet.core.errors import RecvetError
 
 WRONG_INPUT, OUR_FAULT = 2, 4
@@ -26,7 +39,10 @@ for _command in (
     read.read,
     report.report,
     compare.compare,
+    benchmark.benchmark,
     checks.checks,
+    fit.fit,
+    chat.chat,
 ):
     app.command()(_command)
 app.add_typer(batch.app, name="batch")
