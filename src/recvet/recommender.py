@@ -78,6 +78,11 @@ class Recommender:
         top = read_manifest(Path(folder)).model_dump(include=set(_TOP_LEVEL))
         return cls(_setup(top, {"load": Path(folder), **settings}, llm), Dataset(), llm)
 
+    @property
+    def notices(self) -> list[str]:
+        """What there is to know of the fit, such as the settings that were tuned."""
+        return list(self._target.notices)
+
     def save(self, folder: str | os.PathLike[str]) -> None:
         self._on_own_thread(self._target.save, Path(folder))
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from recvet.recommenders.base import Arrays
-from recvet.recommenders.factors import FACTOR_GRID, FactorSettings, Folding, item_factors
+from recvet.recommenders.factors import RIDGES, FactorSettings, Folding, item_factors
 from recvet.recommenders.inventory import Rows
 from recvet.recommenders.ranker import Scores, Taste
 from recvet.recommenders.tuning import RECENCIES, Tunable
@@ -14,7 +14,12 @@ class Als(Tunable):
 
     name = "als"
     settings_model = FactorSettings
-    grid = {"recency": RECENCIES, **FACTOR_GRID}
+    grid = {
+        "recency": RECENCIES,
+        "regularization": RIDGES,
+        "confidence": (2, 4, 8),
+        "factors": (32, 64, 128),
+    }
 
     def learn(self) -> None:
         self._use(item_factors(self.inventory.usage, self.settings, self.parts.seed))

@@ -8,17 +8,13 @@ from scipy.sparse import csr_array, csr_matrix
 from recvet.config.schema import Count
 from recvet.core.errors import missing_extra
 from recvet.recommenders.ranker import Scores
-from recvet.recommenders.tuning import Grid, TunableSettings
+from recvet.recommenders.tuning import TunableSettings
 
-FACTOR_GRID: Grid = {
-    "regularization": (10, 30, 100),
-    "confidence": (2, 4, 10),
-    "factors": (32, 64, 128),
-}
+RIDGES = (15, 30, 60)
 
 
 class FactorSettings(TunableSettings):
-    factors: Count = 64
+    factors: Count = 128
     regularization: float = Field(30, gt=0)
     confidence: float = Field(4, ge=1)
     iterations: Count = 15

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from recvet.core.messages import Answer, Request, User
 from recvet.recommenders.base import Arrays
-from recvet.recommenders.factors import FACTOR_GRID, FactorSettings, Folding, item_factors
+from recvet.recommenders.factors import RIDGES, FactorSettings, Folding, item_factors
 from recvet.recommenders.inventory import Rows
 from recvet.recommenders.ranker import Scores, Taste
 from recvet.recommenders.text.aligning import predicted_directions
@@ -33,7 +33,7 @@ class Hybrid(TextRanker, Tunable):
 
     name = "hybrid"
     settings_model = HybridSettings
-    grid = {"recency": RECENCIES, "text_weight": (0.25, 0.5, 1), **FACTOR_GRID}
+    grid = {"recency": RECENCIES, "text_weight": (0.25, 0.5, 1), "regularization": RIDGES}
     needs_no_refit = ("recency", "text_weight")
 
     async def fit(self) -> None:
@@ -87,8 +87,8 @@ class Hybrid(TextRanker, Tunable):
 
     def affinity(self, taste: Taste) -> Scores:
         by_use, by_text = self._signals(taste)
-        weight: float = self.settings.text_weight
-        return by_use * scale_of(by_use, taste) + by_text * weight * scale_of(by_text, taste)
+        of_text = self.settings.text_weight * scale_of(by_text, taste)
+        return np.asarray(scale_of(by_use, taste) * by_use + of_text * by_text)
 
     def affinity_parts(self, taste: Taste, rows: Rows) -> Scores:
         of_use, of_text = (scale_of(signal, taste) for signal in self._signals(taste))

@@ -23,7 +23,7 @@ class ItemKnn(Tunable):
 
     name = "itemknn"
     settings_model = ItemKnnSettings
-    grid = {"recency": RECENCIES, "shrink": (0, 10, 50, 200), "neighbours": (30, 100, 300)}
+    grid = {"recency": RECENCIES, "neighbours": (10, 20, 100, 300), "shrink": (0, 3, 10, 50)}
 
     def learn(self) -> None:
         items = len(self.inventory)
@@ -49,9 +49,12 @@ class ItemKnn(Tunable):
 
     def _nearest(self, rows: Rows, users_of: csr_array) -> csr_array:
         norms = np.sqrt(self.inventory.popularity, dtype=np.float32)
-        likeness = (users_of[rows] @ self.inventory.usage).toarray()
-        likeness /= (np.outer(norms[rows], norms) + self.settings.shrink).clip(1)
-        likeness[np.arange(len(rows)), rows] = 0
-        if (others := likeness.shape[1] - self.settings.neighbours) > 0:
-            np.put_along_axis(likeness, likeness.argpartition(others)[:, :others], 0, axis=1)
-        return csr_array(likeness)
+        likeness = csr_array(users_of[rows] @ self.inventory.usage)
+        own, others = np.repeat(rows, np.diff(likeness.indptr)), likeness.indices
+        likeness.data *= (own != others) / (norms[own] * norms[others] + self.settings.shrink)
+        for values in np.split(likeness.data, likeness.indptr[1:-1]):
+            if (surplus := len(values) - self.settings.neighbours) > 0:
+                values[values.argpartition(surplus)[:surplus]] = 0
+        likeness.eliminate_zeros()
+        # A copy, or the memory of all that was dropped would stay in use.
+        return likeness.copy()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cache
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 import polars as pl
@@ -54,6 +54,10 @@ class Trial:
         return np.array(gains)
 
 
+def validation_of(training: Inventory, seed: int) -> Trial:
+    return Trial(training, _HELD_OUT, seed, _MOST_USERS)
+
+
 def search(start: Choice, grid: Grid, merit: Callable[[Choice], float]) -> tuple[Choice, float]:
     """One setting at a time, in the grid's order. A value must do better to replace another."""
     merit_of = cache(lambda pairs: merit(dict(pairs)))
@@ -98,7 +102,7 @@ class Tunable(Ranker):
         )
 
     def _search(self) -> Choice:
-        trial = Trial(self.inventory, _HELD_OUT, self.parts.seed, _MOST_USERS)
+        trial = validation_of(self.inventory, self.parts.seed)
         if len(trial.pasts) < _FEWEST_USERS:
             self.notices.append(
                 f"Nothing was tuned: that takes {_FEWEST_USERS} users with several interactions, "
@@ -109,7 +113,7 @@ class Tunable(Ranker):
         if self.inventory.events["timestamp"].is_null().all():
             fixed.add("recency")
         grid = {name: values for name, values in self.grid.items() if name not in fixed}
-        fitted: dict[tuple[Any, ...], Self] = {}
+        fitted: dict[tuple[Any, ...], Tunable] = {}
 
         def merit(choice: Choice) -> float:
             key = tuple(value for name, value in choice.items() if name not in self.needs_no_refit)

@@ -36,7 +36,8 @@ class Writer:
 
     async def items(self, most: int) -> dict[int, str]:
         """Those that are used least go first: their text is all that is known of them."""
-        order = np.lexsort((list(map(len, self._texts)), self._inventory.popularity))
+        lengths = np.array(list(map(len, self._texts)))
+        order = np.lexsort((lengths, self._inventory.popularity))
         rows = list(map(int, order[self._inventory.is_available[order]][:most]))
         prompts = [fill(self.wording.describe_item, item=self.brief(row)) for row in rows]
         replies = await self.about_items(prompts)
