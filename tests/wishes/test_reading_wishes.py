@@ -94,6 +94,9 @@ def left(wishes):
         ("I loved Horror Hotel (1960)", ""),
         ("I like it. My name is Alice, I was born in 1990 and I have no children.", ""),
         ("Recommend 10 movies for me.", ""),
+        ("I have seen Heat. Have you seen Alien? It's scary.", "already known: Heat (1995)"),
+        ("Half of them should be comedies, and at most one horror", "ruled out: Horror"),
+        ("Mostly drama. About 30% should be comedies.", ""),
     ],
 )
 def test_english(words, meaning):

@@ -18,7 +18,7 @@ from recvet.recommenders.prompted.shortlisting import Shortlist
 from recvet.recommenders.text.vectors import choose_model, item_vectors
 
 _MOST_TITLES = 50
-_MOST_PROBES = 8
+_MOST_PROBES = 10
 _MOST_CITED = 3
 
 
@@ -26,7 +26,7 @@ class GenerativeSettings(PromptedSettings):
     embeddings: bool | str = True
     floor: float = Field(0.85, ge=0, le=1)
     gamma: float = Field(1.0, ge=0)
-    probes: int = Field(5, ge=0, le=_MOST_PROBES, strict=True)
+    probes: int = Field(_MOST_PROBES, ge=0, le=_MOST_PROBES, strict=True)
 
     @field_validator("embeddings")
     @classmethod
@@ -41,6 +41,10 @@ class Generative(Prompted):
     name = "generative"
     settings_model = GenerativeSettings
     most_llm_calls = 2 + _MOST_PROBES
+
+    @classmethod
+    def llm_calls(cls, settings: Any) -> int:
+        return int(2 + settings.probes if settings.probes else 1)
 
     async def fit(self) -> None:
         await super().fit()
@@ -91,8 +95,8 @@ class Generative(Prompted):
 
         An item is cited if it alone brings the pick about, and no history at all does not.
         """
-        probes = self.settings.probes
-        probed = case.past.liked[::-1][: min(probes, self.settings.history)] if picks else []
+        probes = min(self.settings.probes, self.settings.history) if picks else 0
+        probed = case.past.liked[::-1][:probes]
         histories = [[], *([row] for row in probed)] if len(probed) else []
         replies = await asyncio.gather(
             *(self._generate(case, np.array(history, np.intp)) for history in histories)

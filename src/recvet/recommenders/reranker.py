@@ -25,6 +25,10 @@ class Reranker(Prompted):
     settings_model = RerankerSettings
     most_llm_calls = 2
 
+    @classmethod
+    def llm_calls(cls, settings: Any) -> int:
+        return 2 if settings.style == "recent" else 1
+
     async def recommend(self, request: Request) -> Answer:
         case, settings = self.case(request), self.settings
         brief = self.brief(case)

@@ -16,6 +16,7 @@ WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
 _WITHIN_A_NAME = re.compile(r"[ &/-]{1,3}|(?<=\b\w)\. ?")
 _POSSESSIVE = re.compile(r"'s$")
 _MOST_WORDS = 5
+_SHORTEST_SURNAME = 3
 _LAST_DECADE_OF_OUR_CENTURY = 20
 
 
@@ -80,7 +81,8 @@ class CreatorFinder:
             self._names["".join(words)] = name
             families["".join(words[-1:])].append(name)
         for surname, (*others, best_known) in families.items():
-            if use[best_known] > 2 * sum(use[other] for other in others):
+            stands_out = use[best_known] > 2 * sum(use[other] for other in others)
+            if stands_out and len(surname) >= _SHORTEST_SURNAME:
                 self._names.setdefault(surname, best_known)
 
     def __call__(self, text: str) -> Iterator[Mention]:

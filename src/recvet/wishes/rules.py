@@ -75,7 +75,7 @@ class Wishes(BaseModel):
     def leaning(self, catalog: Catalog) -> NDArray[np.intp]:
         """For each row, how many of the user's likings it meets, titles aside."""
         liked = [rule for rule in self.rules if rule.stance == "liked" and not rule.title]
-        met = (_rows(rule.holds(), catalog) for rule in liked)
+        met = (_rows(rule.holds(), catalog).astype(np.intp) for rule in liked)
         return sum(met, np.zeros(len(catalog), np.intp))
 
     def overruled(self, catalog: Catalog) -> list[Rule]:

@@ -19,16 +19,19 @@ from recvet.wishes.traits import Title, Trait
 
 TOKENS_OF_A_PLAN = 48
 
+_LABELS = ("search", "ask", "note")
 _MOST_TURNS = 6
 _LONGEST_TURN = 240
 _LONGEST_FIELD = 200
-_PULL_OF_A_SEARCH = 0.5
+_PULL_OF_A_SEARCH = 1.0
 
 
 class Plan(NamedTuple):
     search: str = ""
     ask: str = ""
     note: str = ""
+    prose: str = ""
+    """A reply with no label at all. What it names may still be searched for."""
 
 
 def plan_prompt(
@@ -47,7 +50,9 @@ def plan_prompt(
 def read_plan(reply: str, wording: DialogueWording) -> Plan:
     """From labelled lines or JSON. If there is a search, it goes before a question."""
     said = without_thoughts(reply) or ""
-    search, ask, note = (_field(said, wording.labels.get(name, name)) for name in Plan._fields)
+    search, ask, note = (_field(said, wording.labels.get(name, name)) for name in _LABELS)
+    if not (search or ask or note):
+        return Plan(prose=one_line(said, _LONGEST_FIELD))
     # A model that copies the instructions has decided nothing.
     search, note = (
         "" if text in wording.may_search + wording.may_note else text for text in (search, note)

@@ -42,7 +42,6 @@ class Conversational(Prompted):
     def forget(self, user: str) -> None:
         super().forget(user)
         self._records.forget(user)
-        self.wish_reader.forget_texts()
 
     async def recommend(self, request: Request) -> Answer:
         said = [message for message in request.messages if message.role != "system"]
@@ -62,7 +61,7 @@ class Conversational(Prompted):
         wants_a_list = not last or bool(request.candidates or self._listener.wants_a_list(last))
         if self._listener.wants_to_see(last) and not wants_a_list:
             return self._speaker.showing(record), []
-        wishes = self._wishes(request, record)
+        wishes = self._wishes(request, record, turns)
         profile = ". ".join(filter(None, [request.user.profile, *record.notes]))
         case = Shortlist(self.retriever, with_user(request, profile=profile or None), wishes)
         trace: dict[str, Any] = {"rules": self.wish_reader.echo(record.wishes)}
@@ -77,10 +76,9 @@ class Conversational(Prompted):
         if last:
             reply, plan = await self._plan(case, turns, may_ask)
             notes = self._listener.vetted(plan.note, last, record.notes)
-            is_searching, is_asking = self._search(case, plan.search), bool(plan.ask and may_ask)
-            move = "search" if is_searching else "ask" if is_asking else None
+            move = "ask" if plan.ask and may_ask else self._search(case, plan)
             trace["plan"] = {"reply": reply, "move": move}
-            if is_asking:
+            if move == "ask":
                 return self._speaker.asking(Doubt("llm", plan.ask), trace), notes
         if may_ask and case.is_blank:
             return self._speaker.asking(Doubt("taste", self._wording.what_taste), trace), notes
@@ -88,18 +86,12 @@ class Conversational(Prompted):
         answer = self.answer(case, choice._replace(trace=trace | choice.trace))
         return self._speaker.presenting(answer, wishes, doubt), notes
 
-    def _wishes(self, request: Request, record: Record) -> Wishes:
+    def _wishes(self, request: Request, record: Record, turns: list[Message]) -> Wishes:
         """The platform's rules and the given profile are read anew each time, and never kept."""
         system = [message for message in request.messages if message.role == "system"]
         given = self.wish_reader.read([*system, *profile_of(request)])
-        own = record.wishes.rules
-        outdated = (
-            rule
-            for rule in given.rules
-            if rule.source == "user"
-            and any(later.stance == "wanted" and later.overlaps(rule.traits) for later in own)
-        )
-        return Wishes(rules=(*given.without(outdated).rules, *own))
+        standing = self.wish_reader.read(turns, given).rules if given else ()
+        return Wishes(rules=(*(r for r in given.rules if r in standing), *record.wishes.rules))
 
     def _may_ask(self, request: Request, turns: Sequence[Message]) -> bool:
         """Only where someone will answer, and never twice in a row."""
@@ -117,10 +109,14 @@ class Conversational(Prompted):
         reply = await self.parts.llm.write(messages, case.request.seed, planning.TOKENS_OF_A_PLAN)
         return reply, planning.read_plan(reply, self._wording)
 
-    def _search(self, case: Shortlist, query: str) -> bool:
-        """Whether the query found anything, and so moves the shortlist."""
-        terms, reason = self.wish_reader.terms(query), self._wording.searched
-        pull = query and planning.pull_of(query, terms, self.retriever, case.allowed, reason)
-        if pull:
-            case.pulls.append(pull)
-        return bool(pull)
+    def _search(self, case: Shortlist, plan: Plan) -> str | None:
+        """Let the plan move the shortlist. The trace's word for that, or None if it does not."""
+        query = plan.search or plan.prose
+        terms = self.wish_reader.terms(query)
+        if not (plan.search or terms):
+            return None
+        pull = planning.pull_of(query, terms, self.retriever, case.allowed, self._wording.searched)
+        if pull is None:
+            return None
+        case.pulls.append(pull)
+        return "search" if plan.search else "search_from_prose"

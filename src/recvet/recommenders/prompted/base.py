@@ -57,6 +57,10 @@ class Prompted(Retrieving):
             return await self.retriever(request)
         return await self.recommend(request)
 
+    def forget(self, user: str) -> None:
+        super().forget(user)
+        self.wish_reader.forget_texts()
+
     def case(self, request: Request) -> Shortlist:
         wishes = self.wish_reader.read([*profile_of(request), *request.messages])
         return Shortlist(self.retriever, request, wishes)

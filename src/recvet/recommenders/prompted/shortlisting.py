@@ -66,7 +66,8 @@ class Shortlist:
     def reasons(self, rows: Rows) -> list[str]:
         """For each, the largest part of its score."""
         own = explain(self._retriever, self.request, self.past, self._taste, rows)
-        is_unfounded = ~(self._retriever.contributions(self._taste, rows) > 0).any(axis=0)
+        parts = self._retriever.contributions(self._taste, rows)
+        is_unfounded = [not (column > 0).any() for column in parts.T]
         is_narrowed = any(rule.stance == "wanted" for rule in self.wishes.rules)
         reasons = []
         for row, reason, unfounded in zip(rows, own, is_unfounded, strict=True):
