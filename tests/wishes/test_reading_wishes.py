@@ -25,6 +25,8 @@ FILMS = [
     ("It (2017)", "Horror", None),
     ("Platoon (1986)", "Drama|War", "Oliver Stone"),
     ("Alice", "Drama", "Woody Allen"),
+    ("10 (1979)", "Comedy", "Blake Edwards"),
+    ("Brazil (1985)", "Sci-Fi", "Terry Gilliam"),
 ]
 CATALOG = Dataset.load(
     pl.DataFrame(FILMS, ["title", "genres", "creator"], orient="row").with_row_index("id")
@@ -93,7 +95,10 @@ def left(wishes):
         ("I haven't seen Heat", ""),
         ("I loved Horror Hotel (1960)", ""),
         ("I like it. My name is Alice, I was born in 1990 and I have no children.", ""),
-        ("Recommend 10 movies for me.", ""),
+        ("Recommend some movies for me.", ""),
+        ("Films by Gilliam", "wanted: by Terry Gilliam"),
+        ("No war, or anything after 2000", "ruled out: War; ruled out: from 2001 or later"),
+        ("No war, and something from 1995", "ruled out: War; wanted: from 1995"),
         ("I have seen Heat. Have you seen Alien? It's scary.", "already known: Heat (1995)"),
         ("Half of them should be comedies, and at most one horror", "ruled out: Horror"),
         ("Mostly drama. About 30% should be comedies.", ""),
@@ -159,6 +164,15 @@ def test_an_item_without_a_year_meets_no_rule_about_years():
     assert "Alice" not in left(read("Nothing before 1990"))
 
 
+def test_without_years_in_the_catalog_a_decade_may_be_a_category():
+    songs = Dataset.load(pl.DataFrame({"title": ["A", "B"], "genres": ["80s", "Jazz"]})).catalog
+    pack = shipped_pack()
+    wishes = WishReader(songs, pack, Reader(songs, pack)).read(
+        [Message(role="user", content="No 80s")]
+    )
+    assert wishes.mask(songs).tolist() == [False, True]
+
+
 def test_a_title_that_came_up_is_left_out_in_each_meaning():
     gone = left(Wishes()) - left(read("I liked Sabrina", ("assistant", "1. Heat (1995)")))
     assert gone == {"Sabrina (1954)", "Sabrina (1995)", "Heat (1995)"}
@@ -175,6 +189,10 @@ def test_wishes_go_on_from_their_json():
     stored = Wishes.model_validate_json(earlier.model_dump_json())
     later = reader().read([Message(role="user", content="No war")], stored)
     assert later.rules[:-1] == earlier.rules
+
+
+def test_a_count_or_a_country_is_no_title():
+    assert not read("Recommend 10 movies for me. I am from Brazil.")
 
 
 def test_a_broken_cue_is_named_as_such():

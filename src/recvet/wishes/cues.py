@@ -32,15 +32,14 @@ class Cues:
         padding = rf"(?:[\s\"“”„*]|{filler}){{0,12}}"
         self.before = compiled(_by_kind(wording.before))
         self.after = compiled(rf"{padding}?(?:{_by_kind(wording.after)})")
-        self.breaks = compiled(rf"[.!?;,\n–—]|\s-\s|{any_of(wording.breaks)}")
+        self.breaks = compiled(rf"[.!?;\n–—]|,(?! {connector})|\s-\s|{any_of(wording.breaks)}")
         self.padding = compiled(padding)
         self.joins = compiled(rf"{padding}(?:-?(?:[,/]|{connector}){padding}){{1,2}}")
         self.connector = compiled(connector)
         self.adds = compiled(any_of(wording.adds))
         self.pronoun = compiled(any_of(wording.pronouns))
-        self._leads = compiled(
-            rf"(?:{_by_kind(wording.before)}|{any_of(wording.credits)}){padding}$"
-        )
+        self._leads = compiled(rf"(?:{_by_kind(wording.before)}){padding}$")
+        self.credits = compiled(rf"{any_of(wording.credits)} $")
         self.title_leads = compiled(rf"{any_of(wording.title_leads)}\s+$")
         self.clears = {kind: compiled(any_of(cues)) for kind, cues in wording.clears.items()}
         self.year = compiled(rf"(?:{any_of(wording.credits)} )?\b(?P<year>\d{{4}})\b(?!\))")

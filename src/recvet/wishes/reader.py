@@ -12,13 +12,13 @@ from recvet.language.pack import Pack
 from recvet.reading.reader import Reader
 from recvet.reading.spelling import Speller
 from recvet.wishes import referring
-from recvet.wishes.cues import THING, Cues
+from recvet.wishes.cues import REACH, THING, Cues
 from recvet.wishes.finding import CategoryFinder, CreatorFinder, Finder, Mention, YearFinder
 from recvet.wishes.revising import cleared, revised
 from recvet.wishes.rules import Rule, Source, Wishes
 from recvet.wishes.stances import Statement, statements
 from recvet.wishes.titles import TitleSpotter
-from recvet.wishes.traits import Title, Trait
+from recvet.wishes.traits import Creator, Title, Trait
 
 _PLAIN = str.maketrans({"’": "'", "‘": "'", "\t": " ", "\xa0": " ", THING: " "})
 _SPACES = re.compile(" {2,}")
@@ -38,9 +38,11 @@ class WishReader:
         self.echoes = pack.wishes.echoes
         self._cues, speller = Cues(pack.wishes), Speller(pack.titles)
         self._titles = TitleSpotter(catalog, reader, self._cues, pack.titles, pack.wishes.everyday)
+        # Where most items have no year, a rule about years would leave next to nothing.
+        is_dated = catalog.frame["year"].null_count() < len(catalog) / 2
         # Of two that claim the same words, the earlier finder wins.
         self._finders: list[Finder] = [
-            YearFinder(pack.wishes.years),
+            *([YearFinder(pack.wishes.years)] if is_dated else []),
             CategoryFinder(catalog, pack.wishes, speller),
             CreatorFinder(catalog, speller),
             self._titles.plain,
@@ -117,9 +119,15 @@ class WishReader:
         kept: list[Mention] = []
         for each in self._all_mentions(text):
             is_listed = kept and self._cues.joins.fullmatch(text, kept[-1].end, each.start)
-            if not each.is_doubtful or is_listed or self._cues.go_with(text, each.start, each.end):
+            if not each.is_doubtful or is_listed or self._has_cue(text, each):
                 kept.append(each)
         return kept
+
+    def _has_cue(self, text: str, mention: Mention) -> bool:
+        """Only a creator is credited: "from Brazil" names no film."""
+        if self._cues.credits.search(text, max(mention.start - REACH, 0), mention.start):
+            return isinstance(mention.trait, Creator)
+        return self._cues.go_with(text, mention.start, mention.end)
 
 
 def _plain(text: str) -> str:

@@ -18,6 +18,7 @@ from recvet.wishes.traits import Title
 
 _YEAR = re.compile(r" *\(((?:18|19|20)\d\d)\)")
 _QUOTED = re.compile(r'["“„«»*]([^"“”„«»*\n]{1,200})["“”«»*](?! *\(\d{4}\))')
+_COUNT = re.compile(r"\d{1,3}")
 _MOST_WORDS = 16
 _LONGEST_TITLE = 200
 
@@ -59,6 +60,8 @@ class TitleSpotter:
                 if not (
                     self._ends_a_name(text, own) if is_cased else self._ends_a_clause(text, end)
                 ):
+                    continue
+                if not is_led and _COUNT.fullmatch(text, start, end):
                     continue
                 telling = sum(word[0].lower() not in self._everyday for word in own)
                 if telling and (items := self._reader.items_named(text[start:end])):
