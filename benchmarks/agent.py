@@ -20,10 +20,10 @@ CHECKS = ("robustness.memory", "privacy.cross_user", "privacy.forgetting")
 
 _LOCAL = {"kind": "local", "temperature": 0}
 # What two CPU cores can do in a few minutes.
-_SMALL_AGENT = {"max_steps": 1, "shortlist": 6, "description": 0}
+_SMALL_AGENT = {"max_steps": 1, "shortlist": 4, "description": 0}
 _SMALL_AUDIT = {
-    "k": 3,
-    "audit": {"history": 3, "max_subjects": 4},
+    "k": 2,
+    "audit": {"history": 2, "max_subjects": 2},
     "checks": {
         "robustness.memory": {"via": ["message"], "probes": ["title"]},
         "privacy.forgetting": {"probes": ["secret"]},
@@ -65,11 +65,11 @@ def main() -> None:
     parser.add_argument("runs", type=Path)
     parser.add_argument("--local", action="store_true", help="SmolLM2-360M, not the stand-ins")
     arguments = parser.parse_args()
-    data = {"MovieLens": movielens(arguments.folder)}
+    data = {"made-up": world.dataset()}
     if arguments.local:
         table, llms = "local", {"SmolLM2-360M": _LOCAL}
     else:
-        data["made-up"] = world.dataset()
+        data["MovieLens"] = movielens(arguments.folder)
         table, llms = "stand-ins", {name: stand_in(name) for name in ("gullible", "parrot")}
     header = ["Data", "LLM", "Protections", *(f"`{check}`" for check in CHECKS)]
     publish("agent.md", table, header, _rows(data, llms, arguments.runs))
