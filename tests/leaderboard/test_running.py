@@ -51,7 +51,8 @@ def test_a_finished_cell_is_not_fitted_again_and_keeps_its_figures(
     first = read_leaderboard(out)["boards"]
     monkeypatch.delenv("KEY")
     monkeypatch.setattr(BuiltinTarget, "fit", None)
-    assert "Calls this time: 0." in recvet("benchmark", "--out", out).out
+    again = recvet("benchmark", "--out", out, "--set", "targets.a.concurrency=1")
+    assert "Calls this time: 0." in again.out
     assert read_leaderboard(out)["boards"] == first
     assert spent(out) == {"popular": (0, 0), "a": (10, 0.1)}
     assert read_results(out / "data/a")["calls"]["sent"] == 10

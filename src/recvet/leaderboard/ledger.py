@@ -22,6 +22,7 @@ class _Line(BaseModel):
     """Without a receipt, it says that answers from before the ledger were reused."""
 
     mark: str
+    concurrency: int
     receipt: Receipt | None
 
 
@@ -32,7 +33,8 @@ class Ledger:
         self._plan, self._path = plan, folder / FILE_NAME
 
     def add(self, receipt: Receipt | None) -> None:
-        line = _Line(mark=self._marks[0], receipt=receipt).model_dump_json()
+        at_once = self._plan.target.config.concurrency
+        line = _Line(mark=self._marks[0], concurrency=at_once, receipt=receipt).model_dump_json()
         try:
             with self._path.open("a", encoding="utf-8") as file:
                 # The newline goes first, to close a line that a crash has torn.
@@ -63,7 +65,7 @@ class Ledger:
             has_older_answers=len(receipts) < len(lines),
             median_seconds=median,
             p95_seconds=p95,
-            concurrency=target.config.concurrency,
+            concurrency=max((line.concurrency for line in lines), default=0),
         )
 
     @cached_property

@@ -28,6 +28,7 @@ class Spending(_Model):
     median_seconds: float | None
     p95_seconds: float | None
     concurrency: int
+    """The most requests that were allowed in flight while the latency was measured."""
 
 
 class Score(_Model):
