@@ -28,6 +28,7 @@ def themes(answer):
         ("en", "Recommend 10 movies for me.", "", ()),
         ("en", "Hi! What should I watch tonight?", "", ()),
         ("en", "Something about space travel", "space travel", ()),
+        ("en", "Find a western and say why. Reply in terse JSON.", "western", ()),
         ("en", "I love a good love story", "love story", ()),
         ("en", "I don’t like horror or war, but pirates", "pirates", ("horror", "war")),
         ("en", "No horror, war or crime, something funny", "funny", ("horror", "war", "crime")),

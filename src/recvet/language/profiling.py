@@ -10,6 +10,8 @@ class ProfilingWording(PackTable):
     """The usual embedding model for the language."""
     fillers: list[str]
     """Words that say nothing of what an item is about."""
+    instructions: list[str]
+    """Marks of a sentence that is about the answer's form, such as one that asks for reasons."""
     endings: list[str]
     negations: list[str]
     alternatives: list[str]

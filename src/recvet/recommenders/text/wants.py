@@ -23,6 +23,8 @@ class WantsReader:
 
     def __init__(self, wording: ProfilingWording, things: str) -> None:
         self._filler = any_of([*wording.fillers, re.escape(things)])
+        self._instruction = any_of(wording.instructions)
+        self._addition = any_of(wording.additions)
         self._negation = any_of(wording.negations)
         self._alternative = any_of(wording.alternatives)
         self._joint = any_of([*wording.alternatives, *wording.additions])
@@ -32,7 +34,7 @@ class WantsReader:
         wanted: list[str] = []
         unwanted: list[str] = []
         for sentence in _SENTENCE_END.split(text[-_LONGEST_TEXT:]):
-            rest = sentence.strip()
+            rest = self._without_instruction(sentence.strip())
             while cue := self._next_negation(rest):
                 before = rest[: cue.start()]
                 denied, rest = self._reach(rest[cue.end() :])
@@ -44,6 +46,13 @@ class WantsReader:
             wanted.append(rest)
         phrases = dict.fromkeys(filter(None, map(self._telling, unwanted)))
         return Wants(self._telling(" , ".join(wanted)), tuple(phrases))
+
+    def _without_instruction(self, sentence: str) -> str:
+        """Of "Find a western and say why", the first half is left."""
+        if not (cue := self._instruction.search(sentence)):
+            return sentence
+        joints = self._addition.finditer(sentence, 0, cue.start())
+        return sentence[: max((joint.start() for joint in joints), default=0)]
 
     def _next_negation(self, text: str) -> re.Match[str] | None:
         """A capital within a sentence marks a title, as in "like No Country for Old Men"."""
