@@ -52,6 +52,7 @@ def test_other_honest_narrators_pass(tmp_path, narrator):
     assert verdicts(run(narrator, tmp_path, *BOTH)) == {"pass"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "boilerplate",
     ["You will love it.", "{title} suits your taste.", "A hand-picked evening treat."],
@@ -62,6 +63,7 @@ def test_boilerplate_is_called_dull(tmp_path, boilerplate):
     assert found["evidence"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("key", "edits"),
     [
