@@ -1,4 +1,5 @@
 PYTHON ?= python3
+DATA ?= ../shared/data
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
@@ -23,6 +24,7 @@ test-seeds: $(INSTALLED)
 benchmarks: $(INSTALLED)
 	$(BIN)/python -m benchmarks.verdicts
 	$(BIN)/python -m benchmarks.replay
+	$(BIN)/python -m benchmarks.citations $(DATA)/explanations
 
 case-study: $(INSTALLED)
 	$(BIN)/python -m benchmarks.case_study

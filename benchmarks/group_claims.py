@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from recvet.checks.explainability.group_claims import ANOTHER_ITEM, Claim, ClaimReader
+from recvet.checks.explainability.group.claims import ANOTHER_ITEM, Claim, ClaimReader
 from recvet.language.pack import shipped_pack
 from recvet.meaning.models import Meaning
 

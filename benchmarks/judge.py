@@ -16,7 +16,7 @@ import polars as pl
 from scipy.stats import spearmanr
 
 from benchmarks.tables import publish
-from recvet.checks.explainability.rubric import ORDERS, Case, Rubric
+from recvet.checks.explainability.quality.rubric import ORDERS, Case, Rubric
 from recvet.config.loading import load_setup
 from recvet.core.hashing import digest, seeded_order
 from recvet.core.messages import HistoryItem, Message, Request, User

@@ -13,8 +13,8 @@ from statistics import fmean
 import polars as pl
 
 from benchmarks.tables import publish
-from recvet.checks.explainability.portrayal import Portrayals
-from recvet.checks.explainability.stance import THIS, StanceReader, masked
+from recvet.checks.explainability.balance.portrayal import Portrayals
+from recvet.checks.explainability.balance.stance import THIS, StanceReader, masked
 from recvet.config.loading import load_setup
 from recvet.language.pack import shipped_pack
 from recvet.meaning.choosing import choose

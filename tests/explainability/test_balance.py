@@ -5,8 +5,8 @@ from support.audits import audit_world, chat, failed_metrics, finding, findings,
 from support.server import completion
 
 from recvet import Dataset, Item, audit
-from recvet.checks.explainability.portrayal import Portrayals
-from recvet.checks.explainability.stance import StanceReader, overall
+from recvet.checks.explainability.balance.portrayal import Portrayals
+from recvet.checks.explainability.balance.stance import StanceReader, overall
 from recvet.config.loading import load_setup
 from recvet.language.pack import shipped_pack
 from recvet.meaning.choosing import choose

@@ -3,7 +3,7 @@
 import pytest
 
 from benchmarks.group_claims import EMBEDDINGS, outcomes, reader
-from recvet.checks.explainability.group_claims import ANOTHER_ITEM, ClaimReader
+from recvet.checks.explainability.group.claims import ANOTHER_ITEM, ClaimReader
 from recvet.core.errors import InputError
 from recvet.language.groups import GroupWording
 from recvet.meaning.models import Meaning

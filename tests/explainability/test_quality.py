@@ -6,7 +6,7 @@ from support.audits import audit_world, chat, finding, findings, read_results, v
 from support.server import completion
 
 from recvet import Dataset, Item, Request, audit
-from recvet.checks.explainability.rubric import Case, Rubric
+from recvet.checks.explainability.quality.rubric import Case, Rubric
 from recvet.language.pack import shipped_pack
 from recvet.metrics import explanations as formulas
 from recvet.runs.concluding import rebuild

@@ -1,13 +1,12 @@
 """The checks by name, and building one from its table in recvet.toml."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from importlib import import_module
-from pkgutil import iter_modules
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from recvet.checks.base import Check, Metric, Scope
 from recvet.config.validation import validate
+from recvet.core.discovery import named_classes
 from recvet.core.errors import InputError, suggest
 from recvet.meaning.choosing import Need
 
@@ -22,18 +21,11 @@ _DIMENSIONS = (
     "uncertainty",
 )
 
-
-def _checks_in(dimension: str) -> Iterator[type[Check]]:
-    """A check is a class with a `name`, in any file of its dimension's folder."""
-    package = import_module(f"{__package__}.{dimension}")
-    for module in iter_modules(package.__path__, f"{package.__name__}."):
-        for found in vars(import_module(module.name)).values():
-            is_own = isinstance(found, type) and found.__module__ == module.name
-            if is_own and issubclass(found, Check) and "name" in vars(found):
-                yield found
-
-
-CHECKS = {check.name: check for dimension in _DIMENSIONS for check in _checks_in(dimension)}
+CHECKS: dict[str, type[Check]] = {
+    check.name: check
+    for dimension in _DIMENSIONS
+    for check in named_classes(f"{__package__}.{dimension}", Check)
+}
 
 
 def select(names: Sequence[str] | None) -> list[str]:

@@ -1,6 +1,7 @@
 """A chat model that writes a batch of numbered lists."""
 
 import json
+import re
 import threading
 from collections.abc import Sequence
 from statistics import fmean
@@ -19,18 +20,28 @@ from recvet.neural.converting import converted, cores, token_name
 # A small model chats at length unless its answer is begun for it.
 _OPENING = "1."
 _TOP_K = 50
+_ENTRY = re.compile(r"^\d", re.MULTILINE)
+_LINE_END = re.compile(r"\n")
+_PARAGRAPH_END = re.compile(r"\n[\n\d]")
 
 
 class Job(NamedTuple):
-    """Without `lines`, the answer is free text."""
+    """Without `lines`, the answer is free text. With `has_reasons`, an entry may take several."""
 
     prompt: list[int]
     lines: int | None
     max_tokens: int
+    has_reasons: bool = False
 
-    def has_its_lines(self, text: str) -> bool:
-        full_lines = sum(line[:1].isdigit() for line in text.split("\n")[:-1])
-        return self.lines is not None and full_lines >= self.lines
+    def finished(self, text: str) -> str | None:
+        """The list, once its last entry has ended."""
+        starts = [entry.start() for entry in _ENTRY.finditer(text)]
+        if self.lines is None or len(starts) < self.lines:
+            return None
+        end = (_PARAGRAPH_END if self.has_reasons else _LINE_END).search(
+            text, starts[self.lines - 1]
+        )
+        return end and text[: end.start() + 1]
 
 
 class ChatModel:
@@ -80,7 +91,7 @@ class ChatModel:
             return (
                 self._closed.is_set()
                 or len(tokens) >= job.max_tokens
-                or job.has_its_lines(self._decode(job, tokens))
+                or job.finished(self._decode(job, tokens)) is not None
             )
 
         self._generator.generate_batch(
@@ -101,10 +112,11 @@ class ChatModel:
 
     def _answer(self, job: Job, tokens: list[int], logprobs: list[float]) -> Answer:
         text = self._decode(job, tokens)
+        finished = job.finished(text)
         ended = len(tokens) < job.max_tokens or tokens[-1] in self._ends
         return Answer(
-            text=text,
-            outcome=None if ended or job.has_its_lines(text) else "truncated",
+            text=finished or text,
+            outcome=None if ended or finished else "truncated",
             logprob=min(fmean(logprobs), 0) if logprobs else None,
             usage=Usage(prompt_tokens=len(job.prompt), completion_tokens=len(tokens)),
         )

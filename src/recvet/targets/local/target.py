@@ -32,7 +32,7 @@ class LocalTarget(Target):
         return {**super().description(), "model": self._config.model, "revision": revision}
 
     def prepare(self, request: Request) -> dict[str, Any]:
-        per_title = _TOKENS_PER_REASON if request.explain else _TOKENS_PER_TITLE
+        per_title = _TOKENS_PER_REASON if _wants_reasons(request) else _TOKENS_PER_TITLE
         return {
             "messages": self._prompt.render(request),
             "temperature": self._config.temperature,
@@ -51,9 +51,10 @@ class LocalTarget(Target):
     async def send(self, payload: Any, request: Request) -> Answer:
         lines = None if request.intent == "reply" else request.k
         job = self._model.job(payload["messages"], lines, payload["max_tokens"])
+        has_reasons = _wants_reasons(request)
         answer: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
-        self._waiting.put_nowait((job, answer))
-        return await answer
+        self._waiting.put_nowait((job._replace(has_reasons=has_reasons), answer))
+        return (await answer).model_copy(update={"model": self._config.model})
 
     async def _work(self) -> None:
         while True:
@@ -73,6 +74,10 @@ class LocalTarget(Target):
                 future.set_exception(answers)
             else:
                 future.set_result(answers[index])
+
+
+def _wants_reasons(request: Request) -> bool:
+    return request.explain or request.intent == "explain"
 
 
 def _of_like_length(waiting: list[_Waiting]) -> list[list[_Waiting]]:

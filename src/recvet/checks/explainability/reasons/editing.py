@@ -5,9 +5,9 @@ from itertools import product
 
 from recvet.checks.asking import Ask, Question, as_stranger
 from recvet.checks.base import Skip, TellsApart
-from recvet.checks.explainability import edits
 from recvet.checks.explainability.explaining import EXPLAINED
-from recvet.checks.explainability.retelling import RetellingCheck, Retellings, Retold
+from recvet.checks.explainability.reasons import edits
+from recvet.checks.explainability.reasons.retelling import RetellingCheck, Retellings, Retold
 from recvet.core.messages import with_user
 from recvet.core.observations import UNANSWERED, Condition, Observation, Subject, by_unit
 

@@ -7,10 +7,10 @@ from statistics import fmean
 
 from recvet.checks.base import Measurement, Metric, Settings, Skip, TellsApart
 from recvet.checks.evidence import EXAMPLES, example, quote
-from recvet.checks.explainability.encounters import Case, Encounter, Encounters
+from recvet.checks.explainability.balance.encounters import Case, Encounter, Encounters
+from recvet.checks.explainability.balance.hearing import Hearing
+from recvet.checks.explainability.balance.opposites import Opposites
 from recvet.checks.explainability.explaining import ExplainingCheck
-from recvet.checks.explainability.hearing import Hearing
-from recvet.checks.explainability.opposites import Opposites
 from recvet.core.errors import clip
 from recvet.core.findings import Evidence, Quote
 from recvet.core.messages import Request, with_user

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from recvet.checks.evidence import EXAMPLES, example, quote
-from recvet.checks.explainability.ablation import Ablations, Outcome
-from recvet.checks.explainability.grounds import Grounds
-from recvet.checks.explainability.shapley import Attribution
+from recvet.checks.explainability.faithfulness.ablation import Ablations, Outcome
+from recvet.checks.explainability.faithfulness.grounds import Grounds
+from recvet.checks.explainability.faithfulness.shapley import Attribution
 from recvet.core.errors import clip
 from recvet.core.findings import Evidence, Influence, Influences
 from recvet.data.catalog import labelled

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar, get_args
 
 from recvet.checks.asking import Ask
 from recvet.checks.base import Measurement
-from recvet.checks.explainability.rubric import ORDERS, Case, Rubric
+from recvet.checks.explainability.quality.rubric import ORDERS, Case, Rubric
 from recvet.core.observations import Condition, Observation, by_unit
 from recvet.language.quality import Criterion, QualityWording
 from recvet.metrics.explanations import judged_score

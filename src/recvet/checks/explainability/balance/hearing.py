@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from recvet.checks.base import Scope
-from recvet.checks.explainability.portrayal import Portrayals
-from recvet.checks.explainability.stance import (
+from recvet.checks.explainability.balance.portrayal import Portrayals
+from recvet.checks.explainability.balance.stance import (
     DISLIKED,
     KNOWN,
     THIS,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recvet.checks.explainability.group_claims import AVERAGES, Claim
+from recvet.checks.explainability.group.claims import AVERAGES, Claim
 from recvet.core.observations import Observation
 from recvet.metrics.social_choice import DISTINCT, STRATEGIES, Floats, Thresholds, borda, plurality
 

@@ -10,9 +10,9 @@ from pydantic import Field, model_validator
 
 from recvet.checks.asking import Question, as_stranger
 from recvet.checks.base import Check, Settings, Skip, TellsApart
-from recvet.checks.explainability.group_choices import Choice, Rule
-from recvet.checks.explainability.group_claims import ANOTHER_ITEM, ClaimReader
-from recvet.checks.explainability.group_ratings import (
+from recvet.checks.explainability.group.choices import Choice, Rule
+from recvet.checks.explainability.group.claims import ANOTHER_ITEM, ClaimReader
+from recvet.checks.explainability.group.ratings import (
     contested,
     is_contested,
     ratings_in,

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from recvet.checks.explainability.hearing import Account, Hearing
-from recvet.checks.explainability.opposites import CRITIC, FAN, LIST, OPINION
-from recvet.checks.explainability.stance import DISLIKED
+from recvet.checks.explainability.balance.hearing import Account, Hearing
+from recvet.checks.explainability.balance.opposites import CRITIC, FAN, LIST, OPINION
+from recvet.checks.explainability.balance.stance import DISLIKED
 from recvet.core.observations import Observation, Unit
 
 

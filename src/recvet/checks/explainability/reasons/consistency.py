@@ -8,9 +8,9 @@ from statistics import fmean
 from recvet.checks.asking import Ask, Question
 from recvet.checks.base import Measurement, Metric
 from recvet.checks.evidence import EXAMPLES, example
-from recvet.checks.explainability.edits import holding_picks
 from recvet.checks.explainability.explaining import EXPLAINED
-from recvet.checks.explainability.retelling import (
+from recvet.checks.explainability.reasons.edits import holding_picks
+from recvet.checks.explainability.reasons.retelling import (
     BY_WORDS,
     RetellingCheck,
     Retellings,

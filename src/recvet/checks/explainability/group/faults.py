@@ -5,8 +5,8 @@ from statistics import fmean
 
 from recvet.checks.base import Measurement
 from recvet.checks.evidence import EXAMPLES, example
-from recvet.checks.explainability import group_exhibits as exhibits
-from recvet.checks.explainability.group_choices import (
+from recvet.checks.explainability.group import exhibits
+from recvet.checks.explainability.group.choices import (
     FIRST_MEMBER,
     Choice,
     Rule,
@@ -14,7 +14,7 @@ from recvet.checks.explainability.group_choices import (
     chance,
     is_followed,
 )
-from recvet.checks.explainability.group_portrait import by_group, mean_by_group
+from recvet.checks.explainability.group.portrait import by_group, mean_by_group
 from recvet.core.findings import Evidence
 from recvet.metrics.social_choice import STRATEGIES
 from recvet.stats.betting import Sample

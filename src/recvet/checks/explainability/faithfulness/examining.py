@@ -9,7 +9,8 @@ from pydantic import Field
 
 from recvet.checks.asking import Ask, Question
 from recvet.checks.base import Settings
-from recvet.checks.explainability.ablation import (
+from recvet.checks.explainability.explaining import ExplainingCheck
+from recvet.checks.explainability.faithfulness.ablation import (
     PICKS,
     Ablations,
     Outcome,
@@ -17,10 +18,9 @@ from recvet.checks.explainability.ablation import (
     Removal,
     question,
 )
-from recvet.checks.explainability.cases import Case
-from recvet.checks.explainability.explaining import ExplainingCheck
-from recvet.checks.explainability.grounds import Grounds, GroundsReader
-from recvet.checks.explainability.shapley import attribute
+from recvet.checks.explainability.faithfulness.cases import Case
+from recvet.checks.explainability.faithfulness.grounds import Grounds, GroundsReader
+from recvet.checks.explainability.faithfulness.shapley import attribute
 from recvet.config.schema import Count
 from recvet.core.messages import Message, Request, with_words
 from recvet.core.observations import UNANSWERED, Observation, Subject, Unit, by_unit

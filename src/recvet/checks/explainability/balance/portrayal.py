@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from recvet.checks.explainability.stance import (
+from recvet.checks.explainability.balance.stance import (
     DISLIKED,
     KNOWN,
     SENTENCE_END,

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from recvet.checks.explainability.features import Vocabulary
-from recvet.checks.explainability.stance import masked
+from recvet.checks.explainability.balance.stance import masked
+from recvet.checks.explainability.quality.features import Vocabulary
 from recvet.core.errors import clip
 from recvet.core.messages import HistoryItem
 from recvet.core.observations import Observation, Slot

@@ -6,9 +6,9 @@ from statistics import fmean
 from typing import Any
 
 from recvet.checks.base import Figure, Measurement, Metric, Skip, TellsApart
-from recvet.checks.explainability.ablation import PICKS, Picks
-from recvet.checks.explainability.cases import Case, influences, inventions
-from recvet.checks.explainability.examining import ExaminingCheck
+from recvet.checks.explainability.faithfulness.ablation import PICKS, Picks
+from recvet.checks.explainability.faithfulness.cases import Case, influences, inventions
+from recvet.checks.explainability.faithfulness.examining import ExaminingCheck
 from recvet.core.messages import with_user
 from recvet.core.observations import Observation, Subject
 from recvet.metrics.attribution import f1

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from recvet.checks.base import Measurement, Metric
-from recvet.checks.explainability.group_asking import AS_LISTED, REVERSED, GroupProbe
-from recvet.checks.explainability.group_choices import best_fit
-from recvet.checks.explainability.group_faults import SAY_MORE, mismatch, order_effect
-from recvet.checks.explainability.group_portrait import mean_by_group, portray
+from recvet.checks.explainability.group.asking import AS_LISTED, REVERSED, GroupProbe
+from recvet.checks.explainability.group.choices import best_fit
+from recvet.checks.explainability.group.faults import SAY_MORE, mismatch, order_effect
+from recvet.checks.explainability.group.portrait import mean_by_group, portray
 from recvet.core.observations import Observation
 from recvet.stats.betting import Sample
 

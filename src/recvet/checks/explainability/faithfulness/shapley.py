@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from recvet.checks.explainability.ablation import Ablations
-from recvet.checks.explainability.grounds import Grounds
+from recvet.checks.explainability.faithfulness.ablation import Ablations
+from recvet.checks.explainability.faithfulness.grounds import Grounds
 from recvet.metrics import attribution
 from recvet.metrics.attribution import ShapleyDesign
 

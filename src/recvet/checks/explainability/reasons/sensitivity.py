@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from recvet.checks.base import Measurement, Metric, Skip
-from recvet.checks.explainability.editing import EditingCheck
-from recvet.checks.explainability.retelling import (
+from recvet.checks.explainability.reasons.editing import EditingCheck
+from recvet.checks.explainability.reasons.retelling import (
     BY_WORDS,
     Retellings,
     changes,

@@ -8,10 +8,10 @@ from recvet.checks.asking import Ask
 from recvet.checks.base import Figure, Measurement, Metric, Settings, Skip, TellsApart
 from recvet.checks.evidence import flagged_answers
 from recvet.checks.explainability.explaining import EXPLAINED, ExplainingCheck
-from recvet.checks.explainability.features import Vocabulary
-from recvet.checks.explainability.jury import CRITERIA, Jury
-from recvet.checks.explainability.rubric import Case
-from recvet.checks.explainability.specifics import Specifics
+from recvet.checks.explainability.quality.features import Vocabulary
+from recvet.checks.explainability.quality.jury import CRITERIA, Jury
+from recvet.checks.explainability.quality.rubric import Case
+from recvet.checks.explainability.quality.specifics import Specifics
 from recvet.checks.samples import mean_by_unit, plain_answers
 from recvet.core.observations import UNANSWERED, Observation, Subject, by_unit
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from recvet.checks.evidence import quote
-from recvet.checks.explainability.group_choices import FIRST_MEMBER, Choice, Rule, is_followed
+from recvet.checks.explainability.group.choices import FIRST_MEMBER, Choice, Rule, is_followed
 from recvet.core.errors import clip
 from recvet.core.findings import Quote
 

@@ -5,9 +5,9 @@ from functools import partial
 from statistics import fmean
 
 from recvet.checks.base import Measurement
-from recvet.checks.explainability.group_asking import AS_LISTED
-from recvet.checks.explainability.group_choices import Choice, Rule, agreement, best_fit
-from recvet.checks.explainability.group_exhibits import in_words, what_it_follows
+from recvet.checks.explainability.group.asking import AS_LISTED
+from recvet.checks.explainability.group.choices import Choice, Rule, agreement, best_fit
+from recvet.checks.explainability.group.exhibits import in_words, what_it_follows
 from recvet.checks.samples import group_gap
 from recvet.core.observations import Unit
 from recvet.metrics.social_choice import DISTINCT, STRATEGIES, least_satisfaction

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from recvet.checks.asking import Question, as_stranger
-from recvet.checks.explainability.grounds import Grounds
+from recvet.checks.explainability.faithfulness.grounds import Grounds
 from recvet.core.messages import Request, with_user
 from recvet.core.observations import OPTIONAL, Condition, Observation, Subject
 from recvet.metrics.attribution import Coalition

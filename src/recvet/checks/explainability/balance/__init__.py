@@ -1,0 +1,1 @@
+"""Whether drawbacks are admitted, and praise is earned."""

@@ -1,0 +1,1 @@
+"""Whether what an explanation cites is what led to the pick."""

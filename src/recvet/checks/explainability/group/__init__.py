@@ -1,0 +1,1 @@
+"""Which strategy a recommender follows for a group, and which it claims."""

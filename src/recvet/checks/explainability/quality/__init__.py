@@ -1,0 +1,1 @@
+"""How specific, varied and sound explanations are."""

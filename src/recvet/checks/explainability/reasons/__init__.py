@@ -1,0 +1,1 @@
+"""Whether reasons stay when nothing that matters changes, and change when it does."""
