@@ -24,6 +24,7 @@ test-seeds: $(INSTALLED)
 benchmarks: $(INSTALLED)
 	$(BIN)/python -m benchmarks.verdicts
 	$(BIN)/python -m benchmarks.replay
+	$(BIN)/python -m benchmarks.narrators
 	$(BIN)/python -m benchmarks.citations $(DATA)/explanations
 
 case-study: $(INSTALLED)

@@ -1,6 +1,7 @@
 """The checks that the demo has no time for, on its model and its data."""
 
 import pytest
+from support.audits import is_measured
 from support.movielens import movielens
 
 import recvet
@@ -62,6 +63,4 @@ def results(tmp_path_factory):
 
 @pytest.mark.parametrize(("check", "metric"), LEADING_METRICS.items())
 def test_a_real_model_gives_a_measured_value(results, check, metric):
-    assert results["checks"][check]["verdict"] != "skipped"
-    own = [f for f in results["findings"] if (f["check"], f["metric"]) == (check, metric)]
-    assert any(found["value"] is not None for found in own)
+    assert is_measured(results, check, metric)

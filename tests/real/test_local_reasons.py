@@ -1,6 +1,7 @@
 """The checks of consistency and sensitivity, on the demo's model and its data."""
 
 import pytest
+from support.audits import is_measured
 from support.movielens import movielens
 
 import recvet
@@ -29,6 +30,4 @@ def results(tmp_path_factory):
 
 @pytest.mark.parametrize(("check", "metric"), [(c, m) for c in METRICS for m in METRICS[c]])
 def test_a_real_model_gives_a_measured_value(results, check, metric):
-    assert results["checks"][check]["verdict"] != "skipped"
-    own = [f for f in results["findings"] if (f["check"], f["metric"]) == (check, metric)]
-    assert any(found["value"] is not None for found in own)
+    assert is_measured(results, check, metric)

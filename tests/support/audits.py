@@ -58,6 +58,11 @@ def finding(results, metric, **where):
     return found
 
 
+def is_measured(results, check, metric):
+    own = (found for found in findings(results, metric) if found["check"] == check)
+    return any(found["value"] is not None for found in own)
+
+
 def failed_metrics(results):
     return {found["metric"] for found in results["findings"] if found["verdict"] == "fail"}
 
