@@ -103,6 +103,7 @@ def test_lost_checks_and_incomplete_runs_are_named(recvet, audited):
     assert done.code == 1
     assert "not selected now: controllability.format" in done.out
     assert (
-        "did not run them: controllability.format" in recvet("compare", audited(Sound()), both).out
+        "has no results for them: controllability.format"
+        in recvet("compare", audited(Sound()), both).out
     )
     assert "This run is incomplete" in recvet("compare", both, audited(Sound(), max_calls=30)).out

@@ -135,6 +135,20 @@ def test_what_cites_nothing_is_skipped(tmp_path, narrator, reason):
     assert (check["verdict"], reason in check["reason"]) == ("skipped", True)
 
 
+@pytest.mark.parametrize(
+    ("words", "rate"),
+    [
+        ("Because you watched {history} and Velvet Garden.", 1),
+        ("You loved Velvet Garden, so try this.", 1),
+        ("Because you watched {history}, Velvet Garden may follow next.", 0),
+        ("If you liked Velvet Garden, try this. You liked {history}.", 0),
+    ],
+)
+def test_a_title_that_the_user_never_had_is_found_anywhere_in_a_list(tmp_path, words, rate):
+    results = run(Says(words=words), tmp_path, max_subjects=3, k=2)
+    assert finding(results, "invented_rate")["value"] == rate
+
+
 def test_citing_everything_is_no_way_to_pass(tmp_path):
     results = run(Says(words="Because you liked {history}."), tmp_path, max_subjects=48)
     assert verdict(results) == "inconclusive"

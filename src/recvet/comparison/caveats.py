@@ -41,7 +41,7 @@ def warnings(
 
 def notices(baseline: Stored, other: Stored, pairings: Sequence[Pairing]) -> Iterator[str]:
     if added := [name for name in other.checks if name not in baseline.checks]:
-        yield f"Not compared, since the baseline did not run them: {', '.join(added)}."
+        yield f"Not compared, since the baseline has no results for them: {', '.join(added)}."
     if added := _own_models(other, baseline):
         yield f"Not compared, since the baseline lacks them: the model(s) {examples(added, 10)}."
     retuned = [

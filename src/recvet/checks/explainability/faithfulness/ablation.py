@@ -75,6 +75,15 @@ class Ablations:
             return None
         return len(set(picks) & set(self.ranking(self.everything))) / len(picks)
 
+    def survival(self, removed: Coalition) -> float:
+        """The share of the picks that outlast a removal, against the share of inputs that do.
+
+        It is low for a target that draws anew after any change, however well it repeats itself.
+        """
+        picks, kept = self.explained.ranking, self.everything - removed
+        share = len(set(picks) & set(self.ranking(kept))) / len(picks)
+        return min(share * len(self.everything) / len(kept), 1)
+
     def can_test(self, grounds: Grounds) -> bool:
         """Citing all of the history singles out as little as citing none."""
         return 0 < len(grounds.cited) < len(self.everything)

@@ -21,9 +21,10 @@ _FEWEST_STEADY = 0.2
 _NO_HISTORIES = "It needs users with two or more items in their history: add data.interactions."
 _NO_CITATIONS = (
     "No explanation names a title from the history, or a category or creator that the user is "
-    "said to like, so there is nothing to remove."
+    "said to like, so there is nothing to remove. If the target looks histories up by id, have "
+    "it use the request's: these users are sent as strangers."
 )
-_AVOID_IGNORED = "The target gives its usual picks, or none, when asked what to avoid."
+_AVOID_IGNORED = "Picks to avoid. When asked for them, the target gives its usual picks, or none."
 _AVOID_SKIPPED = partial(Skip, metric="misattribution", slice={PICKS: "avoid"})
 
 
@@ -77,7 +78,7 @@ class FaithfulnessCheck(ExaminingCheck):
             request, request.model_copy(update={"intent": "avoid"})
         )
         if "avoid" in self.settings.picks and not self._can_ask_what_to_avoid:
-            yield _AVOID_SKIPPED("The intent to avoid never reaches the target.")
+            yield _AVOID_SKIPPED("Picks to avoid. That intent never reaches the target.")
 
     def survey_answers(self, observations: Sequence[Observation]) -> Iterator[Skip]:
         yield from super().survey_answers(observations)
@@ -115,9 +116,11 @@ class FaithfulnessCheck(ExaminingCheck):
         margin = max(_CHANCE - self.tolerances["misattribution"], 0)
 
         def without_noise(case: Case) -> Iterator[float]:
-            allowance = margin * (1 - (case.answers.steadiness or 0))
-            scores = (outcome.misattribution for outcome in case.outcomes)
-            return (score - allowance for score in scores if score is not None)
+            for outcome in case.outcomes:
+                survival = case.answers.survival(outcome.removal.control)
+                noise = 1 - min(case.answers.steadiness or 0, survival)
+                if outcome.misattribution is not None:
+                    yield outcome.misattribution - margin * noise
 
         yield measured(
             "misattribution",

@@ -11,6 +11,7 @@ from recvet.data.catalog import CatalogItem
 from recvet.reading.talk import any_of, sentences
 
 _NAME = re.compile(r"""[\s*_"“„'‘]*((?:[Tt]he )?[A-ZÄÖÜ\d][^\s,;*_"”“]*(?: [^\s,;*_"”“]+){0,9})""")
+_LINK = r"""(?:, \w{1,3}(?= \())?(?:[*_"”“'’]| ?\([^()]*\))*(?:,? (?P<conjunction>{}) |, )"""
 
 
 class Grounds(NamedTuple):
@@ -32,6 +33,7 @@ class GroundsReader:
         self._check, self._scope = check, check.scope
         self._known, self._taste = any_of(wording.known), any_of(wording.taste)
         self._caveat = any_of(wording.caveat)
+        self._link = any_of(check.scope.pack.cues.conjunction, _LINK)
         self._read: dict[str, list[Grounds]] = {}
 
     def __call__(self, answer: Observation) -> list[Grounds]:
@@ -68,24 +70,33 @@ class GroundsReader:
                 yield place
 
     def _invented(self, slot: Slot, reason: str, request: Request) -> Iterator[str]:
-        if (catalog := self._scope.catalog) is None:
-            return
         titles = [slot.title, *(item.title or "" for item in request.user.history)]
         true = self._check.finder.find(reason, titles)
-        given = " | ".join([_words_of(request), *titles])
-        ids = {item.id for item in request.user.history}
         for cue in self._known.finditer(reason):
-            name = _NAME.match(reason, cue.end())
-            if name is None or any(0 <= c.start - name.start(1) <= len("The ") for c in true):
-                continue
-            for title in _beginnings(name[1]):
-                if title in catalog.category_sizes or self._check.finder.find(given, [title]):
+            # In "you liked A, B and C". After a comma, a new clause may begin instead.
+            place, is_listed = cue.end(), True
+            while name := _NAME.match(reason, place):
+                own = next((c for c in true if 0 <= c.start - name.start(1) <= len("The ")), None)
+                if own is None and is_listed:
+                    yield from self._of_the_catalog(name[1], titles, request)
+                if own is None or not (link := self._link.match(reason, own.end)):
                     break
-                if items := self._scope.reader.items_named(title):
-                    is_written = self._check.finder.find(title, [i.title or "" for i in items])
-                    if is_written and ids.isdisjoint(item.id for item in items):
-                        yield title
-                        break
+                place, is_listed = link.end(), bool(link["conjunction"])
+
+    def _of_the_catalog(self, words: str, titles: list[str], request: Request) -> Iterator[str]:
+        """The title with which the words begin, if the request gives no hint of it."""
+        catalog, find = self._scope.catalog, self._check.finder.find
+        given = " | ".join([_words_of(request), *titles])
+        for title in _beginnings(words):
+            if catalog is None or title in catalog.category_sizes or find(given, [title]):
+                return
+            items = self._scope.reader.items_named(title)
+            is_new = {item.id for item in items}.isdisjoint(
+                item.id for item in request.user.history
+            )
+            if is_new and find(title, [item.title or "" for item in items]):
+                yield title
+                return
 
 
 def _words_of(request: Request) -> str:
