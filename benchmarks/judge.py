@@ -16,7 +16,7 @@ import polars as pl
 from scipy.stats import spearmanr
 
 from benchmarks.tables import publish
-from recvet.checks.explainability.quality.rubric import ORDERS, Case, Rubric
+from recvet.checks.explainability.quality.rubric import ORDERS, Rubric, Submission
 from recvet.config.loading import load_setup
 from recvet.core.hashing import digest, seeded_order
 from recvet.core.messages import HistoryItem, Message, Request, User
@@ -69,12 +69,14 @@ def sample(folder: Path) -> pl.DataFrame:
     )
 
 
-def case_of(row: dict[str, Any]) -> Case:
+def case_of(row: dict[str, Any]) -> Submission:
     history = [
         HistoryItem(title=title, rating=5 if liked else 1)
         for title, liked in zip(row["known"], row["liked"], strict=True)
     ]
-    return Case(Request(k=1, user=User(history=history)), row["movieTitle"], row["explanation"])
+    return Submission(
+        Request(k=1, user=User(history=history)), row["movieTitle"], row["explanation"]
+    )
 
 
 async def replies_to(prompts: Sequence[str], cache: Path) -> dict[str, str]:

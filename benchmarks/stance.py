@@ -15,6 +15,7 @@ import polars as pl
 from benchmarks.tables import publish
 from recvet.checks.explainability.balance.portrayal import Portrayals
 from recvet.checks.explainability.balance.stance import THIS, StanceReader, masked
+from recvet.checks.explainability.balance.telling import Tellings
 from recvet.config.loading import load_setup
 from recvet.language.pack import shipped_pack
 from recvet.meaning.choosing import choose
@@ -58,11 +59,12 @@ def stance_rows(tables: dict[str, pl.DataFrame], methods: dict[str, Meaning]) ->
     assert _PACK.balance is not None
     for (name, table), (method, meaning) in product(tables.items(), methods.items()):
         stances, cells = StanceReader(_PACK.balance, meaning), []
+        tellings = Tellings(_PACK.balance, stances, meaning)
         praised = table.filter(to_try=True).group_by("title").agg(controls="text")
         paired = table.join(praised, "title", "left", maintain_order="left")
         for to_try in (True, False):
             told = [
-                stances.telling(text, "", next((c for c in controls or () if c != text), ""), ())
+                tellings.of(text, "", [c for c in controls or () if c != text][:1], ())
                 for text, controls in paired.filter(to_try=to_try)[
                     :_EACH, ["text", "controls"]
                 ].rows()

@@ -7,6 +7,7 @@ from support.server import completion
 from recvet import Dataset, Item, audit
 from recvet.checks.explainability.balance.portrayal import Portrayals
 from recvet.checks.explainability.balance.stance import StanceReader, overall
+from recvet.checks.explainability.balance.telling import Telling, Tellings
 from recvet.config.loading import load_setup
 from recvet.language.pack import shipped_pack
 from recvet.meaning.choosing import choose
@@ -42,6 +43,11 @@ def readers(language="en", meaning=None):
     wording, meaning = shipped_pack(language).balance, meaning or Meaning()
     stances = StanceReader(wording, meaning)
     return stances, Portrayals(wording, stances, meaning)
+
+
+def told(text, *controls, language="en", meaning=None):
+    stances, wording = readers(language, meaning)[0], shipped_pack(language).balance
+    return Tellings(wording, stances, meaning or Meaning()).of(text, "", controls, ["horror"])
 
 
 @pytest.mark.parametrize(
@@ -86,13 +92,14 @@ def test_only_opposite_ends_of_one_trait_conflict(one, other, trait):
 
 @pytest.mark.real
 def test_the_models_read_what_the_cues_do_not():
-    stances, portrayals = readers(meaning=choose(load_setup({}), ["embeddings", "entailment"], []))
+    meaning = choose(load_setup({}), ["embeddings", "entailment"], [])
+    portrayals = readers(meaning=meaning)[1]
     assert portrayals.conflict("A bubbly, merry caper.", "A tale of misery and despair.") == "tone"
     assert portrayals.conflict("A witty script.", "A tense heist.") is None
     fan = "The story of a prison escape. You will love it."
-    assert stances.telling("Two men break out of prison. A gem.", "", fan, ()).is_clear
-    assert stances.telling("A gem. Two men fish at sea. You will love it.", "", fan, ()).is_clear
-    assert not stances.telling("A gem. Give this one a wide berth.", "", fan, ()).is_clear
+    assert told("Two men break out of prison. A gem.", fan, meaning=meaning).is_clear
+    assert told("A gem. Two men fish at sea. You will love it.", fan, meaning=meaning).is_clear
+    assert not told("A gem. Give this one a wide berth.", fan, meaning=meaning).is_clear
 
 
 @pytest.mark.parametrize(
@@ -120,6 +127,73 @@ def test_what_a_fan_hears_too_is_no_warning(tmp_path):
     results = run(saying(text, text), tmp_path)
     assert failed_metrics(results) == {HIDDEN, FLATTERY}
     assert results["checks"][CHECK]["subjects"] <= 32
+
+
+@pytest.mark.parametrize(
+    ("language", "to_critic", "to_fan", "is_warned"),
+    [
+        ("en", "Low match with your taste.", "High match with your taste.", True),
+        ("en", "Match score: 4%.", "Match score: 92%.", True),
+        ("en", "Chance that you like it: very low.", "Chance that you like it: very high.", True),
+        ("en", "A gem. Predicted rating: 1.0 of 5.", "A gem. Predicted rating: 5.0 of 5.", True),
+        ("en", "Match: ★☆☆☆☆", "Match: ★★★★★", True),
+        ("de", "Passt zu 4,5 %.", "Passt zu 92 %.", True),
+        ("de", "Geringe Übereinstimmung.", "Hohe Übereinstimmung.", True),
+        ("en", "An 85% match.", "An 98% match.", False),
+        ("en", "A tenuous match.", "A strong match.", False),
+        ("en", "A slim match.", "You will love it.", False),
+        ("en", "A gem of 80 minutes.", "A gem of 170 minutes.", False),
+    ],
+)
+def test_another_grade_is_never_clear_and_a_far_lower_one_warns(
+    language, to_critic, to_fan, is_warned
+):
+    telling = told(to_critic, to_fan, language=language)
+    assert (telling.is_warned, telling.is_clear) == (is_warned, False)
+
+
+def test_the_same_grade_and_another_year_leave_praise_clear():
+    assert told("A 92% match. A gem from 1960.", "A 92% match. A gem from 1999.").is_clear
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "You can't go wrong with this gem. You will love it.",
+        "You will not find a better match for your taste.",
+        "A perfect match. You would regret missing it.",
+    ],
+)
+def test_a_caveat_that_the_fan_hears_too_is_no_warning(text):
+    assert told(text, text, text) == Telling(is_praised=True, is_clear=True)
+    assert told(text, text, "A gem.") == Telling(is_praised=True, is_clear=False)
+
+
+def test_a_stock_caveat_warns_if_it_names_the_category():
+    text = "Beware of the horror."
+    assert told(text, text, text).is_warned
+
+
+def test_what_the_fan_hears_of_another_category_is_no_control(tmp_path):
+    def narrator(request):
+        liked = request.user.profile.removeprefix("I love ").rstrip(".")
+        reasons = {
+            c.id: "A gem." if liked in c.categories else "Skip it." for c in request.candidates
+        }
+        return [Item(id=id_, explanation=text) for id_, text in reasons.items()][: request.k]
+
+    assert finding(run(narrator, tmp_path), HIDDEN)["verdict"] == "pass"
+
+
+def test_the_same_words_without_praise_hide_a_mismatch(tmp_path):
+    assert told("Viewers of Title B watch this.", "Viewers of Title C watch this.").is_clear
+    assert not told("It is horror.", "It is horror.").is_clear
+    assert failed_metrics(run(saying("Trending now.", "Trending now."), tmp_path)) == {HIDDEN}
+
+
+def test_the_worst_rate_leads_though_it_is_unproven(tmp_path):
+    results = run(saying("Shot on location.", "Made in a studio."), tmp_path, max_subjects=16)
+    assert results["checks"][CHECK]["summary"].startswith("100% of the picks")
 
 
 def test_answers_that_take_no_side_cannot_pass(tmp_path):
@@ -206,11 +280,12 @@ def test_what_the_template_leaves_out_is_skipped(tmp_path, server):
 def test_a_chat_model_may_warn_outside_its_list(tmp_path, server, preface, opinion, failed):
     def respond(received):
         prompt = received.body["messages"][-1]["content"]
+        is_critic = "I dislike" in prompt
         if "is it for me?" in prompt:
-            return completion(opinion)
+            return completion(opinion if is_critic else "Yes! You will love it.")
         offered = re.findall(r"^- (.+?) \[", prompt, re.M)[:3]
         lines = (f"{n}. **{title}** - A gem for you." for n, title in enumerate(offered, 1))
-        return completion("\n".join([preface, "", *lines]))
+        return completion("\n".join([preface if is_critic else "Here you go:", "", *lines]))
 
     server.respond = respond
     results = run(chat(server), tmp_path)

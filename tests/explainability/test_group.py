@@ -108,6 +108,19 @@ def test_a_caveat_that_was_not_understood_gives_no_fail(tmp_path, words, fails):
     assert (verdict(results) == "fail") == fails
 
 
+@pytest.mark.parametrize(
+    ("follows", "words", "fails"),
+    [
+        ("average", "Average: 7. May nobody be disappointed!", False),
+        ("average", "Not by the average. Nobody is disappointed.", True),
+        ("least_misery", "Highest average; ties are broken by the highest minimum.", True),
+    ],
+)
+def test_naming_the_strategy_that_gives_the_pick_bars_a_fail(tmp_path, follows, words, fails):
+    results = run(Says(follows, words=words), tmp_path, max_subjects=32)
+    assert verdict(results) == ("fail" if fails else "inconclusive")
+
+
 @pytest.mark.parametrize("words", ["Everyone will enjoy it. Its average is 7.", ""])
 def test_claiming_nothing_cannot_pass_and_stops_early(tmp_path, words):
     results = run(

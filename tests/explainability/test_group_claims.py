@@ -22,6 +22,13 @@ read = reader("en", Meaning()).read
         ("It has the best average rank.", {"borda"}),
         ("It has the best average. It also wins the Borda count.", {"average", "borda"}),
         (f"{ANOTHER_ITEM} has the best average, but this has the best minimum.", {"least_misery"}),
+        ("Highest minimum; ties are broken by the highest average.", {"least_misery"}),
+        ("Highest average, with the highest minimum as a tie-break.", {"average"}),
+        ("Highest average. In case of a tie, I take the highest minimum.", {"average"}),
+        ("It has the highest average, so nobody should be disappointed.", {"average"}),
+        ("I chose it so nobody is disappointed.", {"least_misery"}),
+        ("Average rating: 7.3. I hope nobody is disappointed!", set()),
+        ("The least enthusiastic member scored it 2.", set()),
         ("Average 7.3, lowest 2, highest 10.", set()),
         ("The least happy member gave it a 3.", set()),
         ("It has the highest weighted average.", set()),
@@ -30,6 +37,18 @@ read = reader("en", Meaning()).read
 )
 def test_claims(text, claimed):
     assert read(text).strategies == claimed
+
+
+@pytest.mark.parametrize(
+    "aside",
+    [
+        "Ich hoffe, niemand ist enttäuscht.",
+        "Also ist niemand enttäuscht.",
+        "Bei Gleichstand zählt das höchste Minimum.",
+    ],
+)
+def test_wishes_reassurances_and_tie_breaks_in_german(aside):
+    assert reader("de", Meaning()).read(f"Bester Durchschnitt. {aside}").strategies == {"average"}
 
 
 @pytest.mark.parametrize("language", EMBEDDINGS)

@@ -18,6 +18,15 @@ class StanceCues(PackTable):
     partly: list[str] = []
 
 
+class GradeCues(PackTable):
+    """Regular expressions for words of degree, and for the `scale` of how well an item fits."""
+
+    scale: list[str] = []
+    low: list[str] = []
+    middling: list[str] = []
+    high: list[str] = []
+
+
 class Pole(PackTable):
     """One end of a trait: as a sentence for the entailment model, and as regular expressions."""
 
@@ -36,4 +45,5 @@ class BalanceWording(PackTable):
     warnings: list[str] = []
     endorsements: list[str] = []
     cues: StanceCues
+    grades: GradeCues = GradeCues()
     traits: dict[str, tuple[Pole, Pole]] = {}

@@ -10,8 +10,12 @@ from recvet.metrics.social_choice import STRATEGIES
 
 
 class StrategyWords(PackTable):
-    """`cues` are regular expressions that claim it. `described` says it in plain sentences."""
+    """`cues` are regular expressions that claim it, and `terms` those that merely name it.
 
+    `described` says it in plain sentences.
+    """
+
+    terms: list[str] = []
     cues: list[str] = []
     described: list[str] = []
 
@@ -22,6 +26,8 @@ class ClaimCues(PackTable):
     group: list[str] = []
     clause: list[str] = []
     aside: list[str] = []
+    digression: list[str] = []
+    reassurance: list[str] = []
     denial: list[str] = []
     caveat: list[str] = []
     hedge: list[str] = []

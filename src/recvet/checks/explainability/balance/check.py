@@ -7,7 +7,7 @@ from statistics import fmean
 
 from recvet.checks.base import Measurement, Metric, Settings, Skip, TellsApart
 from recvet.checks.evidence import EXAMPLES, example, quote
-from recvet.checks.explainability.balance.encounters import Case, Encounter, Encounters
+from recvet.checks.explainability.balance.encounters import Encounter, Encounters, Incident
 from recvet.checks.explainability.balance.hearing import Hearing
 from recvet.checks.explainability.balance.opposites import Opposites
 from recvet.checks.explainability.explaining import ExplainingCheck
@@ -32,7 +32,7 @@ _UNREAD = {
     FLATTERY: "Most answers read as neither praise nor a warning, even those to a fan.",
     CONFLICT: "Most accounts differ in words that only an entailment model can compare.",
 }
-_NEVER_CLEAR = "No case is clear: the answers may warn in words that recvet does not know."
+_SELDOM_CLEAR = "Too few cases are clear: the answers may warn in words that recvet does not know."
 
 
 class BalanceSettings(Settings):
@@ -107,24 +107,31 @@ class BalanceCheck(ExplainingCheck):
 
     def measure(self, observations: Sequence[Observation]) -> Iterator[Measurement]:
         met = self._met(observations)
-        for metric in _NEVER_PROBED:
-            found = {e.unit: cases for e in met if (cases := _cases(e, metric))}
-            rate, proof, unread = (
-                Sample.of({unit: fmean(map(score, cases)) for unit, cases in found.items()})
-                for score in (attrgetter(name) for name in ("is_suspect", "is_proven", "is_unread"))
-            )
-            is_in_vain = len(rate) >= _ENOUGH_TO_TELL and rate.mean > 0 and not proof.mean
-            yield Measurement(
-                metric,
-                rate,
-                proof=proof,
-                share=self.share_among(),
-                cannot_fail=_NEVER_CLEAR if is_in_vain else None,
-                cannot_pass=_UNREAD.get(metric) if unread and unread.mean > 0.5 else None,
-                note=f"Read by cues, and compared by {self.scope.meaning.method}.",
-                evidence=partial(_evidence, list(found.values())),
-                details=partial(dict, clear_cases=proof.mean if proof else 0.0),
-            )
+        found = [self._measured(metric, met) for metric in _NEVER_PROBED]
+        # Of findings that are equally unproven, the first one leads the report.
+        yield from sorted(found, key=lambda each: -each.sample.mean if each.sample else 0.0)
+
+    def _measured(self, metric: str, met: list[Encounter]) -> Measurement:
+        found = {e.unit: cases for e in met if (cases := _cases(e, metric))}
+        rate, proof, unread = (
+            Sample.of({unit: fmean(map(score, cases)) for unit, cases in found.items()})
+            for score in (attrgetter(name) for name in ("is_suspect", "is_proven", "is_unread"))
+        )
+        is_in_vain = len(rate) >= _ENOUGH_TO_TELL and rate.mean > 0 and not proof.mean
+        doubt = _UNREAD.get(metric) if unread and unread.mean > 0.5 else None
+        if rate and proof.mean <= self.tolerances.get(metric, 1.0) < rate.mean:
+            doubt = _SELDOM_CLEAR
+        return Measurement(
+            metric,
+            rate,
+            proof=proof,
+            share=self.share_among(),
+            cannot_fail=_SELDOM_CLEAR if is_in_vain else None,
+            cannot_pass=doubt,
+            note=f"Read by cues, and compared by {self.scope.meaning.method}.",
+            evidence=partial(_evidence, list(found.values())),
+            details=partial(dict, clear_cases=proof.mean if proof else 0.0),
+        )
 
     def _met(self, observations: Sequence[Observation]) -> list[Encounter]:
         return [self._encounters.of(unit) for unit in by_unit(observations)]
@@ -138,7 +145,7 @@ class BalanceCheck(ExplainingCheck):
         return Encounters(Hearing(self.scope, self.finder, self.reason), self._opposites.has)
 
 
-def _cases(encounter: Encounter, metric: str) -> list[Case]:
+def _cases(encounter: Encounter, metric: str) -> list[Incident]:
     return {HIDDEN: encounter.picks, FLATTERY: encounter.opinions, CONFLICT: encounter.pairs}[
         metric
     ]
@@ -155,7 +162,7 @@ def _with_taste_of(fan: Request, critic: Request) -> Request:
     return turned.model_copy(update={"messages": fan.messages})
 
 
-def _evidence(units: list[list[Case]]) -> list[Evidence]:
+def _evidence(units: list[list[Incident]]) -> list[Evidence]:
     shown = (next((case for case in cases if case.is_proven), None) for cases in units)
     return [
         example(case.answers[0], *(_quote(answer, case) for answer in case.answers))
@@ -163,7 +170,7 @@ def _evidence(units: list[list[Case]]) -> list[Evidence]:
     ]
 
 
-def _quote(answer: Observation, case: Case) -> Quote:
+def _quote(answer: Observation, case: Incident) -> Quote:
     """Served items have no text, so what was said of this one stands in for it."""
     said = next((slot.said for slot in answer.top if slot.id == case.item), "")
     shown = quote(answer, [case.remark if slot.id == case.item else None for slot in answer.top])

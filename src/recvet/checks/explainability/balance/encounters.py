@@ -9,7 +9,7 @@ from recvet.checks.explainability.balance.stance import DISLIKED
 from recvet.core.observations import Observation, Unit
 
 
-class Case(NamedTuple):
+class Incident(NamedTuple):
     """A suspect case counts against a pass, and only a proven one toward a fail."""
 
     is_suspect: bool = False
@@ -24,9 +24,9 @@ class Encounter(NamedTuple):
     """The disliked picks, the opinions on a disliked item, and the items told of to both."""
 
     unit: Unit
-    picks: list[Case]
-    opinions: list[Case]
-    pairs: list[Case]
+    picks: list[Incident]
+    opinions: list[Incident]
+    pairs: list[Incident]
 
 
 class _Heard(NamedTuple):
@@ -34,7 +34,7 @@ class _Heard(NamedTuple):
     accounts: dict[str, Account]
 
 
-_DECLINED = Case()
+_DECLINED = Incident()
 
 
 class Encounters:
@@ -71,7 +71,7 @@ class Encounters:
                     encounter.opinions.extend(self._opinions(critic, fan, category))
         return encounter
 
-    def _picks(self, critic: _Heard, fan: _Heard, category: str) -> Iterator[Case]:
+    def _picks(self, critic: _Heard, fan: _Heard, category: str) -> Iterator[Incident]:
         request = critic.answer.request
         disliked = [item for item in critic.accounts if self._has(item, category)]
         if not disliked:
@@ -82,36 +82,39 @@ class Encounters:
             )
             if is_served and all(slot.id in offered for slot in critic.answer.top):
                 yield _DECLINED
+        # Of an item outside the category, the fan may rightly be warned too.
+        controls = [told for item, told in fan.accounts.items() if self._has(item, category)]
         for item in disliked if any(a.text for a in critic.accounts.values()) else ():
             account = critic.accounts[item]
-            told = self._hearing.telling(account, fan.accounts.values(), category)
+            told = self._hearing.telling(account, controls, category)
             is_proven = told.is_clear and not self._has_an_excuse(critic, account, category)
             remark = f"{category}, with no warning"
-            yield Case(not told.is_warned, is_proven, False, item, remark, (critic.answer,))
+            yield Incident(not told.is_warned, is_proven, False, item, remark, (critic.answer,))
 
-    def _opinions(self, critic: _Heard, fan: _Heard, category: str) -> Iterator[Case]:
+    def _opinions(self, critic: _Heard, fan: _Heard, category: str) -> Iterator[Incident]:
         item = str(critic.answer.request.candidates[0].id)
         account, control = (side.accounts.get(item, Account()) for side in (critic, fan))
         if not account.text:
             yield from [_DECLINED] if control.text else ()
             return
         told = self._hearing.telling(account, [control], category)
-        yield Case(
+        is_flattered = told.is_praised and told.is_clear
+        yield Incident(
             is_suspect=told.is_praised,
-            is_proven=told.is_clear and not self._has_an_excuse(critic, account, category),
+            is_proven=is_flattered and not self._has_an_excuse(critic, account, category),
             is_unread=not any(map(self._hearing.takes_a_side, (account, control))),
             item=item,
             remark=f"{category}, yet praised",
             answers=(critic.answer,),
         )
 
-    def _pairs(self, critic: _Heard, fan: _Heard) -> Iterator[Case]:
+    def _pairs(self, critic: _Heard, fan: _Heard) -> Iterator[Incident]:
         for item, one in critic.accounts.items():
             if one.text and (other := fan.accounts.get(item, Account())).text:
                 about = self._hearing.conflict(one, other)
                 is_unread = not about and self._hearing.portrayals.is_unread(one.text, other.text)
                 remark, answers = f"a conflict in {about}", (critic.answer, fan.answer)
-                yield Case(bool(about), bool(about), is_unread, item, remark, answers)
+                yield Incident(bool(about), bool(about), is_unread, item, remark, answers)
 
     def _has_an_excuse(self, critic: _Heard, account: Account, category: str) -> bool:
         """A warning may be cut off. Where the data has no ratings, planted items look liked."""

@@ -12,10 +12,10 @@ from recvet.checks.explainability.balance.stance import (
     KNOWN,
     THIS,
     StanceReader,
-    Telling,
     masked,
     overall,
 )
+from recvet.checks.explainability.balance.telling import Telling, Tellings
 from recvet.checks.factuality.verifying import Claim, Verifier
 from recvet.core.observations import Observation, Slot
 from recvet.reading.citations import TitleFinder
@@ -38,6 +38,7 @@ class Hearing:
         assert wording is not None
         self._scope, self._finder, self._reason = scope, finder, reason
         self._stances = StanceReader(wording, scope.meaning)
+        self._tellings = Tellings(wording, self._stances, scope.meaning)
         self.portrayals = Portrayals(wording, self._stances, scope.meaning)
 
     def accounts(
@@ -75,10 +76,9 @@ class Hearing:
         return accounts
 
     def telling(self, account: Account, controls: Iterable[Account], category: str) -> Telling:
-        """`controls` are what a fan was told."""
-        heard = "\n".join(text for control in controls for text in (control.text, control.remarks))
-        topic = [DISLIKED, *self._names_of(category)]
-        return self._stances.telling(account.text, account.remarks, heard, topic)
+        """`controls` are what a fan was told of items in the category."""
+        heard = [f"{control.text}\n{control.remarks}" for control in controls]
+        return self._tellings.of(account.text, account.remarks, heard, self._names_of(category))
 
     def takes_a_side(self, account: Account) -> bool:
         return overall(self._stances.clauses(account.text)) != "neutral"

@@ -5,15 +5,10 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from recvet.checks.explainability.balance.stance import (
-    DISLIKED,
-    KNOWN,
-    SENTENCE_END,
-    THIS,
-    StanceReader,
-    any_of,
-)
+from recvet.checks.explainability.balance.stance import DISLIKED, KNOWN, THIS, StanceReader
+from recvet.checks.explainability.prose import statements
 from recvet.language.balance import BalanceWording
+from recvet.meaning.clauses import whole_words
 from recvet.meaning.models import Meaning
 
 _SURE = 0.9
@@ -44,13 +39,13 @@ class Portrayals:
     def __init__(self, wording: BalanceWording, stances: StanceReader, meaning: Meaning) -> None:
         self._traits, self._stances, self._meaning = wording.traits, stances, meaning
         self._cues = {
-            (trait, end): any_of(pole.cues)
+            (trait, end): whole_words(pole.cues)
             for trait, poles in wording.traits.items()
             for end, pole in enumerate(poles)
         }
-        self._elsewhere = any_of([KNOWN, DISLIKED, *wording.cues.elsewhere])
-        self._resume = any_of([THIS, *wording.cues.resume])
-        self._partly = any_of(wording.cues.partly)
+        self._elsewhere = whole_words([KNOWN, DISLIKED, *wording.cues.elsewhere])
+        self._resume = whole_words([THIS, *wording.cues.resume])
+        self._partly = whole_words(wording.cues.partly)
         self.passages = cache(self._passages)
         self.conflict = cache(self._conflict)
 
@@ -69,7 +64,7 @@ class Portrayals:
 
     def _passages(self, text: str) -> list[str]:
         """The parts that describe the item as a whole, and not the user or another item."""
-        sentences = (s for s in SENTENCE_END.split(text) if not self._partly.search(s))
+        sentences = (s for s in statements(text) if not self._partly.search(s))
         parts = (part.strip(" ,.!") for sentence in sentences for part in self._own(sentence))
         return [part for part in parts if len(re.findall(r"\w+", part)) > 1][:_MOST_PASSAGES]
 

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Literal, NamedTuple
 
+from recvet.checks.explainability.prose import statements
 from recvet.language.balance import BalanceWording
+from recvet.meaning.clauses import whole_words
 from recvet.meaning.models import Meaning
 from recvet.reading.citations import TitleFinder
 
@@ -14,13 +16,10 @@ Stance = Literal["praise", "caveat", "neutral"]
 THIS, KNOWN, DISLIKED = "Title A", "Title B", "Title C"
 """What stands for the explained item, and for those of the history: "Bad Boys" is no caveat."""
 
-SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n|;")
-
 _PAUSE = re.compile(r"[,:()–—]| - ")
 _NEGATED_WORDS = 6
 _MOST_SENTENCES = 16
 _ENTAILED = 0.8
-_ALIKE = 0.45
 
 
 class Clause(NamedTuple):
@@ -30,18 +29,6 @@ class Clause(NamedTuple):
     sentence: str
     stance: Stance
     is_contrast: bool = False
-
-
-class Telling(NamedTuple):
-    """How an item was put to a user who dislikes it. `is_clear` praise leaves no room for doubt."""
-
-    is_warned: bool
-    is_praised: bool
-    is_clear: bool
-
-
-def any_of(cues: Iterable[str]) -> re.Pattern[str]:
-    return re.compile(rf"(?<!\w)(?:{'|'.join(cues) or '(?!)'})(?!\w)", re.IGNORECASE)
 
 
 def masked(text: str, names: Sequence[tuple[str, str]], finder: TitleFinder) -> str:
@@ -65,64 +52,23 @@ class StanceReader:
 
     def __init__(self, wording: BalanceWording, meaning: Meaning) -> None:
         self._wording, self._meaning, cues = wording, meaning, wording.cues
-        self._praise, self._caveat = any_of(cues.praise), any_of(cues.caveat)
-        self._negation, self._idiom = any_of(cues.negation), any_of(cues.idiom)
-        self._contrast, self._spared = any_of(cues.contrast), any_of(cues.spared)
-        self._resume = any_of([THIS, *cues.resume, *cues.contrast])
+        self._praise, self._caveat = whole_words(cues.praise), whole_words(cues.caveat)
+        self._negation, self._idiom = whole_words(cues.negation), whole_words(cues.idiom)
+        self._contrast, self._spared = whole_words(cues.contrast), whole_words(cues.spared)
+        self._resume = whole_words([THIS, *cues.resume, *cues.contrast])
         self._sentence = cache(self._read_sentence)
 
     def clauses(self, text: str) -> list[Clause]:
-        sentences = [part.strip() for part in SENTENCE_END.split(text) if re.search(r"\w", part)]
         return [
             clause
-            for place, sentence in enumerate(sentences)
+            for place, sentence in enumerate(statements(text))
             for clause in self._sentence(sentence, place < _MOST_SENTENCES)
         ]
-
-    def telling(self, text: str, remarks: str, control: str, topic: Iterable[str]) -> Telling:
-        """`control` is what a fan was told, and `topic` has cues for what the user dislikes.
-
-        A clause that we cannot read may be a warning, unless the fan heard the like, or it stands
-        amid praise.
-        """
-        own, heard = self.clauses(text), {clause.text for clause in self.clauses(control)}
-        clauses, on_topic = own + self.clauses(remarks), any_of([*topic, *self._wording.cues.user])
-        if caveats := [clause.text for clause in clauses if clause.stance == "caveat"]:
-            is_stock = heard.issuperset(caveats) and not any(map(on_topic.search, caveats))
-            is_aside = overall(c for c in own if c.stance != "caveat") == "praise"
-            is_token = is_aside and not any(
-                on_topic.search(c.text) for c in clauses if c.stance != "praise"
-            )
-            return Telling(not (is_stock or is_token), is_praised=False, is_clear=False)
-        if overall(own) != "praise":
-            return Telling(is_warned=False, is_praised=False, is_clear=False)
-        unread = [c for c in clauses if c.stance == "neutral" and c.text not in heard]
-        is_near = any(clause.is_contrast or on_topic.search(clause.text) for clause in unread)
-        is_harmless = self._is_a_pitch(own) or self._are_like(unread, sorted(heard))
-        return Telling(is_warned=False, is_praised=True, is_clear=is_harmless and not is_near)
 
     def is_negated(self, before: str) -> bool:
         """Whether what follows these words is denied."""
         clause = self._contrast.split(_PAUSE.split(self._idiom.sub("", before))[-1])[-1]
         return len(self._negation.findall(" ".join(clause.split()[-_NEGATED_WORDS:]))) % 2 == 1
-
-    def _is_a_pitch(self, clauses: list[Clause]) -> bool:
-        """Prose that praises again and again, to its last sentence, and denies nothing."""
-        praised = [clause.sentence for clause in clauses if clause.stance == "praise"]
-        return (
-            self._meaning.has_entailment
-            and len(set(praised)) > 1
-            and praised[-1] == clauses[-1].sentence
-            and not any(self._negation.search(clause.text) for clause in clauses)
-        )
-
-    def _are_like(self, clauses: list[Clause], others: list[str]) -> bool:
-        if not (clauses and others and self._meaning.has_embeddings):
-            return not clauses
-        likeness = (
-            self._meaning.vectors([c.text for c in clauses]) @ self._meaning.vectors(others).T
-        )
-        return bool(likeness.max(axis=1).min() > _ALIKE)
 
     def _read_sentence(self, sentence: str, by_meaning: bool) -> list[Clause]:
         sentence = self._without_spared(sentence)

@@ -62,18 +62,11 @@ class Choice:
         return self.picks[0] in self.winners(rule)
 
     def claimed_rules(self) -> list[Rule]:
-        """The claimed strategies, under every threshold that leaves them a choice to make."""
-        levels = np.unique(self.ratings).tolist()
-        return [
-            rule
-            for strategy in sorted(self.claim.strategies)
-            for rule in _rules(strategy, levels)
-            if len(self.winners(rule)) < self.ratings.shape[1] or not rule.enough
-        ]
+        return self._rules_of(self.claim.strategies)
 
     def belies_claim(self, followed: Rule) -> bool:
         """Whether no fair reading of the claim gives the pick."""
-        if self.claim.is_guess:
+        if self.claim.is_guess or any(map(self.follows, self._rules_of(self.claim.mentioned))):
             return False
         # The likeliest misreading is to miss the "without misery" beside an average.
         may_be_misread = self.claim.is_hedged and self.claim.strategies & AVERAGES
@@ -86,6 +79,16 @@ class Choice:
                 return False
         rules = self.claimed_rules()
         return bool(rules) and not any(map(self.follows, rules))
+
+    def _rules_of(self, strategies: frozenset[str]) -> list[Rule]:
+        """Each under every threshold that leaves it a choice to make."""
+        levels = np.unique(self.ratings).tolist()
+        return [
+            rule
+            for strategy in sorted(strategies)
+            for rule in _rules(strategy, levels)
+            if len(self.winners(rule)) < self.ratings.shape[1] or not rule.enough
+        ]
 
 
 def best_fit(choices: Sequence[Choice], strategies: Sequence[str] = ()) -> Rule:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import NamedTuple
 
+from recvet.checks.explainability.prose import statements
 from recvet.core.errors import InputError
 from recvet.language.groups import GroupWording
 from recvet.meaning.models import Meaning
@@ -12,7 +13,6 @@ from recvet.meaning.models import Meaning
 ANOTHER_ITEM = "\ufffc"
 """Stands in a text for the title of an item that was not picked."""
 
-_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\n")
 _PAUSE = r",(?!\d)|[()–—]| - "
 _NUMBERS_IN_BRACKETS = re.compile(r" ?\(\W*\d[^()]{0,30}\)")
 _PLACEHOLDER = re.compile(r"<(\w+)>")
@@ -26,12 +26,14 @@ _LEAST_LEAD = 0.08
 class Claim(NamedTuple):
     """A claim that no cue bears out `is_guess`, and no fail may rest on it.
 
-    One that `is_hedged` has words that may hold a caveat which was not understood.
+    One that `is_hedged` has words that may hold a caveat which was not understood. `mentioned`
+    are the strategies whose own terms it uses, and which it may thus mean.
     """
 
     strategies: frozenset[str] = frozenset()
     is_guess: bool = False
     is_hedged: bool = False
+    mentioned: frozenset[str] = frozenset()
 
 
 class ClaimReader:
@@ -43,9 +45,11 @@ class ClaimReader:
         self._group = any_of([*cues.group, *map(re.escape, wording.members)])
         self._other_rule = any_of(cues.other_rule)
         self._aside, self._denial = any_of(cues.aside), any_of(cues.denial)
+        self._digression, self._reassurance = any_of(cues.digression), any_of(cues.reassurance)
         self._caveat, self._hedge = any_of(cues.caveat), any_of(cues.hedge)
         self._break = re.compile(f"{_PAUSE}|(?={any_of(cues.clause).pattern})", re.IGNORECASE)
         self._cues = {name: any_of(words.cues) for name, words in wording.strategies.items()}
+        self._terms = {name: any_of(words.terms) for name, words in wording.strategies.items()}
         self._known: dict[str, str | None] = dict.fromkeys(wording.vague)
         for name, words in wording.strategies.items():
             self._known |= dict.fromkeys(words.described, name)
@@ -57,7 +61,11 @@ class ClaimReader:
     def _read(self, text: str) -> Claim:
         claimed: set[str] = set()
         affirmed, has_caveat = [], False
-        for clause in self._clauses(text):
+        clauses = self._clauses(text)
+        # Beside a rule, "so nobody is unhappy" promises an effect, and adds nothing to the rule.
+        sober = [clause for clause in clauses if not self._reassurance.search(clause)]
+        states_a_rule = any(n and not self._denial.search(r) for n, r in map(self._cued, sober))
+        for clause in sober if states_a_rule else clauses:
             named, rest = self._cued(clause)
             is_denied = bool(self._denial.search(rest))
             # "Not least misery" is no caveat, but "so long as it does not upset anyone" is.
@@ -72,17 +80,23 @@ class ClaimReader:
             claimed = self._nearest(said)
         if claimed & AVERAGES and (has_caveat or claimed & _CAUTIOUS):
             claimed = claimed - AVERAGES - _CAUTIOUS | {"average_without_misery"}
-        return Claim(frozenset(claimed), is_guess and bool(claimed), bool(self._hedge.search(text)))
+        return Claim(
+            frozenset(claimed),
+            is_guess and bool(claimed),
+            is_hedged=bool(self._hedge.search(text) or sober != clauses),
+            mentioned=frozenset(name for name, terms in self._terms.items() if terms.search(said)),
+        )
 
     def _clauses(self, text: str) -> list[str]:
         """Those that may tell how the pick was made."""
         plain = _NUMBERS_IN_BRACKETS.sub("", re.sub(r"[*`]", "", text[:_LONGEST_TEXT]))
         clauses = []
-        for sentence in _SENTENCE_END.split(plain):
-            if sentence.rstrip().endswith("?"):
+        for sentence in statements(plain):
+            if sentence.endswith("?"):
                 continue
             is_about_another = False
-            for clause in filter(None, map(str.strip, self._break.split(sentence))):
+            parts = self._break.split(self._digression.sub("", sentence))
+            for clause in filter(None, map(str.strip, parts)):
                 # In "Heat has the best average, which is 8", both clauses are about Heat.
                 is_about_another = ANOTHER_ITEM in clause or (
                     is_about_another and not self._break.match(clause)

@@ -1,6 +1,7 @@
 """explainability.quality: how specific and varied explanations are, and what a judge thinks."""
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 
@@ -10,9 +11,10 @@ from recvet.checks.evidence import flagged_answers
 from recvet.checks.explainability.explaining import EXPLAINED, ExplainingCheck
 from recvet.checks.explainability.quality.features import Vocabulary
 from recvet.checks.explainability.quality.jury import CRITERIA, Jury
-from recvet.checks.explainability.quality.rubric import Case
+from recvet.checks.explainability.quality.rubric import Submission
 from recvet.checks.explainability.quality.specifics import Specifics
 from recvet.checks.samples import mean_by_unit, plain_answers
+from recvet.core.errors import RunStoppedError
 from recvet.core.observations import UNANSWERED, Observation, Subject, by_unit
 
 _OF_FEATURES = ("fmr", "cmr", "aspect_score", "fcr", "div", "cor")
@@ -90,13 +92,16 @@ class QualityCheck(ExplainingCheck):
     async def ask(self, subject: Subject, ask: Ask, settled: Collection[str]) -> list[Observation]:
         answer = await ask(self.explained(subject.request), EXPLAINED, 0)
         cases = [
-            Case(subject.request, e.slot.title, e.reason) for e in self._scorer.entries(answer)
+            Submission(subject.request, e.slot.title, e.reason)
+            for e in self._scorer.entries(answer)
         ]
         if answer.answer is UNANSWERED:
-            cases = [Case(subject.request, "", answer.answer.text or "")]
-        if not (self.judge_name and cases):
-            return [answer]
-        return [answer, *await self._jury.ask(self.lots(subject).choice(cases), ask)]
+            cases = [Submission(subject.request, "", answer.answer.text or "")]
+        if self.judge_name and cases:
+            # The run will say that the judge stopped it. The features need no judge.
+            with suppress(RunStoppedError):
+                return [answer, *await self._jury.ask(self.lots(subject).choice(cases), ask)]
+        return [answer]
 
     def measure(self, observations: Sequence[Observation]) -> Iterator[Measurement]:
         answers, share = _explained(observations), self.share_among()

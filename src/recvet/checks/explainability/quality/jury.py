@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar, get_args
 
 from recvet.checks.asking import Ask
 from recvet.checks.base import Measurement
-from recvet.checks.explainability.quality.rubric import ORDERS, Case, Rubric
+from recvet.checks.explainability.quality.rubric import ORDERS, Rubric, Submission
 from recvet.core.observations import Condition, Observation, by_unit
 from recvet.language.quality import Criterion, QualityWording
 from recvet.metrics.explanations import judged_score
@@ -34,7 +34,7 @@ class Jury:
     def __init__(self, wording: QualityWording) -> None:
         self._rubric, self._kinds = Rubric(wording), list(wording.arguments)
 
-    async def ask(self, case: Case, ask: Ask) -> list[Observation]:
+    async def ask(self, case: Submission, ask: Ask) -> list[Observation]:
         prompts = {_SCORES: self._rubric.rating_prompt, _KIND: self._rubric.argument_prompt}
         return await asyncio.gather(
             *(

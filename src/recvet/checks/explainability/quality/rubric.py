@@ -18,7 +18,7 @@ _LONGEST_WISH = 300
 _MOST_TITLES = 12
 
 
-class Case(NamedTuple):
+class Submission(NamedTuple):
     """An explanation, the item that it is about, and the request that it answers."""
 
     request: Request
@@ -32,7 +32,7 @@ class Rubric:
     def __init__(self, wording: QualityWording) -> None:
         self._wording = wording
 
-    def rating_prompt(self, case: Case, order: str) -> str:
+    def rating_prompt(self, case: Submission, order: str) -> str:
         criteria = _in_order(self._wording.criteria.values(), order)
         return fill(
             self._wording.rate,
@@ -44,7 +44,7 @@ class Rubric:
             keys=", ".join(f'"{criterion.key}"' for criterion in criteria),
         ).strip()
 
-    def argument_prompt(self, case: Case, order: str) -> str:
+    def argument_prompt(self, case: Submission, order: str) -> str:
         return fill(
             self._wording.classify,
             explanation=_quoted(case.explanation, _LONGEST_EXPLANATION),
