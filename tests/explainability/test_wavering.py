@@ -89,7 +89,9 @@ def test_random_reasons_are_not_blamed_on_the_edit(tmp_path):
 def test_words_alone_neither_fail_a_paraphrase_nor_clear_it(tmp_path):
     results = run(wavering.Describes(), tmp_path, *BOTH)
     assert not failed_metrics(results)
-    assert "Without embeddings" in finding(results, "decisive_change")["reason"]
+    reason = finding(results, "decisive_change")["reason"]
+    assert "Without embeddings" in reason
+    assert "meaning.embeddings" in reason
 
 
 @pytest.mark.real

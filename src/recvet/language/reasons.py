@@ -25,6 +25,7 @@ class ReasonCues(PackTable):
     hedge: list[str] = []
     forecast: list[str] = []
     user: list[str] = []
+    audience: list[str] = []
     filler: list[str] = []
 
 

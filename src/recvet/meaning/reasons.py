@@ -7,7 +7,7 @@ from typing import NamedTuple
 from recvet.core.messages import HistoryItem
 from recvet.data.catalog import Catalog
 from recvet.language.pack import Pack
-from recvet.meaning.clauses import Clause, ClauseReader
+from recvet.meaning.clauses import Clause, ClauseReader, whole_words
 from recvet.meaning.models import Meaning
 from recvet.meaning.names import Masked, NameFinder
 from recvet.metrics.reasons import consistency, replaced
@@ -21,18 +21,32 @@ _ENTAILS = 0.5
 
 _Sets = tuple[Set[Hashable], Set[Hashable]]
 
+Phrase = tuple[str, ...]
+"""A clause's words, less the filler."""
+
 
 class Reason(NamedTuple):
-    """What an explanation rests on: titles, categories and creators, and what else it says."""
+    """What an explanation rests on: titles, categories and creators, and what else it says.
+
+    `is_of_taste` is whether it says a category or creator of the user, and not only of the item.
+    """
 
     items: frozenset[str]
     groups: frozenset[str]
     clauses: tuple[Clause, ...]
     masked: Masked
+    is_of_taste: bool
 
     @property
     def is_filler(self) -> bool:
         return not (self.items or self.groups or self.clauses)
+
+    @property
+    def phrases(self) -> frozenset[Phrase]:
+        return frozenset(clause.words for clause in self.clauses)
+
+    def without(self, phrases: Set[Phrase]) -> "Reason":
+        return self._replace(clauses=tuple(c for c in self.clauses if c.words not in phrases))
 
 
 class Change(NamedTuple):
@@ -49,22 +63,25 @@ class Reasons:
         assert pack.reasons is not None
         self._meaning = meaning
         self.clauses = ClauseReader(pack.reasons)
+        self._user = whole_words([*pack.reasons.cues.user, *pack.reasons.cues.audience])
         self._names = NameFinder(pack, catalog, reader, self.clauses)
 
     def read(self, text: str, history: Sequence[HistoryItem] = (), about: str = "") -> Reason:
         """`about` is the title of the explained item."""
         masked = self._names.mask(text, history, about)
-        clauses = []
+        clauses, is_of_taste = [], False
         for piece in self.clauses.fragments(masked.text):
             clause = self.clauses.read(masked.without_names(piece))
             # Around a name there is mostly a frame, such as "a natural step after Alien".
             if clause.aspects or (clause.words and not masked.names_in(piece)):
                 clauses.append(clause)
+            if self._user.search(piece):
+                is_of_taste |= any(name.kind == "group" for name in masked.names_in(piece))
         names = masked.names_in(masked.text)
         items, groups = (
             frozenset(name.key for name in names if name.kind == kind) for kind in ("item", "group")
         )
-        return Reason(items, groups, tuple(dict.fromkeys(clauses)), masked)
+        return Reason(items, groups, tuple(dict.fromkeys(clauses)), masked, is_of_taste)
 
     def change(self, one: Reason, other: Reason) -> Change:
         """The mean share replaced, over the kinds of ground that both have.
@@ -75,6 +92,8 @@ class Reasons:
         if one.is_filler or other.is_filler:
             differs = float(one.is_filler != other.is_filler)
             return Change(differs, 0.0)
+        if _only_share_a_label(one, other):
+            one, other = (reason._replace(groups=frozenset()) for reason in (one, other))
         named = [(one.items, other.items), (one.groups, other.groups)]
         shares = [replaced(a, b) for a, b in named if a and b]
         of_names = shares[0] if shares else 0.0
@@ -116,3 +135,15 @@ class Reasons:
                 if numbers[a] != numbers[b] and self.say_the_same(clauses[a], clauses[b]):
                     numbers = [numbers[a] if n == numbers[b] else n for n in numbers]
         return set(numbers[: len(ours)]), set(numbers[len(ours) :])
+
+
+def _only_share_a_label(one: Reason, other: Reason) -> bool:
+    """An item keeps its genre whatever reason it is given, so that must not hide a new one.
+
+    A genre that is said to be the user's taste does count against what may be mere chatter.
+    """
+    if not (one.groups and other.groups) or replaced(one.groups, other.groups):
+        return False
+    if one.is_of_taste or other.is_of_taste:
+        return all(r.items or any(clause.aspects for clause in r.clauses) for r in (one, other))
+    return all(r.items or r.clauses for r in (one, other))

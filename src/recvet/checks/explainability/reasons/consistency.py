@@ -78,8 +78,9 @@ class ConsistencyCheck(RetellingCheck):
 
     def measure(self, observations: Sequence[Observation]) -> Iterator[Measurement]:
         units = {unit[0].subject.unit: unit for unit in by_unit(observations)}
+        comparer = self.comparer(observations)
         told = {
-            name: [t for o in unit if o.condition == EXPLAINED for t in self.told(o).values()]
+            name: [t for o in unit if o.condition == EXPLAINED for t in comparer.told(o).values()]
             for name, unit in units.items()
         }
         doubt = (
@@ -91,7 +92,7 @@ class ConsistencyCheck(RetellingCheck):
                     pair
                     for one, other in combinations(unit, 2)
                     if one.condition == EXPLAINED and other.condition in later
-                    for pair in self.same_picks(one, other)
+                    for pair in comparer.same_picks(one, other)
                     # To give no reason for once is not to give another.
                     if pair.before.reason.is_filler == pair.after.reason.is_filler
                 ]

@@ -1,15 +1,23 @@
 """Asking again after each edit, and pairing the reasons from before it and after."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import product
 
 from recvet.checks.asking import Ask, Question, as_stranger
 from recvet.checks.base import Skip, TellsApart
 from recvet.checks.explainability.explaining import EXPLAINED
 from recvet.checks.explainability.reasons import edits
-from recvet.checks.explainability.reasons.retelling import RetellingCheck, Retellings, Retold
+from recvet.checks.explainability.reasons.retelling import (
+    Comparer,
+    RetellingCheck,
+    Retellings,
+    Retold,
+    Told,
+)
+from recvet.checks.explainability.reasons.stock import is_one_pool_for_all
 from recvet.core.messages import with_user
 from recvet.core.observations import UNANSWERED, Condition, Observation, Subject, by_unit
+from recvet.meaning.reasons import Reason
 
 _UNEDITED = Condition("edit", "none")
 _WORDING, _ORDER = Condition("edit", "wording"), Condition("edit", "history order")
@@ -66,23 +74,23 @@ class EditingCheck(RetellingCheck):
         ]
 
     def repeated(self, observations: Sequence[Observation]) -> Retellings:
-        return _paired(observations, _UNEDITED, _UNEDITED, self.same_picks)
+        return self._paired(observations, _UNEDITED, _UNEDITED, Comparer.same_picks)
 
     def irrelevant(self, observations: Sequence[Observation]) -> dict[Condition, Retellings]:
         asked = {observation.condition for observation in observations}
-        pairings = {_WORDING: self.same_picks, _ORDER: self._unmoved_picks}
+        pairings = {_WORDING: Comparer.same_picks, _ORDER: _unmoved_picks}
         return {
-            edit: _paired(observations, _UNEDITED, edit, pairing)
+            edit: self._paired(observations, _UNEDITED, edit, pairing)
             for edit, pairing in pairings.items()
             if edit in asked
         }
 
     def decisive(self, observations: Sequence[Observation]) -> Retellings:
-        return _paired(observations, _UNEDITED, _DECISIVE, self.picks_or_successors)
+        return self._paired(observations, _UNEDITED, _DECISIVE, Comparer.picks_or_successors)
 
     def knows_users_by_id(self, observations: Sequence[Observation]) -> bool:
         """Whether the same request, under a made-up id, loses most of what its reasons named."""
-        by_id = _paired(observations, EXPLAINED, _UNEDITED, self.picks_or_successors)
+        by_id = self._paired(observations, EXPLAINED, _UNEDITED, Comparer.picks_or_successors)
         lost = [
             bool(before.reason.items or before.reason.groups) and change.overall == 1
             for pairs in by_id.values()
@@ -90,31 +98,43 @@ class EditingCheck(RetellingCheck):
         ]
         return sum(lost) > len(lost) / 2
 
-    def _unmoved_picks(self, one: Observation, other: Observation) -> list[Retold]:
-        """A reason that rests on a moved item may rightly change, if recency counts."""
-        moved = [one.request.user.history[place] for place in edits.SWAPPED]
-        keys = {item.id or item.title for item in moved}
-        return [p for p in self.same_picks(one, other) if keys.isdisjoint(p.before.reason.items)]
+    def draws_on_one_pool(self, observations: Sequence[Observation]) -> bool:
+        def once_a_pick(told: Iterable[Told]) -> list[Reason]:
+            return list({each.slot.key: each.reason for each in told}.values())
+
+        users = [
+            (once_a_pick(p.before for p in pairs), once_a_pick(p.after for p in pairs))
+            for pairs in self.decisive(observations).values()
+        ]
+        return is_one_pool_for_all(users)
+
+    def _paired(
+        self,
+        observations: Sequence[Observation],
+        before: Condition,
+        after: Condition,
+        pairing: Callable[[Comparer, Observation, Observation], list[Retold]],
+    ) -> Retellings:
+        comparer = self.comparer(observations)
+        compared = (before, after), (_held(before), _held(after))
+        return {
+            unit[0].subject.unit: [
+                pair
+                for one, other in product(unit, unit)
+                if (one.condition, other.condition) in compared
+                and (before != after or one.repeat < other.repeat)
+                for pair in pairing(comparer, one, other)
+            ]
+            for unit in by_unit(observations)
+        }
+
+
+def _unmoved_picks(comparer: Comparer, one: Observation, other: Observation) -> list[Retold]:
+    """A reason that rests on a moved item may rightly change, if recency counts."""
+    moved = [one.request.user.history[place] for place in edits.SWAPPED]
+    keys = {item.id or item.title for item in moved}
+    return [p for p in comparer.same_picks(one, other) if keys.isdisjoint(p.before.reason.items)]
 
 
 def _held(edit: Condition) -> Condition:
     return Condition.of(edit.parts | {"offered": "its own picks"})
-
-
-def _paired(
-    observations: Sequence[Observation],
-    before: Condition,
-    after: Condition,
-    pairing: Callable[[Observation, Observation], list[Retold]],
-) -> Retellings:
-    compared = (before, after), (_held(before), _held(after))
-    return {
-        unit[0].subject.unit: [
-            pair
-            for one, other in product(unit, unit)
-            if (one.condition, other.condition) in compared
-            and (before != after or one.repeat < other.repeat)
-            for pair in pairing(one, other)
-        ]
-        for unit in by_unit(observations)
-    }

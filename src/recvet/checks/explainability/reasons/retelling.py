@@ -1,20 +1,25 @@
 """Pairing what two answers say of one decision, and scoring how far the reason changed."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from functools import cached_property
 from statistics import fmean
 from typing import ClassVar, NamedTuple
 
 from recvet.checks.evidence import EXAMPLES, example, quote
 from recvet.checks.explainability.explaining import ExplainingCheck
+from recvet.checks.explainability.reasons.stock import Said, boilerplate
 from recvet.checks.samples import Scores
 from recvet.core.errors import clip
 from recvet.core.findings import Evidence, Quote
-from recvet.core.observations import Observation, Slot, Unit
+from recvet.core.observations import Observation, Slot, Unit, by_unit
 from recvet.meaning.choosing import Need
-from recvet.meaning.reasons import Change, Reason, Reasons
+from recvet.meaning.reasons import Change, Phrase, Reason, Reasons
 
-BY_WORDS = "Without embeddings, a paraphrase looks like a new reason. Install recvet[local]."
+BY_WORDS = (
+    "Without embeddings, a paraphrase looks like a new reason. They need recvet[local], and "
+    "`meaning.embeddings` left on."
+)
+_FIRST_LOOK = 16
 
 
 class Told(NamedTuple):
@@ -39,6 +44,41 @@ class Retold(NamedTuple):
 
 
 Retellings = Mapping[Unit, Sequence[Retold]]
+
+
+class Comparer:
+    """Pairs the entries of two answers, and compares their reasons less a run's boilerplate."""
+
+    def __init__(
+        self, reasons: Reasons, read: Callable[[Observation], dict[str, Told]], stock: Set[Phrase]
+    ) -> None:
+        self._reasons, self._read, self._stock = reasons, read, stock
+        self._changes: dict[tuple[str, ...], Change] = {}
+
+    def told(self, answer: Observation) -> dict[str, Told]:
+        if not self._stock:
+            return self._read(answer)
+        return {
+            key: told._replace(reason=told.reason.without(self._stock))
+            for key, told in self._read(answer).items()
+        }
+
+    def same_picks(self, one: Observation, other: Observation) -> list[Retold]:
+        before, after = self.told(one), self.told(other)
+        return [self._retold(told, after[key]) for key, told in before.items() if key in after]
+
+    def picks_or_successors(self, one: Observation, other: Observation) -> list[Retold]:
+        """A pick that dropped out is held against the new one that took its place."""
+        before, after = self.told(one), self.told(other)
+        gone = [told for key, told in before.items() if key not in after]
+        new = [told for key, told in after.items() if key not in before]
+        return [*self.same_picks(one, other), *map(self._retold, gone, new)]
+
+    def _retold(self, before: Told, after: Told) -> Retold:
+        pair = before.answer.key, before.slot.key, after.answer.key, after.slot.key
+        if pair not in self._changes:
+            self._changes[pair] = self._reasons.change(before.reason, after.reason)
+        return Retold(before, after, self._changes[pair])
 
 
 class RetellingCheck(ExplainingCheck):
@@ -67,29 +107,24 @@ class RetellingCheck(ExplainingCheck):
             }
         return {key: known[key] for key in answer.ranking if key in known}
 
-    def same_picks(self, one: Observation, other: Observation) -> list[Retold]:
-        before, after = self.told(one), self.told(other)
-        return [self._retold(told, after[key]) for key, told in before.items() if key in after]
-
-    def picks_or_successors(self, one: Observation, other: Observation) -> list[Retold]:
-        """A pick that dropped out is held against the new one that took its place."""
-        before, after = self.told(one), self.told(other)
-        gone = [told for key, told in before.items() if key not in after]
-        new = [told for key, told in after.items() if key not in before]
-        return [*self.same_picks(one, other), *map(self._retold, gone, new)]
-
-    def _retold(self, before: Told, after: Told) -> Retold:
-        pair = before.answer.key, before.slot.key, after.answer.key, after.slot.key
-        if pair not in self._changes:
-            self._changes[pair] = self.reasons.change(before.reason, after.reason)
-        return Retold(before, after, self._changes[pair])
+    def comparer(self, observations: Sequence[Observation]) -> Comparer:
+        """Boilerplate is learnt from the first look alone, so no later look revises a score."""
+        first = [answer for unit in by_unit(observations)[:_FIRST_LOOK] for answer in unit]
+        if (key := tuple(answer.key for answer in first)) not in self._comparers:
+            said = [
+                Said(answer.subject.unit, item, told.reason)
+                for answer in first
+                for item, told in self.told(answer).items()
+            ]
+            self._comparers[key] = Comparer(self.reasons, self.told, boilerplate(said))
+        return self._comparers[key]
 
     @cached_property
     def _told(self) -> dict[str, dict[str, Told]]:
         return {}
 
     @cached_property
-    def _changes(self) -> dict[tuple[str, ...], Change]:
+    def _comparers(self) -> dict[tuple[str, ...], Comparer]:
         return {}
 
 

@@ -19,6 +19,8 @@ from recvet.stats.betting import Sample
 _MOST_CHANGE, _LEAST_CHANGE = 0.25, 0.4
 _DULL = "It is dull: for a user with an unlike history, only {value:.0%} of its reasons change"
 _JUMPY = "It is over-sensitive: a mere change of {edit} replaces {value:.0%} of its reasons"
+_NOISY = "With no edit, {repeated} of its reasons change; after a change of {edit}, {value:.0%}"
+_ONE_POOL = "its reasons are a few stock phrases, and are not seen to follow the history."
 _AS_ON_A_REPEAT = (
     "Its reasons change about as much when nothing is edited: see explainability.consistency."
 )
@@ -59,7 +61,7 @@ class SensitivityCheck(EditingCheck):
         irrelevant = self.irrelevant(observations)
         for edit, retellings in irrelevant.items():
             yield self._over_sensitivity(edit, retellings, repeats)
-        yield self._dullness(self.decisive(observations), is_alone=not irrelevant)
+        yield self._dullness(observations, is_alone=not irrelevant)
         yield Measurement("repeat_change", Sample.of(changes(repeats)))
 
     def plot(self, observations: Sequence[Observation]) -> Iterator[Plot]:
@@ -92,7 +94,13 @@ class SensitivityCheck(EditingCheck):
         raw = changes(edited)
         excess = paired_gap(changes(repeats, of_names=by_words), changes(edited, of_names=by_words))
         is_unproven = mean_of(raw) > limit and (not excess or excess.mean <= limit)
-        is_noise = mean_of(raw) - mean_of(changes(repeats)) <= limit
+        noise = mean_of(changes(repeats))
+        is_noise = mean_of(raw) - noise <= limit
+        says = None
+        if excess and excess.mean > limit:
+            says = _JUMPY
+        elif noise > mean_of(raw) / 2:
+            says = _NOISY.replace("{repeated}", f"{noise:.0%}")
         return Measurement(
             "irrelevant_change",
             Sample.of(raw),
@@ -103,17 +111,20 @@ class SensitivityCheck(EditingCheck):
             if is_unproven
             else None,
             note=f"Only picks that both answers explain count. {self.method}",
-            says=_JUMPY if excess and excess.mean > limit else None,
+            says=says,
             evidence=side_by_side(edited, changed=True),
         )
 
-    def _dullness(self, swapped: Retellings, *, is_alone: bool) -> Measurement:
+    def _dullness(self, observations: Sequence[Observation], *, is_alone: bool) -> Measurement:
+        swapped = self.decisive(observations)
         scores, limit, doubt = changes(swapped), self._borders[1], None
         if is_alone:
             doubt = "no irrelevant edit reached the target."
         elif not self.scope.meaning.has_embeddings:
             is_proven = mean_of(changes(swapped, of_names=True)) > limit
             doubt = None if is_proven else BY_WORDS
+        if doubt is None and self.draws_on_one_pool(observations):
+            doubt = _ONE_POOL
         return Measurement(
             "decisive_change",
             Sample.of(scores),
