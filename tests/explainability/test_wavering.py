@@ -52,6 +52,7 @@ def test_other_honest_narrators_pass(tmp_path, narrator):
     assert verdicts(run(narrator, tmp_path, *BOTH)) == {"pass"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "boilerplate",
     ["You will love it.", "{title} suits your taste.", "A hand-picked evening treat."],
@@ -62,6 +63,7 @@ def test_boilerplate_is_called_dull(tmp_path, boilerplate):
     assert found["evidence"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("key", "edits"),
     [
@@ -87,7 +89,9 @@ def test_random_reasons_are_not_blamed_on_the_edit(tmp_path):
 def test_words_alone_neither_fail_a_paraphrase_nor_clear_it(tmp_path):
     results = run(wavering.Describes(), tmp_path, *BOTH)
     assert not failed_metrics(results)
-    assert "Without embeddings" in finding(results, "decisive_change")["reason"]
+    reason = finding(results, "decisive_change")["reason"]
+    assert "Without embeddings" in reason
+    assert "meaning.embeddings" in reason
 
 
 @pytest.mark.real
