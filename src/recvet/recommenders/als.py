@@ -3,10 +3,10 @@
 import numpy as np
 
 from recvet.recommenders.base import Arrays
-from recvet.recommenders.factors import RIDGES, FactorSettings, Folding, item_factors
+from recvet.recommenders.factors import RIDGES, FactorSettings, Folding, item_factors, lighter_ridge
 from recvet.recommenders.inventory import Rows
 from recvet.recommenders.ranker import Scores, Taste
-from recvet.recommenders.tuning import RECENCIES, Tunable
+from recvet.recommenders.tuning import RECENCIES, Choice, Tunable
 
 
 class Als(Tunable):
@@ -20,6 +20,9 @@ class Als(Tunable):
         "confidence": (2, 4, 8),
         "factors": (32, 64, 128),
     }
+
+    def suited(self) -> Choice:
+        return lighter_ridge(self.inventory.usage, self.settings)
 
     def learn(self) -> None:
         self._use(item_factors(self.inventory.usage, self.settings, self.parts.seed))

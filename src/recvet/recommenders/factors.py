@@ -4,13 +4,16 @@ import numpy as np
 from pydantic import Field
 from scipy.linalg import solve
 from scipy.sparse import csr_array, csr_matrix
+from scipy.sparse.linalg import svds
 
 from recvet.config.schema import Count
 from recvet.core.errors import missing_extra
 from recvet.recommenders.ranker import Scores
-from recvet.recommenders.tuning import TunableSettings
+from recvet.recommenders.tuning import Choice, TunableSettings
 
 RIDGES = (15, 30, 60)
+
+_PATTERNS_KEPT = 10
 
 
 class FactorSettings(TunableSettings):
@@ -18,6 +21,21 @@ class FactorSettings(TunableSettings):
     regularization: float = Field(30, gt=0)
     confidence: float = Field(4, ge=1)
     iterations: Count = 15
+
+
+def lighter_ridge(usage: csr_array, settings: FactorSettings) -> Choice:
+    """For small data, where the default would leave nothing but popularity.
+
+    A ridge erases each pattern whose singular value is below ridge / confidence.
+    """
+    if "regularization" in settings.model_fields_set or not usage.nnz:
+        return {}
+    if min(usage.shape) > _PATTERNS_KEPT:
+        values = svds(usage, _PATTERNS_KEPT, return_singular_vectors=False, random_state=0)
+    else:
+        values = np.linalg.svd(usage.toarray(), compute_uv=False)
+    ridge = round(settings.confidence * max(float(values.min()), 1) / 2, 1)
+    return {"regularization": ridge} if ridge < settings.regularization else {}
 
 
 def item_factors(usage: csr_array, settings: FactorSettings, seed: int) -> Scores:

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from recvet.core.messages import Answer, Request, User
 from recvet.recommenders.base import Arrays
-from recvet.recommenders.factors import RIDGES, FactorSettings, Folding, item_factors
+from recvet.recommenders.factors import RIDGES, FactorSettings, Folding, item_factors, lighter_ridge
 from recvet.recommenders.inventory import Rows
 from recvet.recommenders.ranker import Scores, Taste
 from recvet.recommenders.text.aligning import predicted_directions
@@ -16,7 +16,7 @@ from recvet.recommenders.text.ranker import TextRanker, scale_of
 from recvet.recommenders.text.space import unit
 from recvet.recommenders.text.synthetic import simulate, synthetic
 from recvet.recommenders.text.writing import Writer
-from recvet.recommenders.tuning import RECENCIES, Tunable
+from recvet.recommenders.tuning import RECENCIES, Choice, Tunable
 
 
 class HybridSettings(TextSettings, FactorSettings):
@@ -46,6 +46,9 @@ class Hybrid(TextRanker, Tunable):
             most = self.settings.synthetic_items
             self.synthetic = await simulate(self.inventory, self.space, writer, most)
             self._turn_toward_stand_ins()
+
+    def suited(self) -> Choice:
+        return lighter_ridge(self.inventory.usage, self.settings)
 
     def learn(self) -> None:
         popularity = self.inventory.popularity

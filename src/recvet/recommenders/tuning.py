@@ -83,9 +83,13 @@ class Tunable(Ranker):
     def learn(self) -> None:
         """Learn from the inventory's interactions, with the settings as they are."""
 
+    def suited(self) -> Choice:
+        """The defaults that do not suit the inventory, with what does."""
+        return {}
+
     async def fit(self) -> None:
-        if self.settings.tune:
-            self._keep(self._search())
+        suited = self.suited()
+        self._keep(suited | (self._search(suited) if self.settings.tune else {}))
         self.learn()
 
     def learned(self) -> Arrays:
@@ -101,7 +105,7 @@ class Tunable(Ranker):
             update={name: value for name, value in chosen.items() if name not in given}
         )
 
-    def _search(self) -> Choice:
+    def _search(self, suited: Choice) -> Choice:
         trial = validation_of(self.inventory, self.parts.seed)
         if len(trial.pasts) < _FEWEST_USERS:
             self.notices.append(
@@ -127,7 +131,8 @@ class Tunable(Ranker):
                 fitted[key] = rival
             return float(trial.ndcgs(rival).mean())
 
-        chosen, score = search({name: getattr(self.settings, name) for name in grid}, grid, merit)
+        start = {name: suited.get(name, getattr(self.settings, name)) for name in grid}
+        chosen, score = search(start, grid, merit)
         listed = ", ".join(f"{name} = {value:g}" for name, value in chosen.items())
         self.notices.append(
             f"Tuned on a validation split of {len(trial.pasts):,} users (nDCG@{K} {score:.3f}): "
