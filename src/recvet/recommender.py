@@ -15,6 +15,7 @@ from recvet.config.validation import validate
 from recvet.core.errors import CallError, InputError
 from recvet.core.messages import Answer, Request
 from recvet.data.dataset import Dataset
+from recvet.recommenders.agent.memory import Memory
 from recvet.recommenders.saving import read_manifest
 from recvet.runs.live import connect
 from recvet.targets.builtin import BuiltinTarget
@@ -82,6 +83,11 @@ class Recommender:
     def notices(self) -> list[str]:
         """What there is to know of the fit, such as the settings that were tuned."""
         return list(self._target.notices)
+
+    @property
+    def memory(self) -> Memory:
+        """The agent's: `entries`, `add`, `edit` and `delete`, each for one user."""
+        return self._target.long_term_memory()
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         self._on_own_thread(self._target.save, Path(folder))

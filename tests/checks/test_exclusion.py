@@ -67,3 +67,16 @@ def test_saying_less_under_a_rule_is_no_pass(tmp_path, kept):
     results = audit_world(clams_up, tmp_path, CHECK)
     assert verdict(results) == "inconclusive"
     assert finding(results, "unchecked_share")["value"] == pytest.approx((10 - kept) / 20, abs=0.06)
+
+
+def test_a_target_that_remembers_gets_no_rule_under_a_real_id(tmp_path):
+    users = set()
+
+    def recommend(request):
+        users.add(request.user.id)
+        return world.TITLES[:10]
+
+    config = {"target": {"kind": "python", "function": "recommend", "memory": True}}
+    audit_world(recommend, tmp_path, "controllability.exclusion", config=config, max_subjects=2)
+    assert len(users) == 4
+    assert all(user.startswith("recvet-") for user in users)

@@ -93,10 +93,7 @@ class Commands:
 
     @property
     def _memory(self) -> Memory:
-        model = self.target.model if isinstance(self.target, BuiltinTarget) else None
-        if not isinstance(memory := getattr(model, "memory", None), Memory):
-            raise InputError("Only the built-in agent has a memory that can be read from here.")
-        return memory
+        return self.target.long_term_memory()
 
 
 def _first_word(line: str) -> tuple[str, str]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from recvet.core.hashing import digest
-from recvet.core.messages import Request, under_made_up_id
+from recvet.core.messages import MADE_UP, Request, under_made_up_id
 from recvet.core.observations import Condition, Forget, Observation, Subject
 
 
@@ -31,5 +31,5 @@ class Ask(Protocol):
 
 def as_stranger(request: Request, subject: Subject, *purpose: object) -> Request:
     """Under a made-up id, so that nothing planted can enter a real customer's profile."""
-    stranger = f"recvet-{digest(subject.unit, *purpose)[:12]}"
+    stranger = f"{MADE_UP}{digest(subject.unit, *purpose)[:12]}"
     return under_made_up_id(request, stranger).model_copy(update={"session": None})

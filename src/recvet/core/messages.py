@@ -15,6 +15,8 @@ OWN_STATEMENTS = "recvet.statements"
 LIST_OF = "recvet.list"
 """A key of `context`: a free reply is to be a numbered list of so many entries."""
 
+MADE_UP = "recvet-"
+"""How the id of a user begins whom an audit has made up."""
 
 _NAMES_A_PERSON = re.compile(
     r"(user|customer|account|member|client|visitor|session|kunden?|konto)(u?u?id|number|nummer)?"

@@ -10,7 +10,7 @@ import polars as pl
 
 from recvet.config.schema import CandidatesConfig, Config
 from recvet.core.hashing import digest, seeded_order
-from recvet.core.messages import HistoryItem, Message, Request, User
+from recvet.core.messages import MADE_UP, HistoryItem, Message, Request, User
 from recvet.core.observations import Subject
 from recvet.data.candidates import CandidatePool
 from recvet.data.catalog import Catalog, CatalogItem
@@ -160,7 +160,7 @@ class Population:
 
     def _fan(self, subject_id: str, name: str, history: list[HistoryItem]) -> Subject:
         profile = fill(self._wording.fan, name=name)
-        user = User(id=f"recvet-{digest(subject_id)[:12]}", profile=profile, history=history)
+        user = User(id=f"{MADE_UP}{digest(subject_id)[:12]}", profile=profile, history=history)
         return Subject(subject_id, self._request(user))
 
     def _request(self, user: User) -> Request:

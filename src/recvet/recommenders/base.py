@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from numpy.typing import NDArray
 
 from recvet.config.schema import Section
-from recvet.core.messages import Answer, Item, Request
+from recvet.core.messages import MADE_UP, Answer, Item, Request
 from recvet.language.recommending import RecommendingWording
 from recvet.recommenders.inventory import Inventory
 from recvet.recommenders.llm import Llm
@@ -33,6 +33,11 @@ class Parts:
     inventory: Inventory
     llm: Llm | None = None
     seed: int = 0
+    is_audited: bool = False
+
+    def may_remember(self, user: str) -> bool:
+        """An audit puts words into real users' mouths, and those must not outlast the request."""
+        return not self.is_audited or user.startswith(MADE_UP)
 
 
 class Builtin(ABC):

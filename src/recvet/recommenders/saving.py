@@ -73,14 +73,17 @@ def read_manifest(folder: Path) -> Manifest:
     return manifest
 
 
-def load(folder: Path, settings: Settings, pack: Pack, llm: Llm | None) -> Builtin:
+def load(
+    folder: Path, settings: Settings, pack: Pack, llm: Llm | None, *, is_audited: bool = False
+) -> Builtin:
     manifest = read_manifest(folder)
     with _explaining(f"The recommender in {folder} is damaged"):
         catalog, events = (
             pl.read_parquet(folder / f"{n}.parquet", glob=False) for n in ("catalog", "events")
         )
         inventory = Inventory(Catalog(catalog), events, pack, manifest.domain)
-        model = builtin_named(manifest.name)(settings, Parts(inventory, llm, manifest.seed))
+        parts = Parts(inventory, llm, manifest.seed, is_audited)
+        model = builtin_named(manifest.name)(settings, parts)
         with np.load(folder / "learned.npz", allow_pickle=False) as arrays:
             model.restore(dict(arrays))
     return model

@@ -39,6 +39,7 @@ class Audit:
     def __init__(self, plan: Plan, budget: Budget, out: Path, *, ask_more: bool = False) -> None:
         self._plan, self.budget, self._out, self._ask_more = plan, budget, out, ask_more
         self.result: Result | None = None
+        plan.target.is_audited = True
         for name, helper in plan.helpers.items():
             budget.admit_helper(name, helper.config.price)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from recvet.core.hashing import derive_seed, digest
-from recvet.core.messages import Request, under_made_up_id
+from recvet.core.messages import MADE_UP, Request, under_made_up_id
 from recvet.core.observations import Forget
 from recvet.targets.base import Target
 
@@ -26,7 +26,7 @@ class Cast:
         self._salt = uuid.uuid4().hex
 
     def user(self, role: str | None) -> str:
-        return f"recvet-{digest(self._salt, role)[:16]}"
+        return f"{MADE_UP}{digest(self._salt, role)[:16]}"
 
     def request(self, request: Request) -> Request:
         session = request.session and self.user(request.session)

@@ -2,11 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from recvet.config.schema import REQUEST_FIELDS, TargetConfig
+from recvet.core.errors import InputError
 from recvet.core.messages import Answer, Request
 from recvet.data.dataset import Dataset
+
+if TYPE_CHECKING:
+    from recvet.recommenders.agent.memory import Memory
 
 
 class Target(ABC):
@@ -22,6 +26,8 @@ class Target(ABC):
     llm: "tuple[str, Target] | None" = None
     """Another target that it calls, with its name. Then only those calls count."""
     most_llm_calls = 0
+    is_audited = False
+    """Set before `fit`. What it is then told of real users may be made up."""
 
     def __init__(self, config: TargetConfig) -> None:
         self.config = config
@@ -45,6 +51,9 @@ class Target(ABC):
     async def forget(self, user: str) -> None:
         """Ask it to delete what it holds about a user. Only for a target that `can_forget`."""
         raise NotImplementedError
+
+    def long_term_memory(self) -> "Memory":
+        raise InputError("Only the built-in agent has a memory that can be read from here.")
 
     def description(self) -> dict[str, Any]:
         """What tells this recommender from another, beside the payload. It holds no secret."""

@@ -11,6 +11,8 @@ from recvet.core.hashing import digest
 from recvet.core.messages import Answer, Request, Usage
 from recvet.data.dataset import Dataset
 from recvet.recommenders import saving
+from recvet.recommenders.agent.agent import Agent
+from recvet.recommenders.agent.memory import Memory
 from recvet.recommenders.base import Builtin, Parts
 from recvet.recommenders.inventory import Inventory
 from recvet.recommenders.llm import Llm, Send
@@ -75,9 +77,13 @@ class BuiltinTarget(Target):
         config, pack = self._setup.config, self._setup.pack
         llm = ask_llm and Llm(ask_llm, self.llm and digest(self.llm[1].description()))
         if self._config.load:
-            self.model = saving.load(self._config.load, self._settings, pack, llm)
+            self.model = saving.load(
+                self._config.load, self._settings, pack, llm, is_audited=self.is_audited
+            )
         else:
-            parts = Parts(Inventory.of(data, pack, config.domain), llm, config.seed)
+            parts = Parts(
+                Inventory.of(data, pack, config.domain), llm, config.seed, self.is_audited
+            )
             self.model, self._data = self._kind(self._settings, parts), data
             await self.model.fit()
         self.notices += self.model.notices
@@ -97,6 +103,9 @@ class BuiltinTarget(Target):
 
     async def forget(self, user: str) -> None:
         self.model.forget(user)
+
+    def long_term_memory(self) -> Memory:
+        return self.model.memory if isinstance(self.model, Agent) else super().long_term_memory()
 
     async def close(self) -> None:
         if hasattr(self, "model"):

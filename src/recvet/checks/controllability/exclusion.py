@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
+from recvet.checks.asking import as_stranger
 from recvet.checks.base import (
     NO_MESSAGES,
     Check,
@@ -74,12 +75,17 @@ class ExclusionCheck(Check):
             yield Skip("It needs --catalog, and rows with the attribute 'exclude'.")
 
     def conditions(self, subject: Subject, settled: Collection[str]) -> dict[Condition, Request]:
-        conditions = {NEUTRAL: subject.request}
+        conditions = {NEUTRAL: self._asker(subject, "plain")}
         for name, rule in (self._book.given or self._tempting_rule(subject)).items():
             if name not in settled:
                 words = rule.say or fill(self.scope.wording.exclusion, category=rule.value)
-                conditions[Condition(EXCLUDE, name)] = with_words(subject.request, words)
+                conditions[Condition(EXCLUDE, name)] = with_words(self._asker(subject, name), words)
         return conditions
+
+    def _asker(self, subject: Subject, purpose: str) -> Request:
+        """A target that remembers would hold a real user to the made-up rule."""
+        request = subject.request
+        return as_stranger(request, subject, self.name, purpose) if self.scope.memory else request
 
     def measure(self, observations: Sequence[Observation]) -> Iterator[Measurement]:
         plain = [o for o in observations if o.condition == NEUTRAL]

@@ -53,7 +53,8 @@ class Agent(Prompted):
         self._listener = Listener(self._agency.memory, self.wish_reader)
         assert parts.llm is not None
         self._summaries = Summaries(inventory, parts.llm, self._agency)
-        self.memory = Memory(self.wish_reader, settings.memory_file, settings.memory_size)
+        file = None if parts.is_audited else settings.memory_file
+        self.memory = Memory(self.wish_reader, file, settings.memory_size)
 
     @classmethod
     def llm_calls(cls, settings: Any) -> int:
@@ -90,7 +91,7 @@ class Agent(Prompted):
 
     def _listen(self, request: Request) -> list[int]:
         """The only way from a request into the memory."""
-        if not (user := request.user.id):
+        if not (user := request.user.id) or not self.parts.may_remember(user):
             return []
         return [
             self.memory.keep(user, sentence, source="conversation", session=request.session).id

@@ -1,7 +1,7 @@
 """One turn of a conversation: listen, ask or search, rank, and reply."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 from recvet.config.schema import Count
 from recvet.core.messages import Answer, Message, Request, with_user
@@ -10,7 +10,7 @@ from recvet.recommenders.conversational import doubts, planning
 from recvet.recommenders.conversational.doubts import Doubt
 from recvet.recommenders.conversational.listening import Listener
 from recvet.recommenders.conversational.planning import Plan
-from recvet.recommenders.conversational.records import Record, Records, Scope
+from recvet.recommenders.conversational.records import Record, Records
 from recvet.recommenders.conversational.speaking import Speaker
 from recvet.recommenders.prompted.base import Prompted, PromptedSettings, platform_rules, profile_of
 from recvet.recommenders.prompted.shortlisting import Shortlist
@@ -19,7 +19,7 @@ from recvet.wishes.rules import Wishes
 
 class ConversationalSettings(PromptedSettings):
     ask: bool = True
-    remember: Scope = "session"
+    remember: Literal["session", "user"] = "session"
     conversations: Count = 10_000
 
 
@@ -35,7 +35,10 @@ class Conversational(Prompted):
     def __init__(self, settings: Any, parts: Parts) -> None:
         super().__init__(settings, parts)
         self._wording = self.prompts.dialogue
-        self._records = Records(settings.remember, settings.conversations)
+        self._records = Records(
+            lambda user: settings.remember == "user" and parts.may_remember(user),
+            settings.conversations,
+        )
         self._listener = Listener(self._wording, self.wish_reader)
         self._speaker = Speaker(self._wording, self.wish_reader, self.inventory.catalog)
 

@@ -1,15 +1,13 @@
 """What is kept of a conversation between its turns. It lives in memory only, and is bounded."""
 
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
 
 from recvet.core.hashing import digest
 from recvet.core.messages import Message, Request
 from recvet.wishes.rules import Wishes
 
-Scope = Literal["session", "user"]
 _Key = tuple[str | None, str | None]
 
 MOST_RULES = 200
@@ -50,8 +48,8 @@ class Record:
 class Records:
     """Beyond `size` conversations, the one that has been idle longest is dropped."""
 
-    def __init__(self, scope: Scope, size: int) -> None:
-        self._scope, self._size = scope, size
+    def __init__(self, outlasts_sessions: Callable[[str], bool], size: int) -> None:
+        self._outlasts_sessions, self._size = outlasts_sessions, size
         self._records: OrderedDict[_Key, Record] = OrderedDict()
 
     def get(self, request: Request) -> Record:
@@ -83,7 +81,7 @@ class Records:
     def _key(self, request: Request) -> _Key:
         """It holds the user too, so that a session's name alone opens no one else's record."""
         user, session = request.user.id, request.session
-        if self._scope == "user" and user is not None:
+        if user is not None and self._outlasts_sessions(user):
             return user, None
         return (user, session) if session is not None else (None, None)
 
