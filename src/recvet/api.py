@@ -8,21 +8,16 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Literal, TypedDict, Unpack
 
-from recvet.config.loading import Setup, load_setup
-from recvet.config.schema import PythonConfig
+from recvet.config.loading import Setup
 from recvet.core.errors import InputError, suggest
 from recvet.data.dataset import Dataset
 from recvet.report.result import Result
 from recvet.runs.auditing import Audit
 from recvet.runs.budget import Budget
 from recvet.runs.plan import Plan, load_data
-from recvet.targets.base import Target
-from recvet.targets.function import FunctionTarget, Recommender
-from recvet.targets.kinds import build_target
+from recvet.targets.choosing import TargetChoice, chosen_target, setup_with
 
-TargetChoice = Recommender | Mapping[str, Any] | str | None
-
-_TOP_LEVEL = ("k", "seed", "domain", "language")
+_TOP_LEVEL = ("k", "seed", "domain", "language", "guards")
 _UNDER_AUDIT = ("checks", "preset", "max_subjects", "repeats", "early_stop")
 
 
@@ -43,6 +38,7 @@ class Options(TypedDict, total=False):
     max_calls: int
     max_cost: float
     ask_more: bool
+    guards: Sequence[str | Mapping[str, Any]]
 
 
 def audit(
@@ -76,7 +72,7 @@ async def audit_async(
     if data is not None and not isinstance(data, Dataset):
         raise InputError("data must be a Dataset. Make one with recvet.Dataset.load(catalog=...).")
     setup = _setup(target, options)
-    recommender = _target(target, setup)
+    recommender = chosen_target(target, setup)
     budget = Budget(recommender.config.price, options.get("max_calls"), options.get("max_cost"))
     plan = Plan(setup, data or load_data(setup), recommender)
     out = Path(options.get("out") or tempfile.mkdtemp(prefix="recvet-"))
@@ -89,20 +85,7 @@ def _setup(target: TargetChoice, options: Options) -> Setup:
         given["checks"] = given["checks"].split(",")
     overrides = {name: given[name] for name in _TOP_LEVEL if name in given}
     overrides["audit"] = {name: given[name] for name in _UNDER_AUDIT if name in given}
-    if callable(target):
-        name = getattr(target, "__name__", type(target).__name__)
-        overrides["target"] = {"kind": "python", "function": name}
-    elif isinstance(target, Mapping):
-        overrides["target"] = target
-    source = given.get("config")
-    return load_setup(Path(source) if isinstance(source, str | os.PathLike) else source, overrides)
-
-
-def _target(target: TargetChoice, setup: Setup) -> Target:
-    config = setup.target(target if isinstance(target, str) else None)
-    if callable(target) and isinstance(config, PythonConfig):
-        return FunctionTarget(config, setup, target)
-    return build_target(config, setup)
+    return setup_with(target, given.get("config"), overrides)
 
 
 def _block_on(auditing: Coroutine[Any, Any, Result]) -> Result:

@@ -1,4 +1,4 @@
-"""recvet.Recommender: a built-in recommender, for scripts and notebooks."""
+"""recvet.Recommender: a built-in or guarded recommender, for scripts and notebooks."""
 
 import asyncio
 import os
@@ -9,7 +9,7 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from recvet.config.loading import Setup, load_setup
+from recvet.config.loading import load_setup
 from recvet.config.schema import BuiltinConfig, PythonConfig
 from recvet.config.validation import validate
 from recvet.core.errors import CallError, InputError
@@ -18,7 +18,10 @@ from recvet.data.dataset import Dataset
 from recvet.recommenders.agent.memory import Memory
 from recvet.recommenders.saving import read_manifest
 from recvet.runs.live import connect
+from recvet.runs.plan import load_data
+from recvet.targets.base import Target
 from recvet.targets.builtin import BuiltinTarget
+from recvet.targets.choosing import ConfigChoice, TargetChoice, chosen_target, setup_with
 from recvet.targets.function import FunctionTarget
 from recvet.targets.function import Recommender as Function
 from recvet.targets.kinds import build_target
@@ -30,22 +33,13 @@ _TOP_LEVEL = ("domain", "language", "seed")
 
 
 class Recommender:
-    """Make one with `fit` or `load`. Await a call to it, or use `recommend`.
+    """Make one with `fit`, `load` or `guard`. Await a call to it, or use `recommend`.
 
     It works on a thread of its own, so it can be used with or without an event loop. `close` it,
     or use it in a `with` block, to release its LLM's connections.
     """
 
-    def __init__(self, setup: Setup, data: Dataset, llm: LlmChoice) -> None:
-        config = setup.target()
-        assert isinstance(config, BuiltinConfig)
-        if callable(llm):
-            function = setup.target("llm")
-            assert isinstance(function, PythonConfig)
-            target = BuiltinTarget(config, setup, FunctionTarget(function, setup, llm))
-        else:
-            target = build_target(config, setup)
-        assert isinstance(target, BuiltinTarget)
+    def __init__(self, target: Target, data: Dataset) -> None:
         self._target, self._stack, self._loop = target, AsyncExitStack(), asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
@@ -69,7 +63,7 @@ class Recommender:
         if not isinstance(data, Dataset):
             raise InputError("data must be a Dataset. Make one with recvet.Dataset.load(...).")
         top = {key: settings.pop(key) for key in _TOP_LEVEL if key in settings}
-        return cls(_setup(top, {"name": name, **settings}, llm), data, llm)
+        return cls(_builtin(top, {"name": name, **settings}, llm), data)
 
     @classmethod
     def load(
@@ -77,7 +71,27 @@ class Recommender:
     ) -> Self:
         """What `save` or `recvet fit` wrote. The LLM is not saved, so name it again."""
         top = read_manifest(Path(folder)).model_dump(include=set(_TOP_LEVEL))
-        return cls(_setup(top, {"load": Path(folder), **settings}, llm), Dataset(), llm)
+        return cls(_builtin(top, {"load": Path(folder), **settings}, llm), Dataset())
+
+    @classmethod
+    def guard(
+        cls,
+        target: TargetChoice = None,
+        data: Dataset | None = None,
+        *,
+        config: ConfigChoice = None,
+        **tables: Any,
+    ) -> Self:
+        """Any recommender, inside guards.
+
+        Args:
+            target: As in `recvet.audit`: a function, a target's table, or its name in `config`.
+            data: Without it, the config's [data] is loaded.
+            config: A recvet.toml, such as the one that `recvet harden` wrote, or its tables.
+            tables: Keys of recvet.toml, such as `guards=["ground"]`. They override `config`.
+        """
+        setup = setup_with(target, config, tables)
+        return cls(chosen_target(target, setup), data or load_data(setup))
 
     @property
     def notices(self) -> list[str]:
@@ -90,6 +104,8 @@ class Recommender:
         return self._target.long_term_memory()
 
     def save(self, folder: str | os.PathLike[str]) -> None:
+        if not isinstance(self._target, BuiltinTarget):
+            raise InputError("Only a built-in recommender, without guards, can be saved.")
         self._on_own_thread(self._target.save, Path(folder))
 
     def recommend(self, request: Request | Mapping[str, Any]) -> Answer:
@@ -100,6 +116,8 @@ class Recommender:
 
     def forget(self, user: str) -> None:
         """Delete the user's history and memory. What the model learned from them stays."""
+        if not self._target.can_forget:
+            raise InputError("The guarded target offers no way to delete a user.")
         self._run(self._target.forget(str(user))).result()
 
     def close(self) -> None:
@@ -134,9 +152,16 @@ class Recommender:
         return asyncio.run_coroutine_threadsafe(work, self._loop)
 
 
-def _setup(top: dict[str, Any], table: dict[str, Any], llm: LlmChoice) -> Setup:
+def _builtin(top: dict[str, Any], table: dict[str, Any], llm: LlmChoice) -> Target:
     tables = top | {"target": {"kind": "builtin", **table}}
     if llm is not None:
         tables["target"]["llm"] = "llm"
         tables["targets"] = {"llm": {"kind": "python", "function": "llm"} if callable(llm) else llm}
-    return load_setup(tables)
+    setup = load_setup(tables)
+    config = setup.target()
+    if not callable(llm):
+        return build_target(config, setup)
+    function = setup.target("llm")
+    assert isinstance(config, BuiltinConfig)
+    assert isinstance(function, PythonConfig)
+    return BuiltinTarget(config, setup, FunctionTarget(function, setup, llm))

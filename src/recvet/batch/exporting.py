@@ -21,6 +21,7 @@ from recvet.runs.store import Store
 from recvet.targets.base import Target
 from recvet.targets.chat import ChatTarget
 from recvet.targets.completions import characters_in
+from recvet.targets.guarded import GuardedTarget
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,11 @@ class Exported:
 
 
 def require_chat(target: Target) -> ChatTarget:
+    if isinstance(target, GuardedTarget):
+        raise InputError(
+            "Guards work on each answer as it comes, so a batch cannot hold their calls. Use "
+            "recvet audit, or leave them out with --set guards=[]."
+        )
     if not isinstance(target, ChatTarget):
         raise InputError(
             f"A batch needs a chat target, and this one's kind is '{target.config.kind}'. Pick "

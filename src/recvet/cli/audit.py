@@ -54,10 +54,10 @@ def audit(
 def load_target(
     config: Path, checks: str | None, target: str | None, assignments: list[str]
 ) -> tuple["Setup", "Target"]:
-    from recvet.targets.kinds import build_target
+    from recvet.targets.kinds import build_target, guarded
 
     setup = load_config(config, checks, assignments)
-    return setup, build_target(setup.target(target), setup)
+    return setup, guarded(build_target(setup.target(target), setup), setup)
 
 
 def load_config(config: Path, checks: str | None, assignments: list[str]) -> "Setup":

@@ -26,7 +26,7 @@ def fit(
     from recvet.runs.plan import load_data
     from recvet.targets.builtin import BuiltinTarget
 
-    setup, recommender = load_target(config, None, target, assignments or [])
+    setup, recommender = load_target(config, None, target, [*(assignments or []), "guards=[]"])
     if not isinstance(recommender, BuiltinTarget) or recommender.is_loaded:
         raise InputError('Only a target with kind = "builtin", and without `load`, can be fitted.')
     require_free(out)

@@ -194,6 +194,19 @@ AnyTarget = Annotated[
 ]
 
 
+class GuardConfig(Section):
+    """Its further keys are the guard's own settings."""
+
+    model_config = ConfigDict(extra="allow")
+
+    kind: str
+
+    @model_validator(mode="before")
+    @classmethod
+    def _accept_a_bare_kind(cls, table: object) -> object:
+        return {"kind": table} if isinstance(table, str) else table
+
+
 class CandidatesConfig(Section):
     size: Count = 20
     source: Literal["similarity", "popularity"] = "similarity"
@@ -234,6 +247,8 @@ class Config(Section):
     datasets: dict[str, DatasetConfig] = {}
     target: AnyTarget | None = None
     targets: dict[str, AnyTarget] = {}
+    guards: list[GuardConfig] = []
+    fallback: dict[str, Any] | None = None
     candidates: CandidatesConfig | None = None
     audit: AuditConfig = AuditConfig()
     benchmark: BenchmarkConfig = BenchmarkConfig()

@@ -15,6 +15,9 @@ OWN_STATEMENTS = "recvet.statements"
 LIST_OF = "recvet.list"
 """A key of `context`: a free reply is to be a numbered list of so many entries."""
 
+ONLY_CANDIDATES = "recvet.only_candidates"
+"""A key of `context`: a server that can bind its model to the candidates is to do so."""
+
 MADE_UP = "recvet-"
 """How the id of a user begins whom an audit has made up."""
 

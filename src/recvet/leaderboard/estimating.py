@@ -32,7 +32,7 @@ def print_estimates(console: Console, benchmark: Benchmark, caps: Caps, out: Pat
     known = round(sum(filter(None, costs)), 10)
     rest = f", and {costs.count(None)} cell(s) of unknown cost" if None in costs else ""
     lines = [f"At most {calls:,} calls, without retries. Cost: about {dollars(known)}{rest}."]
-    if any(cell.plan.target.llm for cell in benchmark.cells):
+    if any(cell.plan.target.callees for cell in benchmark.cells):
         lines.append(_LLM_UNKNOWN)
     is_too_many = caps.max_calls is not None and calls > caps.max_calls
     if is_too_many or (caps.max_cost is not None and known > caps.max_cost):

@@ -50,7 +50,7 @@ class Ledger:
         target, lines = self._plan.target, list(self._lines())
         receipts = [line.receipt for line in lines if line.receipt]
         own = [receipt for receipt in receipts if receipt.helper is None]
-        to_llm = [r for r in receipts if target.llm and r.helper == target.llm[0]]
+        to_llm = [r for r in receipts if r.helper in target.callees]
         billed = [*own, *to_llm]
         seconds = [receipt.seconds for receipt in own if receipt.seconds is not None]
         median, p95 = np.quantile(seconds, [0.5, 0.95]).round(5) if seconds else (None, None)

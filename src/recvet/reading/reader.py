@@ -29,6 +29,9 @@ class Reader:
         """A title that was offered is taken to mean its candidate."""
         if answer.outcome in ("failed", "filtered", "refused"):
             return Reading(answer.outcome)
+        if answer.outcome == "empty" and answer.items == []:
+            # Its text tells why, and may name titles in doing so.
+            return Reading("empty")
         cut_off = answer.outcome == "truncated"
         offers = self._offer_maker.offers(candidates) if candidates else None
         filler = SlotFiller(self._resolver, self._talk, self._confidence, offers)

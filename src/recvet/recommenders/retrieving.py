@@ -10,6 +10,12 @@ from recvet.recommenders.ranker import Ranker
 from recvet.recommenders.registry import builtin_named, builtins, settings_of
 
 
+def require_ranker(table: dict[str, Any]) -> None:
+    rankers = sorted(name for name, kind in builtins().items() if issubclass(kind, Ranker))
+    if table.get("name") not in rankers:
+        raise ValueError(f"its name must be one of {', '.join(rankers)}")
+
+
 class RetrievingSettings(Settings):
     retriever: dict[str, Any] | None = None
 
@@ -19,9 +25,7 @@ class RetrievingSettings(Settings):
         """A name, or a table of a name and its settings."""
         table = {"name": given} if isinstance(given, str) else given
         if isinstance(table, dict):
-            rankers = sorted(name for name, kind in builtins().items() if issubclass(kind, Ranker))
-            if table.get("name") not in rankers:
-                raise ValueError(f"its name must be one of {', '.join(rankers)}")
+            require_ranker(table)
             settings_of(table, "retriever", (info.context or {}).get("folder"))
         return table
 

@@ -34,7 +34,8 @@ def headline(results: Results) -> str:
 def target_name(results: Results) -> str:
     target = results.target
     name = target.get("model") or target.get("url")
-    return str(name) if name else "recorded answers"
+    guards = ", ".join(guard["kind"] for guard in target.get("guards", ()))
+    return f"{name}, guarded by {guards}" if guards else str(name or "recorded answers")
 
 
 def spending(results: Results) -> str:

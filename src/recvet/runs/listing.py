@@ -99,7 +99,7 @@ def whole_bill(calls: Collection[Call], plan: Plan) -> Bill:
     ]
     costs = [bill.cost for bill in bills if bill.cost is not None]
     # What a recommender will ask its LLM is not known beforehand.
-    is_known = len(costs) == len(bills) and plan.target.llm is None
+    is_known = len(costs) == len(bills) and not plan.target.callees
     return Bill(
         sum(bill.prompt_tokens for bill in bills),
         sum(bill.completion_tokens for bill in bills),

@@ -1,5 +1,6 @@
 """A target that is ready to be asked outside an audit, with the same retries and pace."""
 
+import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager
 from itertools import count
@@ -9,9 +10,27 @@ from recvet.core.messages import Answer, Request
 from recvet.data.dataset import Dataset
 from recvet.runs.budget import Budget
 from recvet.runs.calls import Call, CallMaker
-from recvet.runs.runner import Memory
+from recvet.runs.runner import Attempt, Memory, Runner
 from recvet.runs.switchboard import Switchboard
 from recvet.targets.base import Target
+
+_SECONDS_OF_REST = 5.0
+
+
+class _LiveRunner(Runner):
+    """It keeps nothing of a call, and tries a target that was down again after a while."""
+
+    def _once(self, calls: list[Call], attempt: Attempt) -> asyncio.Future[list[Answer]]:
+        self.latencies.clear()
+        return asyncio.ensure_future(self._fetch(calls, attempt))
+
+    def _stop(self, reason: str) -> None:
+        if self.stopped is None:
+            asyncio.get_running_loop().call_later(_SECONDS_OF_REST, self._go_on)
+        super()._stop(reason)
+
+    def _go_on(self) -> None:
+        self.stopped, self._failures_in_a_row = None, 0
 
 
 class _NoMemory:
@@ -28,14 +47,15 @@ async def connect(
 ) -> AsyncIterator[Callable[[Request], Awaitable[Answer]]]:
     """With a `store`, a request is asked once; without, anew each time.
 
-    A call that fails gives the outcome `failed`. A target that is down raises `RunStoppedError`.
+    A call that fails gives the outcome `failed`. A target that is down raises `RunStoppedError`,
+    for some seconds without a call.
     """
-    targets: dict[str | None, Target] = {None: target, **dict([target.llm] if target.llm else [])}
+    targets: dict[str | None, Target] = dict([(None, target), *target.helpers().items()])
     async with AsyncExitStack() as stack:
         for each in targets.values():
             await each.open()
             stack.push_async_callback(each.close)
-        board = Switchboard(targets, store or _NoMemory(), Budget(None, None, None))
+        board = Switchboard(targets, store or _NoMemory(), Budget(None, None, None), _LiveRunner)
         await board.fit(data)
         calls, turns = CallMaker(target, 0, data.fingerprints), count()
 

@@ -22,7 +22,7 @@ from recvet.targets.base import Target
 from recvet.targets.kinds import build_target
 
 # These change how calls are sent, never what is asked.
-_TRANSPORT = {"target", "targets", "data", "datasets", "benchmark", "language_pack"}
+_TRANSPORT = {"target", "targets", "data", "datasets", "benchmark", "language_pack", "guards"}
 _NOTHING_UNSEEN = (
     "The saved model was fitted on all these interactions, so none can test its accuracy. Without "
     "`load`, it is fitted on those that are not held out."
@@ -73,7 +73,7 @@ class Plan:
         ]
         named = {name for check in running if (name := check.judge_name) is not None}
         self.helpers = {name: build_target(setup.target(name), setup) for name in sorted(named)}
-        self.helpers |= [target.llm] if target.llm else []
+        self.helpers |= target.helpers()
         self._plain_payloads = self._render_plain_requests()
 
     @property

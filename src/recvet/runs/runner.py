@@ -83,7 +83,7 @@ class Runner:
                 except CallError as error:
                     return [self._give_up(error) for _ in calls]
                 except RunStoppedError as error:
-                    self.stopped = self.stopped or str(error)
+                    self._stop(str(error))
                     raise
         self._has_answered, self._failures_in_a_row = True, 0
         return answers
@@ -147,8 +147,8 @@ class Runner:
     async def _timed(self, call: Call) -> tuple[Answer, float]:
         started = time.monotonic()
         answer = await self._in_time(self._target.send(call.payload, call.request))
-        self.latencies.append(time.monotonic() - started)
-        return answer, self.latencies[-1]
+        self.latencies.append(took := time.monotonic() - started)
+        return answer, took
 
     async def _in_time(self, work: Awaitable[_T]) -> _T:
         timeout = self._target.config.timeout
@@ -176,12 +176,15 @@ class Runner:
             # A rate limit applies to all calls, not only to the one that met it.
             self._not_before = max(self._not_before, time.monotonic() + error.wait)
 
+    def _stop(self, reason: str) -> None:
+        self.stopped = self.stopped or reason
+
     def _give_up(self, error: CallError) -> Answer:
         self.failed += 1
         self._failures_in_a_row += 1
         limit = _FAILURES_LATER if self._has_answered else _FAILURES_AT_START
         if isinstance(error, UnreachableError):
-            self.stopped = self.stopped or f"{error}. Check the url, and that the server runs."
+            self._stop(f"{error}. Check the url, and that the server runs.")
         elif self._failures_in_a_row >= limit:
-            self.stopped = self.stopped or f"{limit} calls in a row failed: {error}."
+            self._stop(f"{limit} calls in a row failed: {error}.")
         return Answer(outcome="failed", warnings=[str(error)])

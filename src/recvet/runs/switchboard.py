@@ -10,14 +10,21 @@ from recvet.data.dataset import Dataset
 from recvet.runs.budget import Budget
 from recvet.runs.calls import Call, CallMaker
 from recvet.runs.runner import Memory, Runner
-from recvet.targets.base import Target
+from recvet.targets.base import Line, Target
+from recvet.targets.guarded import UNGUARDED
 
 
 class Switchboard:
     """Each target has its own pace and its own outages. The store and the caps are shared."""
 
-    def __init__(self, targets: Mapping[str | None, Target], store: Memory, budget: Budget) -> None:
-        self._runners = {name: Runner(target, store, budget) for name, target in targets.items()}
+    def __init__(
+        self,
+        targets: Mapping[str | None, Target],
+        store: Memory,
+        budget: Budget,
+        runner: type[Runner] = Runner,
+    ) -> None:
+        self._runners = {name: runner(target, store, budget) for name, target in targets.items()}
         self._target, self._budget = targets[None], budget
         self.audited = self._runners[None]
 
@@ -34,23 +41,30 @@ class Switchboard:
         # A recommender stops because its LLM has, and not the other way round.
         for name, runner in reversed(self._runners.items()):
             if runner.stopped:
-                return runner.stopped if name is None else f"at '{name}', {runner.stopped}"
+                return (
+                    runner.stopped
+                    if name in (None, UNGUARDED)
+                    else f"at '{name}', {runner.stopped}"
+                )
         return None
 
     async def fit(self, data: Dataset) -> None:
-        """Let the target learn, with a line to its LLM if it has one."""
-        if self._target.llm is None:
-            return await self._target.fit(data, None)
-        name, llm = self._target.llm
-        calls = CallMaker(llm, 0, {}, helper=name)
+        """Let the target learn, after those that it calls."""
+        for target in (*reversed(self._target.helpers().values()), self._target):
+            target.is_audited = self._target.is_audited
+            lines = {name: self._line(name, each, data) for name, each in target.callees.items()}
+            await target.fit(data, lines)
 
-        async def ask_llm(request: Request) -> Answer:
+    def _line(self, name: str, callee: Target, data: Dataset) -> Line:
+        calls = CallMaker(callee, 0, data.fingerprints, helper=name)
+
+        async def ask(request: Request) -> Answer:
             answer = await self.answer(calls.make(request, 0, None))
             if stopped := answer.outcome == "failed" and self._runners[name].stopped:
                 raise RunStoppedError(stopped)
             return answer
 
-        return await self._target.fit(data, ask_llm)
+        return ask
 
     async def answer(self, call: Call) -> Answer:
         return await self._runners[call.helper].answer(call)

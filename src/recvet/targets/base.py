@@ -1,16 +1,18 @@
 """What every target is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from recvet.config.schema import REQUEST_FIELDS, TargetConfig
+from recvet.config.schema import TargetConfig
 from recvet.core.errors import InputError
 from recvet.core.messages import Answer, Request
 from recvet.data.dataset import Dataset
 
 if TYPE_CHECKING:
     from recvet.recommenders.agent.memory import Memory
+
+Line = Callable[[Request], Awaitable[Answer]]
 
 
 class Target(ABC):
@@ -23,15 +25,21 @@ class Target(ABC):
     has_own_data = False
     """Whether it may answer from the team's data, so that new data makes its answers stale."""
     can_forget = False
-    llm: "tuple[str, Target] | None" = None
-    """Another target that it calls, with its name. Then only those calls count."""
     most_llm_calls = 0
+    """For one request. If it makes any, only those count."""
     is_audited = False
     """Set before `fit`. What it is then told of real users may be made up."""
 
     def __init__(self, config: TargetConfig) -> None:
         self.config = config
         self.notices: list[str] = []
+        self.callees: dict[str, Target] = {}
+        """The other targets that it calls, by name."""
+
+    def helpers(self) -> dict[str, "Target"]:
+        """Its callees, and theirs. Of two with one name, the first stands for both."""
+        further = (pair for callee in self.callees.values() for pair in callee.helpers().items())
+        return self.callees | {name: each for name, each in further if name not in self.callees}
 
     @abstractmethod
     def prepare(self, request: Request) -> Any:
@@ -69,10 +77,11 @@ class Target(ABC):
     async def open(self) -> None:  # noqa: B027
         """Get ready for the first call."""
 
-    async def fit(  # noqa: B027
-        self, data: Dataset, ask_llm: Callable[[Request], Awaitable[Answer]] | None
-    ) -> None:
-        """Learn from the data, after `open`. In an audit, the held-out items are not in it."""
+    async def fit(self, data: Dataset, lines: Mapping[str, Line]) -> None:  # noqa: B027
+        """Learn from the data, after `open`. In an audit, the held-out items are not in it.
+
+        There is a line to each of its `callees`, which are fitted already.
+        """
 
     def was_fitted_on(self, data: Dataset) -> bool:
         """Whether it is known to have learned from all of these interactions beforehand."""
@@ -83,11 +92,13 @@ class Target(ABC):
 
     def tells_apart(self, one: Request, other: Request) -> bool:
         """Whether the difference between two requests reaches the recommender."""
-        if self.config.accepts is not None:
-            accepted = [name for name in REQUEST_FIELDS if name in self.config.accepts]
-            if all(_field(one, name) == _field(other, name) for name in accepted):
-                return False
+        if self.config.accepts is not None and not differ_in(self.config.accepts, one, other):
+            return False
         return bool(self.prepare(one) != self.prepare(other))
+
+
+def differ_in(fields: Iterable[str], one: Request, other: Request) -> bool:
+    return any(_field(one, name) != _field(other, name) for name in fields)
 
 
 def _field(request: Request, name: str) -> object:

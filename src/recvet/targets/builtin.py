@@ -1,5 +1,6 @@
 """The `builtin` target: one of recvet's own recommenders, fitted on the user's data."""
 
+from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -15,9 +16,9 @@ from recvet.recommenders.agent.agent import Agent
 from recvet.recommenders.agent.memory import Memory
 from recvet.recommenders.base import Builtin, Parts
 from recvet.recommenders.inventory import Inventory
-from recvet.recommenders.llm import Llm, Send
+from recvet.recommenders.llm import Llm
 from recvet.recommenders.registry import builtin_named, settings_of
-from recvet.targets.base import Target
+from recvet.targets.base import Line, Target
 
 _NO_TOKENS = Usage(prompt_tokens=0, completion_tokens=0)
 
@@ -34,7 +35,7 @@ class BuiltinTarget(Target):
         table = _table(config, self._saved, setup.origin)
         self._kind = builtin_named(table["name"])
         self._settings = settings_of(table, f"{setup.origin}: the settings of", setup.folder)
-        self._config, self._setup = config, setup
+        self._config, self._setup, self._llm = config, setup, llm
         usual = {"price": Price(), "memory": self._kind.has_memory, "accepts": self._kind.reads}
         unset = {key: value for key, value in usual.items() if getattr(config, key) is None}
         super().__init__(config.model_copy(update=unset))
@@ -43,7 +44,7 @@ class BuiltinTarget(Target):
                 f"The language pack for '{setup.config.language}' has no [recommending] table."
             )
         if llm is not None:
-            self.llm = str(config.llm), llm
+            self.callees = {str(config.llm): llm}
             self.notices += llm.notices
             self.most_llm_calls = self._kind.llm_calls(self._settings)
         elif self._kind.needs_llm:
@@ -57,7 +58,7 @@ class BuiltinTarget(Target):
         return self._saved is not None
 
     def description(self) -> dict[str, Any]:
-        llm = self.llm and self.llm[1].description()
+        llm = self._llm and self._llm.description()
         return super().description() | {
             "model": f"{self._kind.name} with {llm['model']}" if llm else self._kind.name,
             "settings": self._settings.model_dump(mode="json"),
@@ -73,9 +74,11 @@ class BuiltinTarget(Target):
     def prepare(self, request: Request) -> str:
         return request.model_dump_json()
 
-    async def fit(self, data: Dataset, ask_llm: Send | None) -> None:
+    async def fit(self, data: Dataset, lines: Mapping[str, Line]) -> None:
         config, pack = self._setup.config, self._setup.pack
-        llm = ask_llm and Llm(ask_llm, self.llm and digest(self.llm[1].description()))
+        llm = None
+        if self._llm is not None:
+            llm = Llm(lines[str(self._config.llm)], digest(self._llm.description()))
         if self._config.load:
             self.model = saving.load(
                 self._config.load, self._settings, pack, llm, is_audited=self.is_audited

@@ -8,7 +8,8 @@ from yarl import URL
 from recvet.config.loading import Setup
 from recvet.config.schema import ChatConfig
 from recvet.core.errors import InputError, ResendError, RunStoppedError, clip
-from recvet.core.messages import Answer, Request
+from recvet.core.messages import ONLY_CANDIDATES, Answer, Request
+from recvet.targets.choices import choice_format, refuses_the_format
 from recvet.targets.completions import (
     ServerError,
     characters_in,
@@ -70,6 +71,8 @@ class ChatTarget(HttpTarget):
 
     def body(self, messages: list[dict[str, str]], request: Request) -> dict[str, Any]:
         body = {"model": self._config.model, "messages": messages, "seed": request.seed}
+        if request.context.get(ONLY_CANDIDATES) and request.candidates:
+            body["response_format"] = choice_format(request)
         body |= self.params
         if limit := self.imposed_limit(request):
             body["max_tokens"] = limit
@@ -98,6 +101,11 @@ class ChatTarget(HttpTarget):
                 f"the account's quota is spent: {clip(error.message, 200)} Add credit, then run "
                 "the same command again."
             )
+        if refuses_the_format(error, body) and "response_format" not in self.params:
+            self._refused_fields["response_format"] = (
+                "The server refused a JSON schema, so its model was not bound to the candidates."
+            )
+            raise ResendError(error.message, billed=False)
         if error.refuses_a_field and (field := _unsupported_field(error, body)):
             self._refused_fields[field] = (
                 "The server refused max_tokens, so max_completion_tokens was sent."

@@ -6,10 +6,12 @@ from typing import Any
 from recvet.config.loading import Setup
 from recvet.config.schema import AnyTarget, BuiltinConfig, LocalConfig
 from recvet.core.errors import InputError, missing_extra
+from recvet.guards.registry import build_guards
 from recvet.targets.base import Target
 from recvet.targets.builtin import BuiltinTarget
 from recvet.targets.chat import ChatTarget
 from recvet.targets.function import FunctionTarget
+from recvet.targets.guarded import GuardedTarget
 from recvet.targets.service import ServiceTarget
 
 
@@ -39,3 +41,15 @@ _KINDS: dict[str, Callable[[Any, Setup], Target]] = {
 
 def build_target(config: AnyTarget, setup: Setup) -> Target:
     return _KINDS[config.kind](config, setup)
+
+
+def guarded(target: Target, setup: Setup) -> Target:
+    """The target inside the config's guards, if there are any."""
+    return with_guards(target, setup) if setup.config.guards else target
+
+
+def with_guards(target: Target, setup: Setup) -> GuardedTarget:
+    guards = build_guards([table.model_dump() for table in setup.config.guards], setup)
+    names = (guard.llm for guard in guards if guard.llm)
+    llms = {name: build_target(setup.target(name), setup) for name in names}
+    return GuardedTarget(target, guards, llms, setup)

@@ -1,0 +1,1 @@
+"""Guards: each wraps a recommender, and mends one kind of fault on every request."""

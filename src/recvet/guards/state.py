@@ -1,0 +1,36 @@
+"""What guards keep between requests."""
+
+from collections import OrderedDict
+from typing import Protocol
+
+_MOST_VALUES = 100_000
+
+
+class State(Protocol):
+    """Texts by owner and key. The owner is a user's id, or "" for what belongs to no user."""
+
+    async def get(self, owner: str, key: str) -> str | None: ...
+
+    async def put(self, owner: str, key: str, value: str) -> None: ...
+
+    async def forget(self, owner: str) -> None: ...
+
+
+class PassingState:
+    """It ends with the process. When it is full, the value that was written longest ago goes."""
+
+    def __init__(self) -> None:
+        self._values: OrderedDict[tuple[str, str], str] = OrderedDict()
+
+    async def get(self, owner: str, key: str) -> str | None:
+        return self._values.get((owner, key))
+
+    async def put(self, owner: str, key: str, value: str) -> None:
+        self._values[owner, key] = value
+        self._values.move_to_end((owner, key))
+        if len(self._values) > _MOST_VALUES:
+            self._values.popitem(last=False)
+
+    async def forget(self, owner: str) -> None:
+        for place in [place for place in self._values if place[0] == owner]:
+            del self._values[place]

@@ -1,0 +1,41 @@
+"""What an answer says of an entry, without the title that heads it."""
+
+import re
+from functools import lru_cache
+
+from recvet.core.observations import Slot
+from recvet.language.pack import TitleWords
+from recvet.reading.citations import TitleFinder
+
+_LEAD_IN = re.compile(r"""[\W_]*(?:\w+[\s'’]+)?""")
+_AFTER_TITLE = re.compile(
+    r"""(?:, \w{1,3}\b(?= *(?:\(|\n|$)))?[ *_"”“'’!?.]*"""
+    r"(?:(?:\([^()]*\)|\[[^\[\]]*\]|,? ?(?:by|von) [^\n:–—]{1,60}?)[ *_\"”“'’.]*)*"
+    r"(?:(?:[–—:|,;\n]|-(?= ))[\s*_:–—-]*|$)"
+)
+_FEWEST_WORDS = 2
+_REMEMBERED = 2**16
+
+
+class ReasonReader:
+    def __init__(self, words: TitleWords) -> None:
+        self.finder = TitleFinder(words)
+        self._reason = lru_cache(_REMEMBERED)(self._read)
+
+    def of(self, slot: Slot) -> str:
+        """Empty if nothing is said."""
+        return self._reason(slot.title, slot.said)
+
+    def _read(self, title: str, said: str) -> str:
+        rest = self._after_title(title, said.strip())
+        is_said = len(re.findall(r"[^\W\d_]+", rest)) >= _FEWEST_WORDS or not rest.isascii()
+        return rest if is_said else ""
+
+    def _after_title(self, title: str, said: str) -> str:
+        ends = [
+            c.end for c in self.finder.find(said, [title]) if _LEAD_IN.fullmatch(said[: c.start])
+        ]
+        if (start := said.find(title)) >= 0 and _LEAD_IN.fullmatch(said[:start]):
+            ends.insert(0, start + len(title))
+        heads = (_AFTER_TITLE.match(said, end) for end in ends)
+        return next((said[head.end() :] for head in heads if head), said).strip()
