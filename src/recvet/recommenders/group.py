@@ -114,7 +114,7 @@ class Group(Retrieving):
 
     def _given(self, member: User) -> dict[int | str, float | None]:
         strays = {self._key(item): item.rating for item in member.history}
-        return {**strays, **self.inventory.ratings_of(member)}
+        return dict([*strays.items(), *self.inventory.ratings_of(member).items()])
 
     def _standings(self, request: Request, keys: list[int | str]) -> Floats:
         """Each item's place among the others for this member, from 0 to 1."""
