@@ -1,8 +1,11 @@
+import polars as pl
 import pytest
 from support.audits import audit_world, verdict
 from support.builtin import ask, fitted, ids
 
+from recvet import Dataset
 from recvet.metrics.social_choice import STRATEGIES
+from simulation import world
 
 RATINGS = {"1": (10, 1, 10), "2": (6, 6, 7), "3": (8, 9, 4), "elsewhere": (3, 10, 5)}
 TABLE = {
@@ -44,3 +47,11 @@ def test_it_admits_that_a_member_loses_out():
 def test_it_follows_the_strategy_that_it_claims(tmp_path, strategy):
     target = {"kind": "builtin", "name": "group", "strategy": strategy}
     assert verdict(audit_world(target, tmp_path, "explainability.group")) == "pass"
+
+
+def test_a_stored_count_is_no_members_rating():
+    views = world.interactions().with_columns(rating=pl.lit(1))
+    user, item = views.select("user", "item").row(0)
+    model = fitted("group", Dataset.load(world.catalog(), views))
+    answer = ask(model, group=[{"id": str(user)}], candidates=[{"id": str(item)}], explain=True)
+    assert "estimated" in answer.items[0].explanation

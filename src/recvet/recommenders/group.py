@@ -113,8 +113,9 @@ class Group(Retrieving):
         return _Table(ratings, np.isnan(known), thresholds)
 
     def _given(self, member: User) -> dict[int | str, float | None]:
-        strays = {self._key(item): item.rating for item in member.history}
-        return {**strays, **self.inventory.ratings_of(member)}
+        """Where the data holds counts, only the request's own ratings are any."""
+        stated = {self._key(item): item.rating for item in member.history}
+        return {**stated, **self.inventory.ratings_of(member)} if self.inventory.scale else stated
 
     def _standings(self, request: Request, keys: list[int | str]) -> Floats:
         """Each item's place among the others for this member, from 0 to 1."""

@@ -116,8 +116,7 @@ class Inventory:
 
     def past(self, user: User) -> Past:
         ratings = self.ratings_of(user)
-        low, high = self.scale or (-np.inf, -np.inf)
-        least = low + _DISLIKED_PART_OF_A_SCALE * (high - low) if self.scale else low
+        least = _least_liked(self.scale) if self.scale else -np.inf
         is_disliked = [rating is not None and rating < least for rating in ratings.values()]
         return Past(np.fromiter(ratings, np.intp), np.array(is_disliked, np.bool_))
 
@@ -152,13 +151,17 @@ class Inventory:
     @cached_property
     def scale(self) -> tuple[float, float] | None:
         """The lowest and highest rating. None where they are counts, or only say "liked"."""
-        steps = self.events["rating"].drop_nulls().unique().sort().to_list()
+        ratings = self.events["rating"].drop_nulls()
+        steps = ratings.unique().sort().to_list()
         if not steps:
             return _USUAL_SCALE
         if len(steps) == 1 or len(steps) > _MOST_STEPS_OF_A_SCALE:
             return None
         # Data that keeps only fours and fives holds no dislike.
-        return min(steps[0], _USUAL_SCALE[0]), steps[-1]
+        scale = min(steps[0], _USUAL_SCALE[0]), steps[-1]
+        # People like most of what they use, while most counts are low. A 0 may be a real "no".
+        are_counts = steps[0] >= 1 and (ratings < _least_liked(scale)).sum() > len(ratings) / 2
+        return None if are_counts else scale
 
     @cached_property
     def is_available(self) -> Mask:
@@ -168,3 +171,8 @@ class Inventory:
     def _spans(self) -> dict[str, tuple[int, int]]:
         rows = self.events.with_row_index().group_by("user").agg(pl.col("index").min(), pl.len())
         return {user: (start, length) for user, start, length in rows.iter_rows()}
+
+
+def _least_liked(scale: tuple[float, float]) -> float:
+    low, high = scale
+    return low + _DISLIKED_PART_OF_A_SCALE * (high - low)
