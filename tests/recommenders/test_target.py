@@ -135,3 +135,15 @@ def test_a_pickle_in_a_saved_model_is_not_loaded(project, recvet, tmp_path):
 def test_saving_spares_a_folder_with_other_files(project, recvet, tmp_path):
     assert "holds other files" in recvet("fit", "--out", ".").err
     assert recvet("fit", "--out", "model").code == 0
+
+
+def test_saving_spares_the_users_own_parquet_files_and_a_link(tmp_path):
+    for name in ("data", "disk"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "link").symlink_to("disk")
+    world.catalog().write_parquet(tmp_path / "data" / "catalog.parquet")
+    with Recommender.fit("popular", world.dataset()) as model:
+        with pytest.raises(RecvetError, match="holds other files"):
+            model.save(tmp_path / "data")
+        model.save(tmp_path / "link")
+    assert (tmp_path / "disk" / "recommender.json").is_file()

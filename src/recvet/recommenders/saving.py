@@ -44,6 +44,7 @@ class Manifest(BaseModel):
 def save(model: Builtin, manifest: Manifest, folder: Path) -> None:
     """An earlier model in that folder is replaced only once the new one is whole."""
     require_free(folder)
+    folder = folder.resolve() if folder.is_symlink() else folder
     with _explaining(f"The recommender cannot be saved in {folder}"):
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
@@ -61,7 +62,9 @@ def save(model: Builtin, manifest: Manifest, folder: Path) -> None:
 
 def require_free(folder: Path) -> None:
     with _explaining(f"The recommender cannot be saved in {folder}"):
-        if folder.exists() and not {file.name for file in folder.iterdir()} <= _FILES:
+        names = {file.name for file in folder.iterdir()} if folder.exists() else set()
+        # Without a manifest, a catalog.parquet is the user's own.
+        if names and not {_MANIFEST} <= names <= _FILES:
             raise InputError(f"{folder} holds other files. Name a new or empty folder.")
 
 
