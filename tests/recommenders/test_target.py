@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import signal
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from support.audits import audit_world, chat, finding, verdict
 from support.server import completion, error
 
 from recvet import Recommender, RecvetError, Request, audit
+from recvet.recommenders.itemknn import ItemKnn
 from simulation import world
 
 REQUEST = {"k": 3, "user": {"history": [{"id": "1"}, {"id": "2"}]}, "explain": True}
@@ -147,3 +149,17 @@ def test_saving_spares_the_users_own_parquet_files_and_a_link(tmp_path):
             model.save(tmp_path / "data")
         model.save(tmp_path / "link")
     assert (tmp_path / "disk" / "recommender.json").is_file()
+
+
+def test_ctrl_c_does_not_wait_for_the_end_of_a_fit(project, recvet, monkeypatch):
+    def learn(_):
+        signal.raise_signal(signal.SIGINT)
+        pytest.fail("The fit went on.")
+
+    monkeypatch.setattr(ItemKnn, "learn", learn)
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        finished = recvet("audit", "--out", "run", "--checks", "factuality.catalog")
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    assert (finished.code, "interrupted" in finished.out) == (3, True)

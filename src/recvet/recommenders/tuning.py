@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 
 from recvet.core.hashing import seeded_order
+from recvet.core.interrupting import interruptible
 from recvet.core.messages import Request, User
 from recvet.data.split import hold_out
 from recvet.metrics.ranking import ndcg
@@ -88,9 +89,10 @@ class Tunable(Ranker):
         return {}
 
     async def fit(self) -> None:
-        suited = self.suited()
-        self._keep(suited | (self._search(suited) if self.settings.tune else {}))
-        self.learn()
+        with interruptible():
+            suited = self.suited()
+            self._keep(suited | (self._search(suited) if self.settings.tune else {}))
+            self.learn()
 
     def learned(self) -> Arrays:
         return {"chosen": np.array(json.dumps(self.chosen))}

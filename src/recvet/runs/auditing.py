@@ -114,7 +114,7 @@ class Audit:
             for task in tasks:
                 task.cancel()
             await runner.abandon()
-            if isinstance(error, asyncio.CancelledError):
+            if isinstance(error, asyncio.CancelledError | KeyboardInterrupt):
                 finish("it was interrupted.")
             raise
         return finish(runner.stopped)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recvet.core.errors import InputError
+from recvet.core.interrupting import interruptible
 from recvet.meaning.models import Meaning, embedder
 from recvet.recommenders.text.cache import Cache
 
@@ -39,7 +40,8 @@ def item_vectors(model: str, texts: Sequence[str]) -> NDArray[np.float16]:
     missing = sorted(set(texts) - known.keys(), key=lambda text: (len(text), text))
     for start in range(0, len(missing), _TEXTS_A_STEP):
         step = missing[start : start + _TEXTS_A_STEP]
-        rows = Meaning(embeddings=model).vectors(step).astype("<f2")
+        with interruptible():
+            rows = Meaning(embeddings=model).vectors(step).astype("<f2")
         new = {text: row.tobytes() for text, row in zip(step, rows, strict=True)}
         cache.put(new)
         known |= new
