@@ -5,6 +5,7 @@ import re
 import signal
 
 import numpy as np
+import polars as pl
 import pytest
 from support.audits import audit_world, chat, finding, verdict
 from support.server import completion, error
@@ -122,10 +123,18 @@ def project(tmp_path, recvet):
     return ["audit", "--set", "target.load=model", "--out", "run", "--set", "audit.max_subjects=4"]
 
 
-def test_a_model_that_saw_everything_gets_no_accuracy(project, recvet):
+@pytest.mark.parametrize("rows_lost", [0, 1])
+def test_a_model_that_saw_held_out_items_gets_no_accuracy(project, recvet, tmp_path, rows_lost):
+    world.interactions().slice(rows_lost).write_csv(tmp_path / "views.csv")
     out = recvet(*project, "--checks", "accuracy,factuality.catalog").out
     assert re.search(r"SKIPPED +accuracy", out)
-    assert "fitted on all these interactions" in out
+    assert "fitted on interactions that are held out" in out
+
+
+def test_a_model_that_saw_other_users_is_tested(project, recvet, tmp_path):
+    others = world.interactions().with_columns(user=pl.format("new {}", "user"))
+    others.write_csv(tmp_path / "views.csv")
+    assert "nDCG" in recvet(*project, "--checks", "accuracy").out
 
 
 def test_a_pickle_in_a_saved_model_is_not_loaded(project, recvet, tmp_path):

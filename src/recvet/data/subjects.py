@@ -69,6 +69,9 @@ class Population:
             return None
         return self._events.filter(~pl.col("held_out")).drop("held_out", "liked")
 
+    def held_out_events(self) -> pl.DataFrame | None:
+        return None if self._events is None else self._events.filter("held_out")
+
     def _from(self, source: Source) -> Iterator[Subject]:
         match source:
             case "requests":

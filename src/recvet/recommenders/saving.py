@@ -81,15 +81,25 @@ def load(
 ) -> Builtin:
     manifest = read_manifest(folder)
     with _explaining(f"The recommender in {folder} is damaged"):
-        catalog, events = (
-            pl.read_parquet(folder / f"{n}.parquet", glob=False) for n in ("catalog", "events")
-        )
+        catalog, events = _frames(folder)
         inventory = Inventory(Catalog(catalog), events, pack, manifest.domain)
         parts = Parts(inventory, llm, manifest.seed, is_audited)
         model = builtin_named(manifest.name)(settings, parts)
         with np.load(folder / "learned.npz", allow_pickle=False) as arrays:
             model.restore(dict(arrays))
     return model
+
+
+def holds_any(folder: Path, interactions: pl.DataFrame) -> bool:
+    """Whether any of these pairs of a user and an item is in the saved histories."""
+    with _explaining(f"The recommender in {folder} is damaged"):
+        catalog, events = _frames(folder)
+        pairs = events.select("user", item=catalog["id"].gather(events["row"]))
+    return not interactions.join(pairs, ["user", "item"], "semi").is_empty()
+
+
+def _frames(folder: Path) -> Iterator[pl.DataFrame]:
+    return (pl.read_parquet(folder / f"{n}.parquet", glob=False) for n in ("catalog", "events"))
 
 
 @contextmanager

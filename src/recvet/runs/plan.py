@@ -24,8 +24,8 @@ from recvet.targets.kinds import build_target
 # These change how calls are sent, never what is asked.
 _TRANSPORT = {"target", "targets", "data", "datasets", "benchmark", "language_pack"}
 _NOTHING_UNSEEN = (
-    "The saved model was fitted on all these interactions, so none can test its accuracy. Without "
-    "`load`, it is fitted on those that are not held out."
+    "The saved model was fitted on interactions that are held out here, so its accuracy is not "
+    "tested. Without `load`, it is fitted on those that are not held out."
 )
 _KNOWN_TO_CHECKS = ("groups", "memory", "can_forget", "meaning")
 
@@ -48,7 +48,8 @@ class Plan:
             raise InputError(f"{setup.origin}: [candidates] needs data.catalog to draw them from.")
         self._notices: list[str] = []
         self._population = Population(data, config, setup.pack, Reader(None, setup.pack).key_of)
-        if target.was_fitted_on(data):
+        held_out = self._population.held_out_events()
+        if held_out is not None and target.was_fitted_on(data, held_out):
             self._population.can_test = False
             self._notices.append(_NOTHING_UNSEEN)
         self._subjects = cache(self._population.subjects)

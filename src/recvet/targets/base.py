@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any
 
+import polars as pl
+
 from recvet.config.schema import REQUEST_FIELDS, TargetConfig
 from recvet.core.errors import InputError
 from recvet.core.messages import Answer, Request
@@ -74,8 +76,8 @@ class Target(ABC):
     ) -> None:
         """Learn from the data, after `open`. In an audit, the held-out items are not in it."""
 
-    def was_fitted_on(self, data: Dataset) -> bool:
-        """Whether it is known to have learned from all of these interactions beforehand."""
+    def was_fitted_on(self, data: Dataset, held_out: pl.DataFrame) -> bool:
+        """Whether it is known to have learned beforehand from any of the data's held-out rows."""
         return False
 
     async def close(self) -> None:  # noqa: B027

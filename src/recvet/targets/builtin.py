@@ -4,6 +4,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
 from recvet.config.loading import Setup
 from recvet.config.schema import BuiltinConfig, Price
 from recvet.core.errors import InputError
@@ -66,9 +68,12 @@ class BuiltinTarget(Target):
             "recvet": version("recvet"),
         }
 
-    def was_fitted_on(self, data: Dataset) -> bool:
-        known = self._saved and self._saved.data.get("interactions")
-        return known is not None and known == data.fingerprints.get("interactions")
+    def was_fitted_on(self, data: Dataset, held_out: pl.DataFrame) -> bool:
+        if not (self._saved and self._config.load):
+            return False
+        # A forgotten user's history is gone from the folder, but not from what was learned.
+        is_same = self._saved.data.get("interactions") == data.fingerprints.get("interactions")
+        return is_same or saving.holds_any(self._config.load, held_out)
 
     def prepare(self, request: Request) -> str:
         return request.model_dump_json()
