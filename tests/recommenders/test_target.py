@@ -47,6 +47,7 @@ def test_its_explanations_are_faithful(tmp_path, name):
     [
         (builtin("alz"), "Did you mean 'als'"),
         (builtin("als", factor=3), "Did you mean 'factors'"),
+        (builtin("als", confidence=1e30), "'confidence' is wrong"),
         (builtin("reranker"), "needs a language model"),
         (builtin("reranker", llm="gpt"), "has no [targets.gpt]"),
         (builtin("group", strategy="borad"), "Did you mean 'borda'"),
@@ -172,3 +173,15 @@ def test_ctrl_c_does_not_wait_for_the_end_of_a_fit(project, recvet, monkeypatch)
     finally:
         signal.signal(signal.SIGINT, usual)
     assert (finished.code, "interrupted" in finished.out) == (3, True)
+
+
+def test_a_loaded_model_changes_only_what_takes_no_new_fit(tmp_path):
+    with Recommender.fit("itemknn", world.dataset(), neighbours=5) as model:
+        model.save(tmp_path)
+    with pytest.raises(RecvetError, match="fitted with another 'neighbours'"):
+        Recommender.load(tmp_path, neighbours=6)
+    with Recommender.load(tmp_path, neighbours=5, recency=0.5) as model:
+        answer = model.recommend(REQUEST)
+        model.save(tmp_path)
+    with Recommender.load(tmp_path) as model:
+        assert model.recommend(REQUEST) == answer

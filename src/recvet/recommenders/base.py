@@ -16,6 +16,9 @@ from recvet.recommenders.llm import Llm
 Arrays = Mapping[str, NDArray[Any]]
 """All that a model has learned. Numbers and text only, so that it is stored without pickle."""
 
+FITTED = object()
+"""In `Annotated`, it marks a setting that a saved recommender cannot change."""
+
 
 class Settings(Section):
     """The further keys of a builtin target's table."""

@@ -1,5 +1,7 @@
 """Matrix factorisation for implicit feedback (Hu, Koren and Volinsky, 2008)."""
 
+from typing import Annotated
+
 import numpy as np
 from pydantic import Field
 from scipy.linalg import solve
@@ -8,6 +10,7 @@ from scipy.sparse.linalg import svds
 
 from recvet.config.schema import Count
 from recvet.core.errors import missing_extra
+from recvet.recommenders.base import FITTED
 from recvet.recommenders.ranker import Scores
 from recvet.recommenders.tuning import Choice, TunableSettings
 
@@ -17,10 +20,10 @@ _PATTERNS_KEPT = 10
 
 
 class FactorSettings(TunableSettings):
-    factors: Count = 128
-    regularization: float = Field(30, gt=0)
-    confidence: float = Field(4, ge=1)
-    iterations: Count = 15
+    factors: Annotated[Count, FITTED] = 128
+    regularization: Annotated[float, FITTED] = Field(30, ge=0.001, le=1_000_000)
+    confidence: Annotated[float, FITTED] = Field(4, ge=1, le=1000)
+    iterations: Annotated[Count, FITTED] = 15
 
 
 def lighter_ridge(usage: csr_array, settings: FactorSettings) -> Choice:

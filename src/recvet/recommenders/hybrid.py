@@ -1,11 +1,13 @@
 """`hybrid`: use and text in one space, so that a new item competes with the known ones."""
 
+from typing import Annotated
+
 import numpy as np
 import polars as pl
 from pydantic import Field
 
 from recvet.core.messages import Answer, Request, User
-from recvet.recommenders.base import Arrays
+from recvet.recommenders.base import FITTED, Arrays
 from recvet.recommenders.factors import RIDGES, FactorSettings, Folding, item_factors, lighter_ridge
 from recvet.recommenders.inventory import Rows
 from recvet.recommenders.ranker import Scores, Taste
@@ -21,8 +23,8 @@ from recvet.recommenders.tuning import RECENCIES, Choice, Tunable
 
 class HybridSettings(TextSettings, FactorSettings):
     text_weight: float = Field(0.5, gt=0)
-    novelty: float = Field(1, ge=0)
-    synthetic_items: Cap = 20
+    novelty: Annotated[float, FITTED] = Field(1, ge=0)
+    synthetic_items: Annotated[Cap, FITTED] = 20
 
 
 class Hybrid(TextRanker, Tunable):

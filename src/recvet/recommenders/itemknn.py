@@ -1,11 +1,13 @@
 """`itemknn`: items that are used by the same people as the user's own."""
 
+from typing import Annotated
+
 import numpy as np
 from pydantic import Field
 from scipy.sparse import csr_array, vstack
 
 from recvet.config.schema import Count
-from recvet.recommenders.base import Arrays
+from recvet.recommenders.base import FITTED, Arrays
 from recvet.recommenders.inventory import Rows
 from recvet.recommenders.ranker import Scores, Taste
 from recvet.recommenders.tuning import RECENCIES, Tunable, TunableSettings
@@ -14,8 +16,8 @@ _CELLS_A_BLOCK = 2**22
 
 
 class ItemKnnSettings(TunableSettings):
-    neighbours: Count = 100
-    shrink: float = Field(10, ge=0)
+    neighbours: Annotated[Count, FITTED] = 100
+    shrink: Annotated[float, FITTED] = Field(10, ge=0)
 
 
 class ItemKnn(Tunable):

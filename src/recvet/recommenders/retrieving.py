@@ -1,17 +1,17 @@
 """Recommenders that start from another one's candidates."""
 
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
 from pydantic import ValidationInfo, field_validator
 
-from recvet.recommenders.base import Arrays, Builtin, Parts, Settings
+from recvet.recommenders.base import FITTED, Arrays, Builtin, Parts, Settings
 from recvet.recommenders.ranker import Ranker
 from recvet.recommenders.registry import builtin_named, builtins, settings_of
 
 
 class RetrievingSettings(Settings):
-    retriever: dict[str, Any] | None = None
+    retriever: Annotated[dict[str, Any] | None, FITTED] = None
 
     @field_validator("retriever", mode="before")
     @classmethod

@@ -15,7 +15,7 @@ from recvet.core.errors import InputError
 from recvet.core.hashing import digest
 from recvet.data.catalog import Catalog
 from recvet.language.pack import Pack
-from recvet.recommenders.base import Builtin, Parts, Settings
+from recvet.recommenders.base import FITTED, Builtin, Parts, Settings
 from recvet.recommenders.inventory import Inventory
 from recvet.recommenders.llm import Llm
 from recvet.recommenders.registry import builtin_named
@@ -74,6 +74,17 @@ def read_manifest(folder: Path) -> Manifest:
     if manifest.format > FORMAT:
         raise InputError(f"{folder} was written by a newer recvet. Upgrade this one.")
     return manifest
+
+
+def require_as_fitted(settings: Settings, manifest: Manifest, where: str) -> None:
+    """A change that only a fit can make would otherwise be reported, and have no effect."""
+    given = settings.model_dump(mode="json")
+    for name, field in type(settings).model_fields.items():
+        if FITTED in field.metadata and given[name] != manifest.settings.get(name, given[name]):
+            raise InputError(
+                f"{where}: the saved recommender was fitted with another '{name}'. Leave the "
+                "setting out, or fit it again."
+            )
 
 
 def load(

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cache
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 import polars as pl
@@ -16,7 +16,7 @@ from recvet.core.interrupting import interruptible
 from recvet.core.messages import Request, User
 from recvet.data.split import hold_out
 from recvet.metrics.ranking import ndcg
-from recvet.recommenders.base import Arrays
+from recvet.recommenders.base import FITTED, Arrays
 from recvet.recommenders.inventory import Inventory
 from recvet.recommenders.ranker import Ranker, RankerSettings, Scores, best
 
@@ -70,7 +70,7 @@ def search(start: Choice, grid: Grid, merit: Callable[[Choice], float]) -> tuple
 
 
 class TunableSettings(RankerSettings):
-    tune: bool = False
+    tune: Annotated[bool, FITTED] = False
 
 
 class Tunable(Ranker):

@@ -36,6 +36,8 @@ class BuiltinTarget(Target):
         table = _table(config, self._saved, setup.origin)
         self._kind = builtin_named(table["name"])
         self._settings = settings_of(table, f"{setup.origin}: the settings of", setup.folder)
+        if self._saved:
+            saving.require_as_fitted(self._settings, self._saved, setup.origin)
         self._config, self._setup = config, setup
         usual = {"price": Price(), "memory": self._kind.has_memory, "accepts": self._kind.reads}
         unset = {key: value for key, value in usual.items() if getattr(config, key) is None}
@@ -95,10 +97,10 @@ class BuiltinTarget(Target):
 
     def save(self, folder: Path) -> None:
         config = self._setup.config
-        manifest = self._saved or saving.Manifest(
+        manifest = saving.Manifest(
             name=self._kind.name,
             settings=self.model.settings.model_dump(mode="json"),
-            data=self._data.fingerprints,
+            data=self._saved.data if self._saved else self._data.fingerprints,
             **config.model_dump(include={"seed", "domain", "language"}),
         )
         saving.save(self.model, manifest, folder)

@@ -9,7 +9,7 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from recvet.core.errors import InputError
 from recvet.language.profiling import ProfilingWording
-from recvet.recommenders.base import Arrays, Parts
+from recvet.recommenders.base import FITTED, Arrays, Parts
 from recvet.recommenders.inventory import Inventory
 from recvet.recommenders.ranker import RankerSettings
 from recvet.recommenders.text.items import item_texts
@@ -23,10 +23,10 @@ _CAPS = ("item_profiles", "user_profiles", "synthetic_items")
 
 
 class TextSettings(RankerSettings):
-    embeddings: bool | str = True
+    embeddings: Annotated[bool | str, FITTED] = True
     request_weight: float = Field(3, ge=0)
-    item_profiles: Cap = 100
-    user_profiles: Cap = 20
+    item_profiles: Annotated[Cap, FITTED] = 100
+    user_profiles: Annotated[Cap, FITTED] = 20
 
     @field_validator("embeddings")
     @classmethod
