@@ -1,6 +1,6 @@
 import csv
 
-from support.benchmarks import planted, read_leaderboard, rows_of, write_config
+from support.benchmarks import builtin, planted, read_leaderboard, rows_of, write_config
 from support.hostile import ESCAPES, MARKUP
 
 ACCURACY, CATALOG = "accuracy.ranking", "factuality.catalog"
@@ -77,3 +77,11 @@ def test_names_stay_text_and_stay_inside_the_folder(recvet, tmp_path):
     assert "><img" not in (out / "leaderboard.md").read_text("utf-8")
     with (out / "leaderboard.csv").open(encoding="utf-8-sig") as file:
         assert next(csv.DictReader(file))["target"] == "'=1+1,=2"
+
+
+def test_what_weakens_a_fit_is_said_again_on_resuming(recvet, tmp_path):
+    tables = builtin("itemknn"), builtin("embedding", "embeddings = false")
+    write_config(tmp_path, *tables, data='[data]\ncatalog = "films.csv"')
+    for _ in range(2):
+        assert "itemknn: There are no interactions" in recvet("benchmark", "--out", "out").out
+    assert not rows_of(tmp_path / "out")["embedding"]["cautions"]

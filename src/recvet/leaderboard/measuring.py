@@ -56,7 +56,8 @@ def measure(cell: Cell, stored: Stored, results: Results, leads: Mapping[str, Co
         samples[check] = [each.measurement.sample for each in judged]
     row = _row(cell, results.stopped, scores)
     row.folder, row.notices = "/".join(cell.folder.parts[-2:]), results.notices
-    if cell.plan.target.llm or results.fallbacks != Fallbacks():
+    row.cautions = stored.run.record.cautions
+    if cell.plan.target.most_llm_calls or results.fallbacks != Fallbacks():
         row.fallbacks = results.fallbacks if any(stored.run.observations.values()) else None
     return Measured(row, samples)
 

@@ -57,10 +57,12 @@ class Row(_Model):
     complete: bool
     stopped: str | None
     fallbacks: Fallbacks | None = None
-    """Only for a recommender that has an LLM, or that fell back."""
+    """Only for a recommender whose LLM works on its answers, or that fell back."""
     spending: Spending
     scores: dict[str, Score]
     notices: list[str] = []
+    cautions: list[str] = []
+    """Those of the notices that are about the data, the target and its fit."""
 
 
 class Column(_Model):

@@ -116,6 +116,7 @@ def _remarks_on(row: Row) -> Iterator[str]:
             yield f"{check} is skipped. {score.summary}"
         elif score.doubt and row.complete:
             yield f"† {check}: {score.doubt}"
+    yield from row.cautions
     if row.spending.has_older_answers:
         yield "Some answers were stored by an earlier run. Calls, cost and latency leave them out."
     if row.spending.cost is not None and (count := row.spending.calls_without_a_bill):

@@ -1,14 +1,14 @@
 """Recommenders that score every item, and can say what each history item added to a score."""
 
 from abc import abstractmethod
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
 from recvet.core.messages import Answer, Item, Request
-from recvet.recommenders.base import Builtin, Settings
+from recvet.recommenders.base import Builtin, Parts, Settings
 from recvet.recommenders.explaining import explain
 from recvet.recommenders.inventory import Mask, Past, Rows
 
@@ -36,6 +36,15 @@ class Taste(NamedTuple):
 class Ranker(Builtin):
     settings_model: ClassVar[type[Settings]] = RankerSettings
     reads: ClassVar[tuple[str, ...] | None] = READ_BY_ALL
+    needs_interactions: ClassVar[bool] = True
+
+    def __init__(self, settings: Any, parts: Parts) -> None:
+        super().__init__(settings, parts)
+        if self.needs_interactions and not self.inventory.popularity.any():
+            self.notices.append(
+                f"There are no interactions, so '{self.name}' only lists items in the order of "
+                "their ids. Set data.interactions, or use 'embedding'."
+            )
 
     @abstractmethod
     def scores(self, taste: Taste) -> Scores:

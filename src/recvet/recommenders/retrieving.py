@@ -39,7 +39,7 @@ class Retrieving(Builtin):
         # The LLM is there for this recommender. The retriever spends calls only if it is told to.
         lent = parts if own.asks_for_llm else replace(parts, llm=None)
         retriever = builtin_named(table["name"])(own, lent)
-        retriever.notices = self.notices
+        self.notices = retriever.notices
         assert isinstance(retriever, Ranker)
         self.retriever = retriever
 

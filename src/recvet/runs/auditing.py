@@ -54,6 +54,9 @@ class Audit:
                     stack.push_async_callback(target.close)
             store = stack.enter_context(Store(self._out))
             record, last = self._plan.record(), store.record()
+            if last is not None and last.design == record.design:
+                # Judging stored answers makes no fit, which would say these again.
+                record.cautions = last.cautions
             if self._plan.is_screen:
                 record.costs_of_a_pass = await costs_of_a_pass(self._plan)
             if last is not None and self._only_tolerances_changed(record, last):
@@ -104,6 +107,7 @@ class Audit:
             if collectors and self.budget.max_calls != 0:
                 await runner.fit(plan.training_data)
                 record.notices += [n for n in plan.target.notices if n not in record.notices]
+                record.cautions = plan.cautions()
             for collector in collectors.values():
                 tasks.append(asyncio.create_task(collector.collect(early_stop=early_stop)))
             await asyncio.gather(*tasks)

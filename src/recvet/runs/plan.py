@@ -106,8 +106,12 @@ class Plan:
         """Whoever may be called, by `Call.helper`."""
         return dict([(None, self.target), *self.helpers.items()])
 
+    def cautions(self) -> list[str]:
+        """The notices about the data and the target. A fit may add to them."""
+        return [*self.data.notices, *self.target.notices, *self._notices]
+
     def notices(self) -> list[str]:
-        notices = [*self.data.notices, *self.target.notices, *self._notices]
+        notices = self.cautions()
         if self.is_screen and self.setup.config.audit.checks is None:
             notices.append(
                 f"This is the quick screen: {len(self.skips)} of {len(CHECKS)} checks, on few "
@@ -141,6 +145,7 @@ class Plan:
             data=self.data.fingerprints,
             skips=self.skips,
             notices=self.notices(),
+            cautions=self.cautions(),
             **{name: getattr(self.scope, name) for name in _KNOWN_TO_CHECKS},
             narrowed=[
                 name

@@ -27,6 +27,8 @@ class Record(BaseModel):
     skips: dict[str, list[Skip]]
     """Every selected check, with what it could not probe."""
     notices: list[str] = []
+    cautions: list[str] = []
+    """Those of the notices that are about the data and the target, and not about the run."""
     stopped: str | None = None
     calls: Calls = Calls()
     usage: dict[str, int | None] = {}

@@ -30,6 +30,7 @@ class TextRanker(Ranker):
 
     settings_model: ClassVar[type[Settings]] = TextSettings
     reads = (*READ_BY_ALL, "user.profile", "messages")
+    needs_interactions = False
 
     @abstractmethod
     def affinity(self, taste: Taste) -> Scores:
