@@ -18,6 +18,7 @@ from recvet.data.dataset import Dataset
 from recvet.recommenders.agent.memory import Memory
 from recvet.recommenders.saving import read_manifest
 from recvet.runs.live import connect
+from recvet.targets.base import Target
 from recvet.targets.builtin import BuiltinTarget
 from recvet.targets.function import FunctionTarget
 from recvet.targets.function import Recommender as Function
@@ -39,6 +40,7 @@ class Recommender:
     def __init__(self, setup: Setup, data: Dataset, llm: LlmChoice) -> None:
         config = setup.target()
         assert isinstance(config, BuiltinConfig)
+        target: Target
         if callable(llm):
             function = setup.target("llm")
             assert isinstance(function, PythonConfig)

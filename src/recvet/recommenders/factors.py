@@ -1,6 +1,6 @@
 """Matrix factorisation for implicit feedback (Hu, Koren and Volinsky, 2008)."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
@@ -33,6 +33,7 @@ def lighter_ridge(usage: csr_array, settings: FactorSettings) -> Choice:
     """
     if "regularization" in settings.model_fields_set or not usage.nnz:
         return {}
+    values: Any
     if min(usage.shape) > _PATTERNS_KEPT:
         values = svds(usage, _PATTERNS_KEPT, return_singular_vectors=False, random_state=0)
     else:

@@ -115,7 +115,9 @@ class Group(Retrieving):
     def _given(self, member: User) -> dict[int | str, float | None]:
         """Where the data holds counts, only the request's own ratings are any."""
         stated = {self._key(item): item.rating for item in member.history}
-        return {**stated, **self.inventory.ratings_of(member)} if self.inventory.scale else stated
+        if self.inventory.scale:
+            stated.update(self.inventory.ratings_of(member).items())
+        return stated
 
     def _standings(self, request: Request, keys: list[int | str]) -> Floats:
         """Each item's place among the others for this member, from 0 to 1."""
