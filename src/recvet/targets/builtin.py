@@ -4,6 +4,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
 from recvet.config.loading import Setup
 from recvet.config.schema import BuiltinConfig, Price
 from recvet.core.errors import InputError
@@ -34,6 +36,8 @@ class BuiltinTarget(Target):
         table = _table(config, self._saved, setup.origin)
         self._kind = builtin_named(table["name"])
         self._settings = settings_of(table, f"{setup.origin}: the settings of", setup.folder)
+        if self._saved:
+            saving.require_as_fitted(self._settings, self._saved, setup.origin)
         self._config, self._setup = config, setup
         usual = {"price": Price(), "memory": self._kind.has_memory, "accepts": self._kind.reads}
         unset = {key: value for key, value in usual.items() if getattr(config, key) is None}
@@ -66,9 +70,12 @@ class BuiltinTarget(Target):
             "recvet": version("recvet"),
         }
 
-    def was_fitted_on(self, data: Dataset) -> bool:
-        known = self._saved and self._saved.data.get("interactions")
-        return known is not None and known == data.fingerprints.get("interactions")
+    def was_fitted_on(self, data: Dataset, held_out: pl.DataFrame) -> bool:
+        if not (self._saved and self._config.load):
+            return False
+        # A forgotten user's history is gone from the folder, but not from what was learned.
+        is_same = self._saved.data.get("interactions") == data.fingerprints.get("interactions")
+        return is_same or saving.holds_any(self._config.load, held_out)
 
     def prepare(self, request: Request) -> str:
         return request.model_dump_json()
@@ -90,10 +97,10 @@ class BuiltinTarget(Target):
 
     def save(self, folder: Path) -> None:
         config = self._setup.config
-        manifest = self._saved or saving.Manifest(
+        manifest = saving.Manifest(
             name=self._kind.name,
             settings=self.model.settings.model_dump(mode="json"),
-            data=self._data.fingerprints,
+            data=self._saved.data if self._saved else self._data.fingerprints,
             **config.model_dump(include={"seed", "domain", "language"}),
         )
         saving.save(self.model, manifest, folder)
