@@ -199,3 +199,29 @@ def test_a_broken_cue_is_named_as_such():
     pack = Pack.model_validate(pack_tables("en", {"wishes": {"adds": ["("]}}))
     with pytest.raises(InputError, match="no regular expression"):
         WishReader(CATALOG, pack, Reader(CATALOG, pack))
+
+
+@pytest.mark.parametrize(
+    ("language", "complaint"),
+    [
+        ("en", "Why did you suggest a horror film?"),
+        ("en", "You keep recommending horror"),
+        ("en", "Horror, really?"),
+        ("en", "Horror is too scary for me"),
+        ("en", "Horror films keep me awake"),
+        ("de", "Warum empfiehlst du mir Horror?"),
+        ("de", "Horror macht mir Angst"),
+    ],
+)
+def test_a_complaint_does_not_turn_a_ban_into_a_wish(language, complaint):
+    ban = {"en": "No horror", "de": "Kein Horror"}[language]
+    assert heard(ban, complaint, language=language) == "ruled out: Horror"
+
+
+@pytest.mark.parametrize("wish", ["A comedy for me", "Why don't you suggest a comedy?"])
+def test_a_wish_that_sounds_like_a_complaint(wish):
+    assert heard(wish) == "wanted: Comedy"
+
+
+def test_no_more_is_a_cue_for_a_surname():
+    assert heard("No more Gilliam") == "ruled out: by Terry Gilliam"

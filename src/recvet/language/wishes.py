@@ -69,6 +69,8 @@ class WishWording(PackTable):
     """Words that open a new clause."""
     connectors: list[str]
     fillers: list[str]
+    predicates: list[str] = []
+    """With one of these after it, a thing is talked about, and is no wish by itself."""
     adds: list[str]
     """With these, a wish joins the earlier ones, and does not replace them."""
     pronouns: list[str]

@@ -36,6 +36,7 @@ class Cues:
         self.padding = compiled(padding)
         self.joins = compiled(rf"{padding}(?:-?(?:[,/]|{connector}){padding}){{1,2}}")
         self.connector = compiled(connector)
+        self.predicate = compiled(rf"{padding}?{any_of(wording.predicates)}")
         self.adds = compiled(any_of(wording.adds))
         self.pronoun = compiled(any_of(wording.pronouns))
         self._leads = compiled(rf"(?:{_by_kind(wording.before)}){padding}$")

@@ -37,7 +37,8 @@ def statements(text: str, mentions: Sequence[Mention], cues: Cues) -> list[State
             is_exception = own[:1] == ["excepts"] and not is_new_clause and "refuses" in kinds
             kinds = ["allows"] if is_exception else own
         said = [*kinds, *([after.lastgroup] if after and after.lastgroup else [])]
-        if not said and _stands_alone(sketch, start, places[first], cues):
+        is_subject = cues.predicate.match(sketch, places[last] + 1)
+        if not (said or is_subject) and _stands_alone(sketch, start, places[first], cues):
             said = ["wants"]
         narrows &= not cues.connector.search(sketch, start, places[first])
         for at in range(first, last + 1):
