@@ -225,3 +225,10 @@ def test_a_wish_that_sounds_like_a_complaint(wish):
 
 def test_no_more_is_a_cue_for_a_surname():
     assert heard("No more Gilliam") == "ruled out: by Terry Gilliam"
+
+
+def test_a_listed_title_needs_no_year():
+    offer = "assistant", "1. Alice - Because of Platoon (1986).\n2. Heat\n3. Sabrina (1954)"
+    gone = left(Wishes()) - left(read(offer))
+    assert gone == {"Alice", "Platoon (1986)", "Heat (1995)", "Sabrina (1954)"}
+    assert heard(offer, "I hated the second one") == "ruled out: Heat (1995)"

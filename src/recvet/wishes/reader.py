@@ -49,6 +49,7 @@ class WishReader:
         ]
         # Each turn brings the whole conversation again.
         self._mentions = lru_cache(_REMEMBERED_TEXTS)(self._sure_mentions)
+        self._listed = lru_cache(_REMEMBERED_TEXTS)(self._listed_titles)
 
     def read(self, messages: Iterable[Message], start: Wishes = _NO_WISHES) -> Wishes:
         """Later words go before earlier ones. The assistant's set no rule, and only name titles."""
@@ -58,6 +59,7 @@ class WishReader:
             text = _plain(message.content)
             mentions = self._mentions(text)
             if message.role == "assistant":
+                mentions = _apart([*self._listed(text), *mentions])
                 for title in (each.trait for each in mentions if isinstance(each.trait, Title)):
                     rules = revised(rules, Statement("named", (title,), 0), "assistant", set())
                 topic = referring.topic_of(text, mentions)
@@ -84,6 +86,7 @@ class WishReader:
     def forget_texts(self) -> None:
         """Empty the cache, which holds users' words."""
         self._mentions.cache_clear()
+        self._listed.cache_clear()
 
     def _heed(
         self,
@@ -122,6 +125,11 @@ class WishReader:
             if not each.is_doubtful or is_listed or self._has_cue(text, each):
                 kept.append(each)
         return kept
+
+    def _listed_titles(self, text: str) -> list[Mention]:
+        """A year goes first, since it tells the meanings of a title apart."""
+        marked = (each for each in self._titles.marked(text) if each.trait)
+        return _apart([*marked, *self._titles.listed(text)])
 
     def _has_cue(self, text: str, mention: Mention) -> bool:
         """Only a creator is credited: "from Brazil" names no film."""

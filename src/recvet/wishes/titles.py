@@ -18,6 +18,8 @@ from recvet.wishes.traits import Title
 
 _YEAR = re.compile(r" *\(((?:18|19|20)\d\d)\)")
 _QUOTED = re.compile(r'["“„«»*]([^"“”„«»*\n]{1,200})["“”«»*](?! *\(\d{4}\))')
+_ENTRY = re.compile(r"^ *\d{1,3}[.)] +(\S.{0,200})", re.MULTILINE)
+_END_OF_A_TITLE = re.compile(r" [-–—] |\s*$")
 _COUNT = re.compile(r"\d{1,3}")
 _MOST_WORDS = 16
 _LONGEST_TITLE = 200
@@ -44,6 +46,16 @@ class TitleSpotter:
         for quoted in _QUOTED.finditer(text):
             if items := self._reader.items_named(quoted[1]):
                 yield Mention(*quoted.span(), _title(quoted[1].rstrip(",."), items))
+
+    def listed(self, text: str) -> Iterator[Mention]:
+        """Those that open an entry of a numbered list, where even the plainest is a title."""
+        for entry in _ENTRY.finditer(text):
+            for end in reversed(list(_END_OF_A_TITLE.finditer(entry[1]))):
+                written = entry[1][: end.start()]
+                if items := self._reader.items_named(written):
+                    start = entry.start(1)
+                    yield Mention(start, start + len(written), _title(written, items))
+                    break
 
     def plain(self, text: str) -> Iterator[Mention]:
         words = list(WORD.finditer(text))
