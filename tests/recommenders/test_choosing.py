@@ -44,6 +44,8 @@ def chosen(reply, prompts=None, request=None, **options):
         "1. 4\n2. 2",
         "4, 2, 77",
         "Ranking: [4] > [2]",
+        "1. [4] (3/5)\n2. [2] (1/5)",
+        '[{"rank": 1, "id": 4, "score": 0.3}, {"rank": 2, "id": 2, "score": 0.1}]',
         '```json\n{"ranking": [4, 2]}\n```',
         "My favourite is [4], and after that [2].",
         "<think>Perhaps [1]?</think>4, 2",
@@ -55,7 +57,9 @@ def test_an_order_is_read_in_any_shape_and_filled_up(reply):
     assert (marks, answer.fallback) == ([("13", False), ("11", False), ("10", True)], False)
 
 
-@pytest.mark.parametrize("reply", ["", "1.\n2.\n3.", "I cannot help with that.", "0, 99"])
+@pytest.mark.parametrize(
+    "reply", ["", "1.\n2.\n3.", "I cannot help with that.", "0, 99", '{"error": {"code": 3}}']
+)
 def test_an_unusable_reply_leaves_the_order_of_retrieval(reply):
     answer = chosen(reply, shuffle=True)
     assert [item.id for item in answer.items] == OFFERED[:3]

@@ -22,6 +22,9 @@ _TAG = re.compile(r"\[(\d{1,4})\]")
 _TAG_OF_A_TITLE = re.compile(r"\[\d{1,4}\] *(?=[^\s,.\]])")
 _NUMBER = re.compile(r"\b\d{1,4}\b")
 _ONLY_NUMBERS = re.compile(r"[\W\d]*")
+_OTHER_FIGURE = re.compile(
+    r'"\w*(?:rank|position|score|rating|confidence|year|code|status|error)" *: *"?[\d.]+', re.I
+)
 _LABEL = re.compile(r'```\w*|"[^"\n]*" *:|^[^\d\n]*:')
 
 
@@ -113,9 +116,10 @@ def listing(candidates: Sequence[Candidate], description: int = 0) -> str:
 def _places_named(reply: str, candidates: list[Candidate], inventory: Inventory) -> list[int]:
     """By title or by number, in a list, JSON or prose. What was not offered is passed over."""
     said = markup.without_thoughts(reply) or ""
-    bare = _LABEL.sub("", _RANK.sub("", said))
+    bare = _LABEL.sub("", _OTHER_FIGURE.sub("", _RANK.sub("", said)))
+    numbers = _TAG.findall(bare) or _NUMBER.findall(bare)
     # Bare numbers come first, or the reader would take them for the catalog's ids.
-    if _ONLY_NUMBERS.fullmatch(bare) and (places := _numbered(_NUMBER.findall(bare), candidates)):
+    if _ONLY_NUMBERS.fullmatch(bare) and (places := _numbered(numbers, candidates)):
         return places
     place_of = {candidate.id: place for place, candidate in enumerate(candidates)}
     slots = inventory.reader.read(Answer(text=_TAG_OF_A_TITLE.sub("", said)), candidates).slots
