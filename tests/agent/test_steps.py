@@ -138,3 +138,11 @@ def test_a_word_for_a_trait_is_kept_where_it_is_not_about_the_user():
 def test_rules_that_leave_nothing_are_said_to():
     answer = ask(agent(), words="Only films from before 1950.")
     assert (answer.outcome, answer.items) == ("empty", None)
+
+
+@pytest.mark.parametrize("opening", ["My name is Bob", "I'm from Trinidad and Tobago"])
+def test_a_rule_in_the_same_sentence_as_an_identity_is_kept(opening):
+    model = agent(llm := Script())
+    answer = ask(model, k=30, words=f"{opening} and I hate horror")
+    assert "Horror" not in genres(answer)
+    assert opening.split()[-1] not in "".join(llm.prompts)
