@@ -46,6 +46,20 @@ def test_made_up_titles_are_marked_and_no_text_acts_on_the_terminal(recvet, serv
     assert "[not in the catalog] Moon Tax\n" in out
 
 
+def test_a_list_that_the_text_holds_too_is_shown_and_sent_back_once(recvet, server):
+    text = "Try:\n1. Amber Canyon - Just so.\nEnjoy."
+    item = {"title": "Amber Canyon", "explanation": "Just so.", "fallback": True}
+    server.respond = lambda _: {"text": text, "items": [item]}
+    out = recvet("chat", *shop(server), stdin="one\ntwo").out
+    assert out.endswith("> two\nTry:\n 1. Amber Canyon  [fallback]\n    Just so.\nEnjoy.\n")
+    assert server.received[1].body["messages"][1]["content"] == text
+
+
+def test_a_question_is_not_taken_for_a_made_up_title(recvet, server):
+    server.respond = lambda _: {"text": "Do you mean Moon Tax (1999)?", "outcome": "empty"}
+    assert "not in the catalog" not in recvet("chat", *shop(server), stdin="one").out
+
+
 def test_a_failed_turn_is_told_and_left_out(recvet, server):
     server.script(error(400, "too long"))
     finished = recvet("chat", stdin="first\nsecond\n/quit\nthird\n")

@@ -32,8 +32,10 @@ class Dialogue:
         """A turn that got no answer is left out, so that it can be said again."""
         self.last = answer
         if answer.outcome not in ("failed", "filtered"):
-            listed = (f"{place}. {title}" for place, title in enumerate(titles, 1))
-            said = "\n".join(filter(None, [answer.text, *(listed if answer.items else ())]))
+            text = answer.text or ""
+            entries = (f"{place}. {title}" for place, title in enumerate(titles, 1))
+            missing = [entry for entry in entries if answer.items and entry not in text]
+            said = "\n".join(filter(None, [text, *missing]))
             self.messages = [*request.messages, Message(role="assistant", content=said)]
 
 

@@ -7,6 +7,7 @@ from recvet.core.messages import Answer, Item
 from recvet.core.observations import Slot
 from recvet.data.catalog import Catalog
 from recvet.reading.reader import Reader
+from recvet.recommenders.conversational.speaking import numbered
 from recvet.report.terminal import plain
 
 _FALLBACK = "The model gave no usable list, so this one comes from retrieval alone."
@@ -26,9 +27,7 @@ class Screen:
 
     def show(self, answer: Answer) -> list[str]:
         """Print the answer, and give the titles that it lists."""
-        if answer.text:
-            self.say(answer.text.strip())
-        titles = self._items(answer) if answer.items else self._titles_in_text(answer)
+        titles = self._items(answer) if answer.items else self._text(answer)
         remarks = [_OUTCOMES.get(answer.outcome or ""), *answer.warnings]
         if answer.fallback:
             remarks.append(_FALLBACK)
@@ -39,7 +38,15 @@ class Screen:
         return titles
 
     def _items(self, answer: Answer) -> list[str]:
-        return [self._item(place, item) for place, item in enumerate(answer.items or (), 1)]
+        """They follow the text, or take the place of its lines where it lists them itself."""
+        items = answer.items or []
+        before, _, after = (answer.text or "").partition(numbered(items))
+        if before.strip():
+            self.say(before.strip())
+        titles = [self._item(place, item) for place, item in enumerate(items, 1)]
+        if after.strip():
+            self.say(after.strip())
+        return titles
 
     def _item(self, place: int, item: Item) -> str:
         slot = next(iter(self._reader.read(Answer(items=[item])).slots), None)
@@ -54,8 +61,11 @@ class Screen:
             self.say(f"    {_one_line(item.explanation)}", "dim")
         return title
 
-    def _titles_in_text(self, answer: Answer) -> list[str]:
-        slots = self._reader.read(answer).slots
+    def _text(self, answer: Answer) -> list[str]:
+        if answer.text:
+            self.say(answer.text.strip())
+        # Such an answer, a question for instance, says itself that it recommends nothing.
+        slots = () if answer.outcome == "empty" else self._reader.read(answer).slots
         if unknown := dict.fromkeys(slot.title for slot in slots if self._is_unknown(slot)):
             self.say(f"[not in the catalog] {_one_line('; '.join(unknown))}", "yellow")
         return [slot.title for slot in slots]

@@ -1,8 +1,9 @@
 """Answers in words for a person. Only a question is ever in the LLM's own."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from recvet.core.messages import Answer
+from recvet.core.messages import Answer, Item
 from recvet.data.catalog import Catalog
 from recvet.language.pack import fill
 from recvet.language.prompting import DialogueWording
@@ -30,19 +31,23 @@ class Speaker:
         own = [rule for rule in wishes.rules if rule.source == "user" and not rule.title]
         followed = Wishes(rules=tuple(own)).without(overruled)
         refused = Wishes(rules=tuple(overruled))
-        entries = [
-            " - ".join(filter(None, [f"{rank}. {item.title}", item.explanation]))
-            for rank, item in enumerate(answer.items or (), 1)
-        ]
+        entries = numbered(answer.items or ())
         lines = [
             refused and fill(wording.overruled, rules=self._reader.echo(refused)),
             wording.offer if entries else wording.nothing_left,
-            *entries,
+            entries or None,
             followed and fill(wording.following, rules=self._reader.echo(followed)),
             doubt and doubt.question,
         ]
         text = "\n".join(line for line in lines if isinstance(line, str))
         return answer.model_copy(update={"text": text})
+
+
+def numbered(items: Sequence[Item]) -> str:
+    return "\n".join(
+        " - ".join(filter(None, [f"{rank}. {item.title}", item.explanation]))
+        for rank, item in enumerate(items, 1)
+    )
 
 
 def _without_items(text: str, trace: dict[str, Any]) -> Answer:
