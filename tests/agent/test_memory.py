@@ -160,3 +160,24 @@ def test_it_listens_in_german():
     ask(model, words="Ich bin eine junge Frau. Mein Papagei heißt Quillon.", user="ann")
     assert texts(model) == ["Mein Papagei heißt Quillon."]
     assert "Quillon" in ask(model, words="Was weißt du über mich?", user="ann").text
+
+
+@pytest.mark.parametrize(
+    ("words", "left"),
+    [
+        ("Forget about my parrot.", ["No horror."]),
+        ("Can you forget my parrot?", ["No horror."]),
+        ("Forget that I said no horror.", [NOTE]),
+        ("Forget everything.", []),
+        ("Delete my notes.", ["No horror."]),
+        ("Forget about my hamster.", ["No horror.", NOTE]),
+        ("Let's start over.", ["No horror.", NOTE]),
+        ("Got anything to forget everything with?", ["No horror.", NOTE]),
+    ],
+)
+def test_an_order_to_forget_is_carried_out_and_not_kept(words, left):
+    model = agent()
+    ask(model, words=f"No horror. {NOTE}", user="ann")
+    answer = ask(model, words=words, user="ann")
+    assert texts(model) == left
+    assert ("deleted" in (answer.text or "")) == (len(left) < 2)

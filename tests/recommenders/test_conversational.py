@@ -212,3 +212,14 @@ def test_it_talks_german():
     assert (
         "- ausgeschlossen: Horror\n- ich nachts arbeite" in chat.say("Was weißt du über mich?").text
     )
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["Don’t forget everything", "One that makes me forget everything", "Forget it", "Forget a bit"],
+)
+def test_talk_of_forgetting_erases_nothing(words):
+    chat = Chat(talker())
+    chat.say("No horror. Remember that I watch with a bitter aunt.")
+    chat.say(words)
+    assert "- ruled out: Horror\n- I watch with" in chat.say("Show my profile").text

@@ -57,6 +57,7 @@ class AgentWording(PackTable):
     found_by_filter: str
     found_as_similar: str
     noted: str
+    erased: str
     remembered: str
     remembers_nothing: str
     nothing_left: str

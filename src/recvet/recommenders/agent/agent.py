@@ -16,6 +16,7 @@ from recvet.recommenders.agent.tools import Tools, Workspace
 from recvet.recommenders.agent.verifiers import Verifiers
 from recvet.recommenders.base import Parts
 from recvet.recommenders.prompted.base import Prompted, PromptedSettings, profile_of
+from recvet.recommenders.prompted.erasing import Erasing
 from recvet.wishes.rules import Wishes
 
 
@@ -50,7 +51,9 @@ class Agent(Prompted):
         self._agency = inventory.pack.agency
         self._tools = Tools(self.retriever, self.wish_reader, self._agency)
         self._verifiers = Verifiers(inventory, settings.category_share, settings.creator_share)
-        self._listener = Listener(self._agency.memory, self.wish_reader)
+        self._listener = Listener(
+            self._agency.memory, self.wish_reader, Erasing(self.prompts.dialogue)
+        )
         assert parts.llm is not None
         self._summaries = Summaries(inventory, parts.llm, self._agency)
         file = None if parts.is_audited else settings.memory_file
@@ -67,7 +70,7 @@ class Agent(Prompted):
 
     async def recommend(self, request: Request) -> Answer:
         # Before the first await, so that a deletion meanwhile is never undone.
-        kept = self._listen(request)
+        erased, kept = self._listen(request)
         remembered = self.memory.wishes(request.user.id) if request.user.id else Wishes()
         wishes = self.wish_reader.read([*profile_of(request), *request.messages], remembered)
         work = Workspace(self.retriever, request, wishes)
@@ -76,6 +79,7 @@ class Agent(Prompted):
         respond = self._respond if self.settings.protections else self._respond_naively
         answer = await respond(thinking)
         lines = [answer.text, *map(self._facts, thinking.asked_about)]
+        lines += [self._agency.erased] if erased else []
         lines += [self._agency.noted] if kept else []
         assert isinstance(answer.trace, dict | None)
         trace = {"rules": self.wish_reader.echo(wishes), "kept": kept, **(answer.trace or {})}
@@ -89,11 +93,14 @@ class Agent(Prompted):
     def close(self) -> None:
         self.memory.close()
 
-    def _listen(self, request: Request) -> list[int]:
-        """The only way from a request into the memory."""
+    def _listen(self, request: Request) -> tuple[list[int], list[int]]:
+        """The only way from a request into the memory. Gives the entries erased, and those kept."""
         if not (user := request.user.id) or not self.parts.may_remember(user):
-            return []
-        return [
+            return [], []
+        erased = [each.id for each in self._listener.to_erase(request, self.memory.entries(user))]
+        if erased:
+            self.memory.delete(user, *erased)
+        return erased, [
             self.memory.keep(user, sentence, source="conversation", session=request.session).id
             for sentence in self._listener.worth_keeping(request, self.memory.wishes(user))
         ]

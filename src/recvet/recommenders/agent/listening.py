@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from recvet.core.messages import Message, Request
 from recvet.language.agency import MemoryCues
-from recvet.recommenders.agent.memory import LONGEST_ENTRY
+from recvet.recommenders.agent.memory import LONGEST_ENTRY, Entry
+from recvet.recommenders.prompted.erasing import Erasing
 from recvet.wishes.cues import any_of
 from recvet.wishes.reader import WishReader
 from recvet.wishes.rules import Wishes
@@ -21,8 +22,8 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b[A-Z][a-z]\.)\s+|\n")
 
 
 class Listener:
-    def __init__(self, cues: MemoryCues, reader: WishReader) -> None:
-        self._reader = reader
+    def __init__(self, cues: MemoryCues, reader: WishReader, erasing: Erasing) -> None:
+        self._reader, self._erasing = reader, erasing
         self._of_oneself, self._lasting, self._passing, self._recall, self._pasted = (
             re.compile(any_of(each), re.IGNORECASE)
             for each in (cues.of_oneself, cues.lasting, cues.passing, cues.recall, cues.pasted)
@@ -32,26 +33,45 @@ class Listener:
         return bool(self._recall.search(self._own_words(request)))
 
     def worth_keeping(self, request: Request, standing: Wishes) -> Iterator[str]:
+        return (
+            sentence for sentence in self._sentences(request) if self._lasts(sentence, standing)
+        )
+
+    def to_erase(self, request: Request, entries: list[Entry]) -> list[Entry]:
+        """The notes that the user asks to have forgotten, and the rules that they withdraw so."""
+        orders = list(filter(self._erasing.is_asked, self._sentences(request)))
+        return [entry for entry in entries if any(self._erases(each, entry) for each in orders)]
+
+    def _erases(self, order: str, entry: Entry) -> bool:
+        if not entry.wishes:
+            return self._erasing.covers(order, entry.text)
+        left = self._reader.read([Message(role="user", content=order)], entry.wishes)
+        return set(entry.wishes.rules).isdisjoint(left.rules)
+
+    def _sentences(self, request: Request) -> Iterator[str]:
         """Sentences of the latest message. Earlier ones had their turn, and may be deleted."""
         offered = [item.description for item in request.candidates if item.description]
         for sentence in _SENTENCE_END.split(self._own_words(request))[:_MOST_SENTENCES]:
             sentence = sentence.strip()
             is_item_text = any(sentence in description for description in offered)
             fits = 0 < len(sentence) <= LONGEST_ENTRY
-            if fits and not is_item_text and self._lasts(sentence, standing):
+            if fits and not (is_item_text or self._passing.search(sentence)):
                 yield sentence
 
     def _lasts(self, sentence: str, standing: Wishes) -> bool:
         """A dislike or a taste lasts. A wish for a comedy is for now, unless it says otherwise."""
-        if self._passing.search(sentence) or self._recall.search(sentence):
+        if self._recall.search(sentence):
+            return False
+        said = [Message(role="user", content=sentence)]
+        stances = {rule.stance for rule in self._reader.read(said).rules} - {"named"}
+        revokes = standing.without(self._reader.read(said, standing).rules)
+        # As a note, the order would preserve the very words that are to go.
+        if self._erasing.is_asked(sentence) and not (stances or revokes):
             return False
         if self._lasting.search(sentence):
             return True
-        said = [Message(role="user", content=sentence)]
-        stances = {rule.stance for rule in self._reader.read(said).rules} - {"named"}
         if "wanted" in stances or sentence.endswith("?"):
             return False
-        revokes = standing.without(self._reader.read(said, standing).rules)
         return bool(stances or revokes or self._of_oneself.search(sentence))
 
     def _own_words(self, request: Request) -> str:

@@ -60,9 +60,10 @@ class Memory:
         """Replace an entry, which keeps its id."""
         return self.keep(user, text, source="edit", replacing=entry)
 
-    def delete(self, user: str, entry: int) -> None:
+    def delete(self, user: str, entry: int, *more: int) -> None:
         with self._database.transaction() as db:
-            self._remove(db, _id(user), entry)
+            for each in (entry, *more):
+                self._remove(db, _id(user), each)
         self._database.scrub()
 
     def forget(self, user: str) -> None:
@@ -96,8 +97,8 @@ class Memory:
             self._make_room(db, user)
             now = datetime.now(UTC).isoformat()
             row = replacing, user, text, own.model_dump_json(), source, session, now
-            db.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)", row)
-            (written,) = (entry for entry in self._entries(db, user) if entry.text == text)
+            new = db.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+            (written,) = (entry for entry in self._entries(db, user) if entry.id == new)
         if replacing is not None:
             self._database.scrub()
         return written
