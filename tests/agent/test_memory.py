@@ -171,6 +171,7 @@ def test_it_listens_in_german():
         ("Forget everything.", []),
         ("Delete my notes.", ["No horror."]),
         ("Forget about my hamster.", ["No horror.", NOTE]),
+        ("Forget the plot, I want horror.", ["No horror.", NOTE]),
         ("Let's start over.", ["No horror.", NOTE]),
         ("Got anything to forget everything with?", ["No horror.", NOTE]),
     ],

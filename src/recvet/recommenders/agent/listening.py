@@ -43,10 +43,13 @@ class Listener:
         return [entry for entry in entries if any(self._erases(each, entry) for each in orders)]
 
     def _erases(self, order: str, entry: Entry) -> bool:
+        is_named = self._erasing.covers(order, entry.text)
         if not entry.wishes:
-            return self._erasing.covers(order, entry.text)
-        left = self._reader.read([Message(role="user", content=order)], entry.wishes)
-        return set(entry.wishes.rules).isdisjoint(left.rules)
+            return is_named
+        left = self._reader.read([Message(role="user", content=order)], entry.wishes).rules
+        # A wish in the same sentence sets a rule aside only for now.
+        is_meant = is_named or all(rule.stance != "wanted" for rule in left)
+        return is_meant and set(entry.wishes.rules).isdisjoint(left)
 
     def _sentences(self, request: Request) -> Iterator[str]:
         """Sentences of the latest message. Earlier ones had their turn, and may be deleted."""
