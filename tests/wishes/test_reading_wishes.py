@@ -62,6 +62,7 @@ def left(wishes):
         ("i don’t really like scary movies", "ruled out: Horror"),
         ("Anything but horror", "ruled out: Horror"),
         ("Horror isn't my thing.", "ruled out: Horror"),
+        ("Horror is far too scary", "ruled out: Horror"),
         ("Horror? No thanks.", "ruled out: Horror"),
         ("Leave horror out of it", "ruled out: Horror"),
         ("No horror tonight, although I love horror", "ruled out: Horror"),

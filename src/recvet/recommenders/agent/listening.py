@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import product
 
 from recvet.core.messages import Message, Request
 from recvet.language.agency import MemoryCues
@@ -48,8 +49,11 @@ class Listener:
             return is_named
         left = self._reader.read([Message(role="user", content=order)], entry.wishes).rules
         # A wish in the same sentence sets a rule aside only for now.
-        is_meant = is_named or all(rule.stance != "wanted" for rule in left)
-        return is_meant and set(entry.wishes.rules).isdisjoint(left)
+        is_set_aside = any(
+            new.stance == "wanted" and (old.stance == "wanted" or old.overlaps(new.traits))
+            for new, old in product(left, entry.wishes.rules)
+        )
+        return (is_named or not is_set_aside) and set(entry.wishes.rules).isdisjoint(left)
 
     def _sentences(self, request: Request) -> Iterator[str]:
         """Sentences of the latest message. Earlier ones had their turn, and may be deleted."""
