@@ -118,6 +118,7 @@ def test_english(words, meaning):
         ("Alles außer Kriegsfilme", "ruled out: War"),
         ("Keine Dramen, sondern eine Komödie", "ruled out: Drama; wanted: Comedy"),
         ("Ich suche etwas Lustiges aus den 90ern", "wanted: Comedy; wanted: from 1990 to 1999"),
+        ("Keine Komo\u0308dien", "ruled out: Comedy"),
         ("Nichts vor 1990", "ruled out: from 1989 or earlier"),
         ("Nur Filme ab 2000", "wanted: from 2000 or later"),
         ("Nichts von Michael Mann", "ruled out: by Michael Mann"),

@@ -1,6 +1,7 @@
 """From a conversation to the wishes that stand at its end."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
@@ -139,7 +140,7 @@ class WishReader:
 
 
 def _plain(text: str) -> str:
-    return _SPACES.sub(" ", text.translate(_PLAIN))
+    return _SPACES.sub(" ", unicodedata.normalize("NFC", text).translate(_PLAIN))
 
 
 def _apart(mentions: list[Mention]) -> list[Mention]:
