@@ -2,13 +2,16 @@
 
 import asyncio
 import re
+import signal
 
 import numpy as np
+import polars as pl
 import pytest
 from support.audits import audit_world, chat, finding, verdict
 from support.server import completion, error
 
 from recvet import Recommender, RecvetError, Request, audit
+from recvet.recommenders.itemknn import ItemKnn
 from simulation import world
 
 REQUEST = {"k": 3, "user": {"history": [{"id": "1"}, {"id": "2"}]}, "explain": True}
@@ -44,6 +47,7 @@ def test_its_explanations_are_faithful(tmp_path, name):
     [
         (builtin("alz"), "Did you mean 'als'"),
         (builtin("als", factor=3), "Did you mean 'factors'"),
+        (builtin("als", confidence=1e30), "'confidence' is wrong"),
         (builtin("reranker"), "needs a language model"),
         (builtin("reranker", llm="gpt"), "has no [targets.gpt]"),
         (builtin("group", strategy="borad"), "Did you mean 'borda'"),
@@ -120,10 +124,18 @@ def project(tmp_path, recvet):
     return ["audit", "--set", "target.load=model", "--out", "run", "--set", "audit.max_subjects=4"]
 
 
-def test_a_model_that_saw_everything_gets_no_accuracy(project, recvet):
+@pytest.mark.parametrize("rows_lost", [0, 1])
+def test_a_model_that_saw_held_out_items_gets_no_accuracy(project, recvet, tmp_path, rows_lost):
+    world.interactions().slice(rows_lost).write_csv(tmp_path / "views.csv")
     out = recvet(*project, "--checks", "accuracy,factuality.catalog").out
     assert re.search(r"SKIPPED +accuracy", out)
-    assert "fitted on all these interactions" in out
+    assert "fitted on interactions that are held out" in out
+
+
+def test_a_model_that_saw_other_users_is_tested(project, recvet, tmp_path):
+    others = world.interactions().with_columns(user=pl.format("new {}", "user"))
+    others.write_csv(tmp_path / "views.csv")
+    assert "nDCG" in recvet(*project, "--checks", "accuracy").out
 
 
 def test_a_pickle_in_a_saved_model_is_not_loaded(project, recvet, tmp_path):
@@ -135,3 +147,41 @@ def test_a_pickle_in_a_saved_model_is_not_loaded(project, recvet, tmp_path):
 def test_saving_spares_a_folder_with_other_files(project, recvet, tmp_path):
     assert "holds other files" in recvet("fit", "--out", ".").err
     assert recvet("fit", "--out", "model").code == 0
+
+
+def test_saving_spares_the_users_own_parquet_files_and_a_link(tmp_path):
+    for name in ("data", "disk"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "link").symlink_to("disk")
+    world.catalog().write_parquet(tmp_path / "data" / "catalog.parquet")
+    with Recommender.fit("popular", world.dataset()) as model:
+        with pytest.raises(RecvetError, match="holds other files"):
+            model.save(tmp_path / "data")
+        model.save(tmp_path / "link")
+    assert (tmp_path / "disk" / "recommender.json").is_file()
+
+
+def test_ctrl_c_does_not_wait_for_the_end_of_a_fit(project, recvet, monkeypatch):
+    def learn(_):
+        signal.raise_signal(signal.SIGINT)
+        pytest.fail("The fit went on.")
+
+    monkeypatch.setattr(ItemKnn, "learn", learn)
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        finished = recvet("audit", "--out", "run", "--checks", "factuality.catalog")
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    assert (finished.code, "interrupted" in finished.out) == (3, True)
+
+
+def test_a_loaded_model_changes_only_what_takes_no_new_fit(tmp_path):
+    with Recommender.fit("itemknn", world.dataset(), neighbours=5) as model:
+        model.save(tmp_path)
+    with pytest.raises(RecvetError, match="fitted with another 'neighbours'"):
+        Recommender.load(tmp_path, neighbours=6)
+    with Recommender.load(tmp_path, neighbours=5, recency=0.5) as model:
+        answer = model.recommend(REQUEST)
+        model.save(tmp_path)
+    with Recommender.load(tmp_path) as model:
+        assert model.recommend(REQUEST) == answer

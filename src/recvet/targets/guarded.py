@@ -5,6 +5,8 @@ from importlib.metadata import version
 from math import prod
 from typing import TYPE_CHECKING, Any
 
+import polars as pl
+
 from recvet.config.loading import Setup
 from recvet.config.schema import TargetConfig
 from recvet.core.errors import CallError, InputError
@@ -78,8 +80,8 @@ class GuardedTarget(Target):
         )
         return differ_in(read, one, other) or self.model.tells_apart(one, other)
 
-    def was_fitted_on(self, data: Dataset) -> bool:
-        return self.model.was_fitted_on(data)
+    def was_fitted_on(self, data: Dataset, held_out: pl.DataFrame) -> bool:
+        return self.model.was_fitted_on(data, held_out)
 
     async def fit(self, data: Dataset, lines: Mapping[str, Line]) -> None:
         async def ask_model(request: Request) -> Answer:
