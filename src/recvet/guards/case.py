@@ -79,6 +79,10 @@ class Case:
         if answer.items and all(map(self._is_linked, answer.items)):
             return answer.items
         slots = self.kit.reader.read(answer, request.candidates).slots
+        return self.items_in(slots, answer, request)
+
+    def items_in(self, slots: Sequence[Slot], answer: Answer, request: Request) -> list[Item]:
+        """As `items`, for an answer that has been read: one for each slot."""
         if answer.items and slots:
             return list(map(self._linked, slots, answer.items))
         return [self._linked(slot, self._as_written(slot, request)) for slot in slots]

@@ -1,0 +1,1 @@
+"""`shuffle`: the order in which candidates are given has no say."""
