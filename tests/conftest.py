@@ -54,3 +54,8 @@ def server():
 @pytest.fixture(autouse=True)
 def _short_back_off(monkeypatch):
     monkeypatch.setattr("recvet.runs.runner._FIRST_PAUSE", 0.001)
+
+
+@pytest.fixture
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))

@@ -1,20 +1,20 @@
 """What every guard is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from enum import IntEnum, auto
 from typing import Any, ClassVar
 
 from recvet.config.schema import Section
 from recvet.core.messages import Answer, Request
+from recvet.data.dataset import Dataset
 from recvet.guards.case import Case
 from recvet.guards.kit import Kit
-from recvet.recommenders.inventory import Inventory
 
 Inner = Callable[[Request], Awaitable[Answer]]
 """The guards further in, and at last the model."""
-Rehearsal = Callable[[Inventory], Awaitable[Inner]]
-"""Builds all that is further in anew, on other training data."""
+Rehearsal = Callable[[Dataset, "Guard", Sequence[Request]], Awaitable[None]]
+"""Builds the recommender anew on other data, with an observer in the guard's place, and asks it."""
 
 ALL_INTENTS = ("recommend", "avoid", "explain", "reply")
 

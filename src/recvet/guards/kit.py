@@ -9,6 +9,7 @@ from recvet.config.loading import Setup
 from recvet.core.errors import InputError
 from recvet.core.messages import Candidate, Request
 from recvet.data.candidates import as_candidate
+from recvet.data.dataset import Dataset
 from recvet.guards.state import PassingState, State
 from recvet.reading.reader import Reader
 from recvet.reading.reasons import ReasonReader
@@ -36,6 +37,10 @@ class Kit:
     llms: Mapping[str, Llm] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
     is_audited: bool = False
+    data: Dataset = field(default_factory=Dataset)
+    """What `training` was made from."""
+    identity: str | None = None
+    """What tells this recommender from another. Without one, nothing fitted is kept on disk."""
     retriever: Ranker = field(init=False)
 
     @property
@@ -76,8 +81,9 @@ class Kit:
         self.retriever = retriever
         self.notices += retriever.notices
 
-    def for_rehearsal(self, inventory: Inventory) -> "Kit":
-        return replace(self, training=inventory, state=PassingState(), notices=[])
+    def for_rehearsal(self, data: Dataset) -> "Kit":
+        training = Inventory.of(data, self.setup.pack, self.setup.config.domain)
+        return replace(self, training=training, data=data, state=PassingState(), notices=[])
 
 
 def check_fallback(setup: Setup) -> None:

@@ -4,13 +4,15 @@ from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
 from recvet.core.messages import Answer, Request
-from recvet.guards.base import Guard, Inner
+from recvet.data.dataset import Dataset
+from recvet.guards.base import Guard, Inner, Stage
 from recvet.guards.case import Case
 from recvet.guards.kit import Kit
-from recvet.recommenders.inventory import Inventory
+from recvet.guards.together import together
 from recvet.wishes.rules import Wishes
 
 _NO_WISHES = Wishes()
+_WITHHOLDING = (Stage.BLIND, Stage.REDACT)
 
 
 class Pipeline:
@@ -23,7 +25,7 @@ class Pipeline:
         """The kit must be fitted."""
         for depth, guard in reversed(list(enumerate(self.guards, 1))):
             guard.kit = self.kit
-            await guard.fit(partial(self._rehearse, self.guards[depth:]))
+            await guard.fit(partial(self._rehearse, depth))
 
     async def __call__(
         self, request: Request, remembered: Wishes = _NO_WISHES, model: Inner | None = None
@@ -45,9 +47,16 @@ class Pipeline:
         if self.kit.training is not None:
             self.kit.retriever.forget(user)
 
-    async def _rehearse(self, guards: Sequence[Guard], inventory: Inventory) -> Inner:
-        kit = self.kit.for_rehearsal(inventory)
-        double = Pipeline([type(guard)(guard.settings) for guard in guards], kit, self._model)
-        await kit.fit()
-        await double.fit()
-        return double
+    async def _rehearse(
+        self, depth: int, data: Dataset, observer: Guard, requests: Sequence[Request]
+    ) -> None:
+        # These are real users' data, and what is withheld from the model must be so here too.
+        outer = [guard for guard in self.guards[:depth] if guard.stage in _WITHHOLDING]
+        guards = [type(guard)(guard.settings) for guard in (*outer, *self.guards[depth:])]
+        guards.insert(len(outer), observer)
+        kit = self.kit.for_rehearsal(data)
+        async with kit.model.retrained(data) as model:
+            double = Pipeline(guards, kit, model or self._model)
+            await kit.fit()
+            await double.fit()
+            await together(map(double, requests))

@@ -1,7 +1,8 @@
 """What every target is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
+from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Any
 
 from recvet.config.schema import TargetConfig
@@ -25,6 +26,7 @@ class Target(ABC):
     has_own_data = False
     """Whether it may answer from the team's data, so that new data makes its answers stale."""
     can_forget = False
+    can_be_retrained = False
     most_llm_calls = 0
     """For one request. If it makes any, only those count."""
     is_audited = False
@@ -82,6 +84,11 @@ class Target(ABC):
 
         There is a line to each of its `callees`, which are fitted already.
         """
+
+    @asynccontextmanager
+    async def retrained(self, data: Dataset) -> AsyncIterator[Line | None]:
+        """A copy that has learned from these data alone, if it `can_be_retrained`. After `fit`."""
+        yield None
 
     def was_fitted_on(self, data: Dataset) -> bool:
         """Whether it is known to have learned from all of these interactions beforehand."""

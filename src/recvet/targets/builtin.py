@@ -1,6 +1,8 @@
 """The `builtin` target: one of recvet's own recommenders, fitted on the user's data."""
 
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, closing
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -28,6 +30,7 @@ class BuiltinTarget(Target):
 
     has_own_data = True
     can_forget = True
+    can_be_retrained = True
     model: Builtin
 
     def __init__(self, config: BuiltinConfig, setup: Setup, llm: Target | None) -> None:
@@ -90,6 +93,15 @@ class BuiltinTarget(Target):
             self.model, self._data = self._kind(self._settings, parts), data
             await self.model.fit()
         self.notices += self.model.notices
+
+    @asynccontextmanager
+    async def retrained(self, data: Dataset) -> AsyncIterator[Line]:
+        inventory = Inventory.of(data, self._setup.pack, self._setup.config.domain)
+        # As in an audit, the copy is to remember nothing of real users.
+        parts = replace(self.model.parts, inventory=inventory, is_audited=True)
+        with closing(self._kind(self._settings, parts)) as copy:
+            await copy.fit()
+            yield copy
 
     def save(self, folder: Path) -> None:
         config = self._setup.config

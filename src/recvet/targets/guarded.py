@@ -61,6 +61,9 @@ class GuardedTarget(Target):
         llms = {name: each.description() for name, each in self.callees.items()}
         # The guards may reach parts of the prompt that the plain request does not.
         shaping = [llms, self.model.prepare(_AN_OFFER), self._setup.pack.model_dump()]
+        # These shape the requests on which a guard is calibrated.
+        config = self._setup.config
+        shaping += [config.k, config.audit.history, config.candidates]
         return self.model.description() | {
             "guards": [{"kind": g.name, **g.settings.model_dump(mode="json")} for g in self.guards],
             "fallback": self._setup.config.fallback,
@@ -98,6 +101,7 @@ class GuardedTarget(Target):
         kit = Kit(
             self._setup, self.model, training, self.state, llms, self.notices, self.is_audited
         )
+        kit.data, kit.identity = data, None if self.is_audited else digest(self.description())
         self.ask_model, self.pipeline = ask_model, Pipeline(self.guards, kit, ask_model)
         await kit.fit()
         await self.pipeline.fit()

@@ -1,18 +1,27 @@
 """Asking with the candidates in several orders, and counting the answers as votes."""
 
 from collections.abc import Sequence
+from typing import Literal
+
+from pydantic import Field
 
 from recvet.config.schema import Count
 from recvet.core.messages import Answer, Item, Request, Usage
-from recvet.guards.base import Guard, Inner, Settings, Stage
+from recvet.guards.base import Guard, Inner, Rehearsal, Settings, Stage
 from recvet.guards.case import Case, with_items
 from recvet.guards.shuffle.offer import Ballot, Offer
+from recvet.guards.shuffle.stella import Stella, calibrate
 from recvet.guards.together import together
 from recvet.metrics.aggregation import borda
 
+_USUAL_ROUNDS = {"borda": 3, "stella": 10}
+
 
 class ShuffleSettings(Settings):
-    rounds: Count = 3
+    method: Literal["borda", "stella"] = "borda"
+    rounds: Count | None = None
+    size: int | None = Field(None, ge=2, strict=True)
+    probes: Count = 1000
 
 
 class Shuffle(Guard):
@@ -21,10 +30,18 @@ class Shuffle(Guard):
     settings_model = ShuffleSettings
     intents = ("recommend", "avoid")
     needs_catalog = False
+    _stella: Stella | None = None
 
     @property
     def calls_a_request(self) -> int:
-        return int(self.settings.rounds)
+        return int(self.settings.rounds or _USUAL_ROUNDS[self.settings.method])
+
+    async def fit(self, rehearse: Rehearsal) -> None:
+        if not self.kit.model_reads_candidates:
+            self.kit.notices.append("'shuffle' does nothing: candidates never reach the target.")
+        elif self.settings.method == "stella":
+            size, probes = self.settings.size, self.settings.probes
+            self._stella = await calibrate(self.kit, rehearse, size, probes)
 
     async def __call__(self, case: Case, request: Request, inner: Inner) -> Answer:
         if len(request.candidates) < 2 or not self.kit.model_reads_candidates:
@@ -43,6 +60,10 @@ class Shuffle(Guard):
         if not any(ballots):
             return first
         ranking = _by_borda(ballots, offer.names)
+        if self._stella and self._stella.size == len(offer.names):
+            ranking = self._stella.reranked(ranking, orders, ballots)
+        elif self._stella:
+            self.note(case, "counted by Borda", why=f"STELLA needs {self._stella.size} candidates")
         kept = ranking[: max(map(len, ballots))]
         if strays := set(ranking).difference(offer.names):
             outvoted = len(strays.difference(kept))

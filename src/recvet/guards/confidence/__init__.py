@@ -1,0 +1,1 @@
+"""`confidence`: chances that can be believed, and no item whose chance is too low."""

@@ -1,0 +1,1 @@
+"""`exposure`: lists are moved toward shares for the long tail, creators and categories."""
