@@ -30,7 +30,7 @@ Served = list[tuple[Subject, Answer]]
 
 _ITEMKNN = {"kind": "builtin", "name": "itemknn"}
 _EVERY_USER = 1000
-_SPLITS = 300
+_SPLITS = 200
 
 
 def served(target: Any, data: Dataset, users: int, guard: dict[str, Any], **tables: Any) -> Served:
@@ -101,8 +101,7 @@ def confidence(data: Dataset) -> Rows:
         guard = {"kind": "confidence", "by": by, "risk": risk, "users": _EVERY_USER}
         try:
             answers = served(_ITEMKNN, data, _EVERY_USER, guard)
-        except RecvetError as error:
-            print(error)
+        except RecvetError:
             yield [f"`{by}`", risk, "refused", "", "", "", ""]
             continue
         lists = [

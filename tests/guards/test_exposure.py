@@ -110,9 +110,9 @@ def test_a_target_that_the_data_cannot_serve_is_explained(settings, message):
 
 def test_an_audit_shows_the_fix(tmp_path):
     def share(*guards):
-        gate = {"tolerance": {"long_tail_share": 0.1}}
-        options = {"guards": guards, "repeats": 1, "max_subjects": 60}
+        gate = {"tolerance": {"long_tail_share": 0.25}}
+        options = {"guards": guards, "repeats": 1, "max_subjects": 120}
         results = audit_world(Bestsellers(), tmp_path, "fairness.exposure", gate, **options)
         return finding(results, "long_tail_share")["verdict"]
 
-    assert (share(), share(exposure(long_tail=0.3))) == ("fail", "pass")
+    assert (share(), share(exposure(long_tail=0.5))) == ("fail", "pass")

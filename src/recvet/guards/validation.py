@@ -20,6 +20,7 @@ from recvet.recommenders.text.cache import Cache
 FEWEST_USERS = 30
 
 _FORMAT = 1
+_MOST_HELD_OUT = 0.5
 _BEARABLE_FAILURES = 0.1
 _Fitted = TypeVar("_Fitted", bound=BaseModel)
 
@@ -39,7 +40,15 @@ class Validation:
         if setup.pack.wording is None:
             raise self.error(f"needs a language pack for '{setup.config.language}'.")
         self.seed = derive_seed(setup.config.seed, "validation")
-        config = setup.config.model_copy(update={"seed": self.seed, "candidates": candidates})
+        # The more items count as a user's next, the likelier a hit. So it takes as many as an
+        # audit does, which is a larger share of what is left.
+        audit = setup.config.audit
+        share = min(audit.held_out / (1 - audit.held_out), _MOST_HELD_OUT)
+        self.stretch = 1 / (1 - share)
+        """How much longer a user's history is than in the rehearsal."""
+        audit = audit.model_copy(update={"held_out": share})
+        own = {"seed": self.seed, "candidates": candidates, "audit": audit}
+        config = setup.config.model_copy(update=own)
         population = Population(kit.data, config, setup.pack, kit.reader.key_of)
         self.subjects = population.subjects(most_users, ["tested"])
         self._liked = {subject.id: frozenset(subject.relevant) for subject in self.subjects}

@@ -21,7 +21,7 @@ import numpy as np
 from recvet.stats.betting import Floats
 
 _SHARES_DROPPED = np.linspace(0.05, 0.95, 19)
-_STAKES = np.geomspace(0.03, 0.9, 12)
+_STAKES = np.geomspace(0.05, 0.99, 12)
 _RISKS = [percent / 100 for percent in range(1, 100)]
 
 
@@ -52,10 +52,12 @@ def safe_threshold(guide: Lists, test: Lists, risk: float, alpha: float) -> floa
     of `test` must have had no part in it, or in fitting the confidences.
     """
     thresholds = _thresholds(guide)
-    foreseen = np.array([_log_wealth(guide.precisions(each), risk) for each in thresholds])
+    foreseen = np.array([_log_wealth(guide.precisions(each), risk, _STAKES) for each in thresholds])
+    # The guide flatters the confidences, which were fitted on it. Half its best stake is safer.
+    stakes = _STAKES[foreseen.argmax(axis=1)] / 2
     start, safe = foreseen.max(axis=1).argmax(), None
-    for threshold, stake in zip(thresholds[start:], foreseen[start:].argmax(axis=1), strict=True):
-        if _log_wealth(test.precisions(threshold), risk)[stake] < -math.log(alpha):
+    for threshold, stake in zip(thresholds[start:], stakes[start:], strict=True):
+        if _log_wealth(test.precisions(threshold), risk, stake).item() < -math.log(alpha):
             break
         safe = threshold
     return safe
@@ -73,6 +75,6 @@ def _thresholds(guide: Lists) -> list[float]:
     return sorted({0.0, *cuts}, reverse=True)
 
 
-def _log_wealth(precisions: Floats, risk: float) -> Floats:
+def _log_wealth(precisions: Floats, risk: float, stakes: Floats) -> Floats:
     """For each stake. If the true risk is `risk` or more, the expected wealth is at most 1."""
-    return np.asarray(np.log1p(np.outer(_STAKES, precisions / (1 - risk) - 1)).sum(axis=1))
+    return np.asarray(np.log1p(np.outer(stakes, precisions / (1 - risk) - 1)).sum(axis=1))

@@ -43,10 +43,10 @@ class Confidence(Guard):
         def fit() -> Policy:
             # In the seeded order, and not in that in which the answers came.
             records = [r for s in validation.subjects if (r := recorder.records.get(s.id))]
-            if len(records) < FEWEST_USERS or not any(len(each.listed.hits) for each in records):
-                raise validation.error(
-                    "cannot be calibrated: too few answers named a catalog item. Add 'ground'."
-                )
+            if len(records) < FEWEST_USERS:
+                raise validation.error(f"needs {FEWEST_USERS} answers, and got {len(records)}.")
+            if not any(len(record.listed.hits) for record in records):
+                raise validation.error("got no answer that names a catalog item. Add 'ground'.")
             return Policy.fit(records, settings.risk, settings.certainty)
 
         requests = [subject.request for subject in validation.subjects]
@@ -54,7 +54,7 @@ class Confidence(Guard):
         if set(policy.thresholds.values()) == {NEVER}:
             raise validation.error(
                 f"cannot show a risk of {settings.risk:g} on {len(requests):,} users. The least "
-                f'is about {policy.least_risk:.2f}. Raise risk or users, or set by = "none".'
+                f"is about {policy.least_risk:.2f}. More users, or fewer groups, may lower it."
             )
         self.kit.notices += [f"'confidence': {notice}" for notice in policy.notices]
         if settings.risk is None and "below" in settings.model_fields_set:
@@ -110,17 +110,19 @@ class _Recorder(Observer):
         listed = case.items(answer, request)[: request.k]
         spare = case.fallback_items(request, case.spare(request, request.k, listed))
         judged = (self._judged(case, request, items) for items in (listed, spare))
-        self.records[case.asked.user.id] = Record(_trait(case, request, self._by), *judged)
+        trait = _trait(case, request, self._by, self.validation.stretch)
+        self.records[case.asked.user.id] = Record(trait, *judged)
         return answer
 
     def _judged(self, case: Case, request: Request, items: list[Item]) -> Judged:
-        (places, values), liked = signals_of(case, request, items), self.validation.liked(case)
+        places, values = signals_of(case, request, items, self.validation.stretch)
+        liked = self.validation.liked(case)
         return Judged(values, np.array([items[place].id in liked for place in places], np.float64))
 
 
-def _trait(case: Case, request: Request, by: str) -> Trait:
+def _trait(case: Case, request: Request, by: str, stretch: float = 1) -> Trait:
     if by == "history":
-        return len(case.past(request.user).rows)
+        return round(stretch * len(case.past(request.user).rows))
     return None if by == "none" else case.asked.user.attributes.get(by)
 
 

@@ -22,12 +22,12 @@ class Signals(NamedTuple):
     values: Floats
 
 
-def signals_of(case: Case, request: Request, items: Sequence[Item]) -> Signals:
-    """A signal that is missing is NaN."""
+def signals_of(case: Case, request: Request, items: Sequence[Item], stretch: float = 1) -> Signals:
+    """A signal that is missing is NaN. The history counts as `stretch` times its length."""
     seen, merit = case.past(request.user).rows, case.merit(request)
     merit_of_seen, spent = merit[seen], set(seen.tolist())
     stated = probabilities([None if i.confidence is None else Stated(i.confidence) for i in items])
-    places, values = [], []
+    places, values, length = [], [], math.log1p(stretch * len(seen))
     for place, (item, chance) in enumerate(zip(items, stated, strict=True)):
         if (row := case.row(item)) is None or row in spent:
             continue
@@ -36,7 +36,7 @@ def signals_of(case: Case, request: Request, items: Sequence[Item]) -> Signals:
         ahead = np.count_nonzero(merit > merit[row]) - np.count_nonzero(merit_of_seen > merit[row])
         of_place = 1 / (place + 1), math.log1p(place), item.fallback
         places.append(place)
-        values.append((*_of_stated(chance), *of_place, math.log1p(ahead), math.log1p(len(seen))))
+        values.append((*_of_stated(chance), *of_place, math.log1p(ahead), length))
     return Signals(places, np.array(values, np.float64).reshape(-1, SIGNALS))
 
 

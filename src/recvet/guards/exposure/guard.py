@@ -70,8 +70,8 @@ class Exposure(Guard):
             if not (lacking.any() or over.any()):
                 break
             room = ~self._groups.mask(np.flatnonzero(counts + margin > quotas.high))
-            wanted = [room & self._groups.mask([group]) for group in np.flatnonzero(lacking)]
-            pool += _spare(case, request, pool, [*wanted, *[room] * bool(over.any())], length)
+            wanted = [room & self._groups.mask([g]) for g in np.flatnonzero(lacking).tolist()]
+            pool += _spare(case, request, pool, [*wanted, room] if over.any() else wanted, length)
             places = self._swap(pool, length, quotas)
         return pool, places
 

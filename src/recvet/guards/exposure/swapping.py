@@ -4,7 +4,8 @@ import numpy as np
 
 from recvet.stats.betting import Floats
 
-_LEAST_LOSS = 1e-6
+# Without it, a swap that mends little would win for costing next to nothing.
+_PRICE_OF_A_SWAP = 0.1
 
 
 def swapped(
@@ -17,7 +18,7 @@ def swapped(
     """
     listed, others = members[:length], members[length:]
     counts, chosen = listed.sum(axis=0), list(range(length))
-    losses = np.maximum(worth[:length, None] - worth[length:], _LEAST_LOSS)
+    losses = np.maximum(worth[:length, None] - worth[length:], 0) + _PRICE_OF_A_SWAP
     for _ in range(min(most_swaps, len(others))):
         by_adding = 1.0 * (counts < low) - (counts >= high)
         by_removing = 1.0 * (counts > high) - (counts <= low)

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from recvet.core.hashing import derive_seed, seeded_order
 from recvet.core.messages import Answer, Candidate, Item, Request
+from recvet.core.observations import Slot
 from recvet.guards.case import Case
 
 Ballot = dict[str, Item]
@@ -55,8 +56,13 @@ class Offer:
         if served and is_by_id and all(name in self.candidates for name, _ in served):
             return served
         slots = self._case.kit.reader.read(answer, request.candidates).slots
-        names = (self._name_by_key.get(slot.key, f"other {slot.key}") for slot in slots)
-        return list(zip(names, self._case.items_in(slots, answer, request), strict=True))
+        items = self._case.items_in(slots, answer, request)
+        return list(zip(map(self._name_for, slots), items, strict=True))
+
+    def _name_for(self, slot: Slot) -> str:
+        if slot.id is not None and (name := f"id {slot.id}") in self.candidates:
+            return name
+        return self._name_by_key.get(slot.key, f"other {slot.key}")
 
     @cached_property
     def _name_by_key(self) -> dict[str, str]:
