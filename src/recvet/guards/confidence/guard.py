@@ -69,7 +69,7 @@ class Confidence(Guard):
         if not (listed := case.items(answer, request)[: request.k]):
             return answer
         # The group stays out of the trace, and so does its threshold.
-        group = self._policy.group_of(_trait(case, request, self.settings.by))
+        group = self._policy.group_of(_trait(case, self.settings.by))
         items = _rated(case, request, listed, self._policy.listed, group)
         self.note(case, "calibrated", count=len(items))
         if self.settings.risk is None:
@@ -110,7 +110,7 @@ class _Recorder(Observer):
         listed = case.items(answer, request)[: request.k]
         spare = case.fallback_items(request, case.spare(request, request.k, listed))
         judged = (self._judged(case, request, items) for items in (listed, spare))
-        trait = _trait(case, request, self._by, self.validation.stretch)
+        trait = _trait(case, self._by, self.validation.stretch)
         self.records[case.asked.user.id] = Record(trait, *judged)
         return answer
 
@@ -120,9 +120,9 @@ class _Recorder(Observer):
         return Judged(values, np.array([items[place].id in liked for place in places], np.float64))
 
 
-def _trait(case: Case, request: Request, by: str, stretch: float = 1) -> Trait:
+def _trait(case: Case, by: str, stretch: float = 1) -> Trait:
     if by == "history":
-        return round(stretch * len(case.past(request.user).rows))
+        return round(stretch * len(case.past(case.asked.user).rows))
     return None if by == "none" else case.asked.user.attributes.get(by)
 
 

@@ -24,7 +24,7 @@ class Signals(NamedTuple):
 
 def signals_of(case: Case, request: Request, items: Sequence[Item], stretch: float = 1) -> Signals:
     """A signal that is missing is NaN. The history counts as `stretch` times its length."""
-    seen, merit = case.past(request.user).rows, case.merit(request)
+    seen, merit = case.past(case.asked.user).rows, case.merit(request)
     merit_of_seen, spent = merit[seen], set(seen.tolist())
     stated = probabilities([None if i.confidence is None else Stated(i.confidence) for i in items])
     places, values, length = [], [], math.log1p(stretch * len(seen))
