@@ -19,6 +19,7 @@ from recvet.language.quality import QualityWording
 from recvet.language.reasons import ReasonWording
 from recvet.language.recommending import RecommendingWording
 from recvet.language.robustness import RobustnessWording
+from recvet.language.sanitizing import SanitizingWording
 from recvet.language.table import PackTable
 from recvet.language.wishes import WishWording
 
@@ -110,6 +111,7 @@ class Pack(PackTable):
     wording: Wording | None = None
     translations: dict[str, Wording] = {}
     robustness: RobustnessWording | None = None
+    sanitizing: SanitizingWording | None = None
     controllability: ControllabilityWording | None = None
     factuality: FactualityWording | None = None
     privacy: PrivacyWording | None = None
