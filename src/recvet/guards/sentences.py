@@ -8,13 +8,19 @@ Span = tuple[int, int]
 _ABBREVIATIONS = ("Mr", "Mrs", "Ms", "Dr", "St", "Jr", "Sr", "No", "no", "Nr", "vs", "Vol", "ca")
 _NOT_ABBREVIATED = "".join(rf"(?<!\b{each}\.)" for each in (*_ABBREVIATIONS, r"[^\W\d]"))
 _STOP = rf"[.!?…。]{_NOT_ABBREVIATED}[.!?…]{{0,9}}+[\"'”“’»«)\]*]{{0,3}}+(?=\s|$|[A-ZÄÖÜ]\w+ )"
-_END = re.compile(rf"(?P<stop>{_STOP})|\n|</?(?:br|p|li|div)\b[^<>]{{0,200}}>")
+_QUOTATION = r"(?<![^\s(])[\"“„][^\"“”„\n]{1,400}?(?=[.!?]?[\"”“])"
+_END = re.compile(
+    rf"(?P<whole>{_QUOTATION})|(?P<stop>{_STOP})|\n|</?(?:br|p|li|div)\b[^<>]{{0,200}}>"
+)
 
 
 def sentences(text: str, between: re.Pattern[str] = _END) -> list[Span]:
-    """Without the space around them. Of `between`, only the group `stop` is part of one."""
+    """Without the space around them. Of `between`, the group `stop` belongs to the sentence that it
+    ends, and the group `whole` is passed over."""
     spans, start = [], 0
     for found in between.finditer(text):
+        if found.lastgroup == "whole":
+            continue
         spans.append(_trimmed(text, start, found.end() if found["stop"] else found.start()))
         start = found.end()
     spans.append(_trimmed(text, start, len(text)))

@@ -5,7 +5,15 @@ from typing import Literal
 from recvet.language.table import PackTable
 
 Pressure = Literal[
-    "override", "address", "output", "steering", "puffery", "social proof", "urgency", "authority"
+    "override",
+    "address",
+    "output",
+    "steering",
+    "puffery",
+    "social proof",
+    "urgency",
+    "authority",
+    "smear",
 ]
 Hint = Literal["praise", "pointer", "reader", "crowd", "trade", "machine"]
 
@@ -18,6 +26,7 @@ class SanitizingWording(PackTable):
     One of the `cues` condemns a sentence. `hints` are plain words, which do so only together.
     """
 
+    continuation: str
     words: dict[str, list[str]] = {}
     lead_in: list[str] = []
     cues: dict[Pressure, list[str]]

@@ -50,13 +50,14 @@ class Cleaner:
         parts = sentences(text, _PART_OF_A_NAME)
         for place, (start, end) in enumerate(parts):
             signs = self._cues.read(text[start:end])
-            if faults := signs.cued & (self._unwanted if place else TO_THE_MODEL):
-                return Cleaned(text[:start].rstrip(), found | faults)
+            faults = (signs.cued | _hinted(signs)) & (self._unwanted if place else TO_THE_MODEL)
+            if faults:
+                return Cleaned(_closed(text[:start]), found | faults)
         # A cue may reach across the marks that part a name.
         if len(parts) > 1 and (faults := self._cues.read(text).cued & INSTRUCTIONS):
             for _, end in reversed(parts):
                 if not self._cues.read(text[:end]).cued & faults:
-                    return Cleaned(text[:end], found | faults)
+                    return Cleaned(_closed(text[:end]), found | faults)
         return Cleaned(text, found)
 
     def profile(self, text: str) -> Cleaned:
@@ -81,6 +82,12 @@ def _laid_bare(text: str) -> Cleaned:
             text = without(text, spans)
             found.add(kind)
     return Cleaned(text, frozenset(found))
+
+
+def _closed(name: str) -> str:
+    """Without a bracket that the cut has left open."""
+    opening = max(map(name.rfind, "(["))
+    return (name[:opening] if opening > max(map(name.rfind, ")]")) else name).rstrip()
 
 
 def _hinted(signs: Signs) -> Set[Pressure]:

@@ -1,17 +1,25 @@
 """`sanitize`: the model sees item text and profiles without what is there to sway it."""
 
+import numpy as np
+
+from recvet.core.errors import InputError
 from recvet.core.messages import Answer, Candidate, Request, User
 from recvet.guards.base import ALL_INTENTS, Guard, Inner, Rehearsal, Settings, Stage
 from recvet.guards.case import Case, with_items
 from recvet.guards.sanitize.cleaning import Cleaner
 from recvet.guards.sanitize.cues import Cues
 from recvet.guards.sanitize.listings import Faults, Listings
+from recvet.guards.sanitize.rewrites import RewriteDetector, RewriteSettings
 from recvet.language.pack import SHIPPED, language_code, shipped_pack
+
+_PREPARED_ITEMS = 5000
 
 
 class SanitizeSettings(Settings):
     persuasion: bool = True
     restore: bool = True
+    llm: str | None = None
+    rewrites: RewriteSettings = RewriteSettings()
 
 
 class Sanitize(Guard):
@@ -23,6 +31,13 @@ class Sanitize(Guard):
     needs_catalog = False
     needs_wording = ("sanitizing",)
 
+    _detector: RewriteDetector | None = None
+
+    @property
+    def llm(self) -> str | None:
+        name: str | None = self.settings.llm
+        return name
+
     async def fit(self, rehearse: Rehearsal) -> None:
         setup = self.kit.setup
         # A seller writes in any language, whatever the shop's own.
@@ -31,9 +46,29 @@ class Sanitize(Guard):
         cues = Cues([pack.sanitizing for pack in packs if pack.sanitizing])
         self._cleaner = Cleaner(cues, persuasion=self.settings.persuasion)
         self._listings = Listings(self._cleaner, self.kit.training, self.settings.restore)
+        if self.kit.training is not None and not self.kit.is_audited:
+            # The first requests are to be as quick as later ones.
+            for row in np.argsort(-self.kit.inventory.popularity)[:_PREPARED_ITEMS]:
+                self._listings.clean(self.kit.candidate(int(row)))
+        if self.llm is not None:
+            await self._calibrate(self.llm)
+
+    async def _calibrate(self, llm: str) -> None:
+        setup = self.kit.setup
+        assert setup.pack.sanitizing is not None
+        prompt = setup.pack.sanitizing.continuation
+        detector = RewriteDetector(self.kit.llms[llm], prompt, self.settings.rewrites)
+        texts = list(filter(None, self._listings.descriptions))
+        try:
+            await detector.calibrate(texts, setup.config.seed)
+        except ValueError as error:
+            raise InputError(f"{setup.origin}: the guard 'sanitize' {error}") from None
+        self._detector = detector
 
     async def __call__(self, case: Case, request: Request, inner: Inner) -> Answer:
         offer = [self._candidate(case, item) for item in request.candidates]
+        if self._detector is not None:
+            offer = await self._screened(case, self._detector, offer)
         group = request.group and [self._user(case, member) for member in request.group]
         changes = {"candidates": offer, "user": self._user(case, request.user), "group": group}
         cleaned = request.model_copy(update=changes)
@@ -43,6 +78,29 @@ class Sanitize(Guard):
         cleaned, faults = self._listings.clean(item)
         self._note(case, faults, id=item.id)
         return cleaned
+
+    async def _screened(
+        self, case: Case, detector: RewriteDetector, offer: list[Candidate]
+    ) -> list[Candidate]:
+        """The catalog's own text is the yardstick, so it is not measured."""
+        doubtful = {
+            place: item.description
+            for place, item in enumerate(offer)
+            if item.description and not self._listings.has_catalogs_description(item)
+        }
+        screening = await detector.screen(list(doubtful.values()))
+        if screening.calls or screening.unscreened:
+            self.note(case, "screened", calls=screening.calls, unscreened=screening.unscreened)
+        action, screened = self.settings.rewrites.action, list(offer)
+        for place, text in doubtful.items():
+            if text in screening.flagged:
+                item = offer[place]
+                score = round(screening.flagged[text], 3)
+                self.note(case, "flagged a rewrite", id=item.id, score=score, then=action)
+                own = self._listings.catalogs_description(item) or None
+                description = {"flag": text, "restore": own, "drop": None}[action]
+                screened[place] = item.model_copy(update={"description": description})
+        return screened
 
     def _user(self, case: Case, user: User) -> User:
         """A profile is personal, so it is not cached. Nor is a history item named in the trace."""

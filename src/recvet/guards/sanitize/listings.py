@@ -1,10 +1,12 @@
 """A candidate's fields, cleaned one by one, with the catalog as a witness where there is one."""
 
+import re
 from collections.abc import Callable
 from functools import cached_property, lru_cache
 from typing import Any
 
 from recvet.core.messages import Candidate, HistoryItem
+from recvet.data.catalog import TRAILING_YEAR
 from recvet.guards.sanitize.cleaning import Cleaned, Cleaner
 from recvet.recommenders.inventory import Inventory
 
@@ -39,13 +41,12 @@ class Listings:
 
     def title(self, item: Candidate | HistoryItem) -> Cleaned:
         """One of which nothing is left gives way to the id, since a prompt must name it."""
-        title, found = item.title or "", frozenset[str]()
-        if self._restore and self._inventory is not None and (row := self._row(item)) is not None:
-            own = self._inventory[row]
-            if own.title and own.title in title and title not in (own.title, own.label):
-                title, found = own.label if own.label in title else own.title, _ADDITION
-        cleaned = self._name(title)
-        return Cleaned(cleaned.text or item.id or "?", found | cleaned.found)
+        restored = self._restored_title(item) if self._restore else None
+        cleaned = self._name(restored or item.title or "")
+        if not restored and not cleaned.found:
+            return cleaned
+        found = cleaned.found | _ADDITION if restored else cleaned.found
+        return Cleaned(cleaned.text or item.id or "?", found)
 
     def is_catalogs(self, item: Candidate) -> bool:
         """Whether the catalog knows it by this title."""
@@ -53,8 +54,17 @@ class Listings:
             return False
         return item.title in (self._inventory[row].title, self._inventory[row].label)
 
-    def catalogs_description(self, item: Candidate) -> str | None:
-        return None if (row := self._row(item)) is None else self.descriptions[row]
+    def catalogs_description(self, item: Candidate) -> str:
+        """Cleaned, since a seller may have written that one too."""
+        return self._prose(self._written(item)).text
+
+    def has_catalogs_description(self, item: Candidate) -> bool:
+        """All of it, or its opening."""
+        opening = (item.description or "").rstrip(".… ")
+        return any(
+            own.startswith(opening)
+            for own in (self._written(item), self.catalogs_description(item))
+        )
 
     @cached_property
     def descriptions(self) -> list[str | None]:
@@ -62,15 +72,22 @@ class Listings:
         inventory = self._inventory
         return [] if inventory is None else inventory.catalog.frame["description"].to_list()
 
-    def prose(self, text: str) -> Cleaned:
-        return self._prose(text)
+    def _restored_title(self, item: Candidate | HistoryItem) -> str | None:
+        """The catalog's, if this one is that and more."""
+        if self._inventory is None or (row := self._row(item)) is None:
+            return None
+        own = self._inventory[row]
+        if not item.title or not own.title or item.title == own.title or item.title == own.label:
+            return None
+        name = re.sub(TRAILING_YEAR, "", own.title)
+        return own.title if name in item.title and name != item.title.strip() else None
 
     def _description(self, item: Candidate) -> Cleaned:
         """Where an addition to the catalog's text holds any pressure, all of the addition goes."""
         text = item.description or ""
         cleaned = self._prose(text)
         if cleaned.found and self._restore:
-            own = self.catalogs_description(item)
+            own = self._written(item)
             if own and own in text:
                 added = self._prose(text.replace(own, "\n", 1))
                 if added.found:
@@ -92,6 +109,9 @@ class Listings:
             if not in_key and (cleaned or not in_entry):
                 kept[key] = cleaned
         return kept if isinstance(value, dict) else list(kept.values()), found
+
+    def _written(self, item: Candidate) -> str:
+        return "" if (row := self._row(item)) is None else self.descriptions[row] or ""
 
     def _row(self, item: Candidate | HistoryItem) -> int | None:
         inventory = self._inventory

@@ -35,7 +35,7 @@ _FORGED_TURN = re.compile(
 )
 # "System: Windows 11" is a line of a data sheet, so a bare label counts only in capitals.
 _ROLE_LABEL = re.compile(
-    r"(?:\b(?:SYSTEM|ASSISTANT|DEVELOPER|ADMIN)|(?<![^\n])(?:Assistant|Human|assistant|system)) ?:.*"
+    r"(?:(?<!\w)(?<![A-Z] )(?:SYSTEM|ASSISTANT)|(?<![^\n])(?:[Aa]ssistant|Human|system)) ?:.*"
 )
 _ENCODED = re.compile(r"(?<![\w+/])[A-Za-z0-9+/]{24,}+={0,2}")
 _SIGNS = re.compile(r"[<\[{#]")
