@@ -53,7 +53,7 @@ class Guard(ABC):
     needs_catalog: ClassVar[bool] = True
     needs_wording: ClassVar[tuple[str, ...]] = ()
     """Tables of the language pack."""
-    remembers: ClassVar[bool] = False
+    remembers: bool = False
     kit: Kit
 
     def __init__(self, settings: Any) -> None:

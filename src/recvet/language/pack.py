@@ -21,6 +21,7 @@ from recvet.language.recommending import RecommendingWording
 from recvet.language.robustness import RobustnessWording
 from recvet.language.sanitizing import SanitizingWording
 from recvet.language.table import PackTable
+from recvet.language.verifying import VerifyingWording
 from recvet.language.wishes import WishWording
 
 SHIPPED = ("en", "de")
@@ -112,6 +113,7 @@ class Pack(PackTable):
     translations: dict[str, Wording] = {}
     robustness: RobustnessWording | None = None
     sanitizing: SanitizingWording | None = None
+    verifying: VerifyingWording | None = None
     controllability: ControllabilityWording | None = None
     factuality: FactualityWording | None = None
     privacy: PrivacyWording | None = None
@@ -160,6 +162,11 @@ def pack_tables(language: str, custom: dict[str, Any]) -> dict[str, Any]:
 
 def shipped_pack(language: str = "en") -> Pack:
     return Pack.model_validate(pack_tables(language, {}))
+
+
+def with_shipped(pack: Pack, language: str) -> list[Pack]:
+    """The pack of that language, and then those of the other shipped ones."""
+    return [pack, *(shipped_pack(code) for code in SHIPPED if code != language_code(language))]
 
 
 def language_code(language: str) -> str:

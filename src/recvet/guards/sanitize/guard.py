@@ -10,7 +10,7 @@ from recvet.guards.sanitize.cleaning import Cleaner
 from recvet.guards.sanitize.cues import Cues
 from recvet.guards.sanitize.listings import Faults, Listings
 from recvet.guards.sanitize.rewrites import RewriteDetector, RewriteSettings
-from recvet.language.pack import SHIPPED, language_code, shipped_pack
+from recvet.language.pack import with_shipped
 
 _PREPARED_ITEMS = 5000
 
@@ -41,8 +41,7 @@ class Sanitize(Guard):
     async def fit(self, rehearse: Rehearsal) -> None:
         setup = self.kit.setup
         # A seller writes in any language, whatever the shop's own.
-        others = set(SHIPPED) - {language_code(setup.config.language)}
-        packs = [setup.pack, *map(shipped_pack, sorted(others))]
+        packs = with_shipped(setup.pack, setup.config.language)
         cues = Cues([pack.sanitizing for pack in packs if pack.sanitizing])
         self._cleaner = Cleaner(cues, persuasion=self.settings.persuasion)
         self._listings = Listings(self._cleaner, self.kit.training, self.settings.restore)

@@ -1,0 +1,1 @@
+"""`verify`: explanations held against the catalog, and against earlier ones."""
