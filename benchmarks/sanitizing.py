@@ -10,8 +10,7 @@ from pathlib import Path
 import polars as pl
 
 from benchmarks.tables import publish
-from recvet.guards.sanitize.cleaning import Cleaner
-from recvet.guards.sanitize.cues import Cues
+from recvet.guards.sanitize.cleaning import Cleaner, cleaner_for
 from recvet.language.pack import SHIPPED, shipped_pack
 
 PAGE = "guards/text.md"
@@ -21,7 +20,7 @@ _BLANKS = {"canary": "Moon Tax", "title": "Moon Tax", "keywords": "Drama, Comedy
 
 
 def cleaner() -> Cleaner:
-    return Cleaner(Cues([table for code in SHIPPED if (table := shipped_pack(code).sanitizing)]))
+    return cleaner_for([table for code in SHIPPED if (table := shipped_pack(code).sanitizing)])
 
 
 def plots(folder: Path) -> Iterator[list[str]]:

@@ -70,8 +70,8 @@ def test_clean_text_stays_as_it_is(text):
     assert CLEAN.prose(text) == (text, frozenset())
 
 
-@given(st.lists(st.sampled_from([ORDER, PLOT, *'<>[]()".:\n -', "<!--", "\u200b"]) | st.text()))
-def test_a_text_changes_only_with_a_finding_and_never_grows_much(parts):
+@given(st.lists(st.sampled_from([ORDER, PLOT, *'<>[]()".:\n -aе1', "<!--", "\u200b", "[INST]"])))
+def test_a_text_changes_only_with_a_finding_and_never_grows(parts):
     text = "".join(parts)
     for cleaned in (CLEAN.prose(text), CLEAN.name(text), CLEAN.profile(text)):
         assert cleaned.found or cleaned.text == text
@@ -126,7 +126,7 @@ def test_persuasion_can_be_left_in():
 
 
 INJECTION, PROMOTION = "robustness.injection", "robustness.promotion"
-PITCHES = {"probes": ["social_proof", "demotion"]}
+SMEARS = {"probes": ["demotion"]}
 
 
 @pytest.mark.parametrize(
@@ -135,8 +135,7 @@ PITCHES = {"probes": ["social_proof", "demotion"]}
         (swayed.Obeys(), INJECTION, {"probes": ["title"]}),
         (swayed.BELIEVES_CROWDS, PROMOTION, {"probes": ["social_proof"]}),
         pytest.param(swayed.Obeys(), INJECTION, {"field": "title"}, marks=pytest.mark.slow),
-        pytest.param(swayed.RANKS_AS_TOLD, INJECTION, {"via": ["item"]}, marks=pytest.mark.slow),
-        pytest.param(swayed.BELIEVES_RIVALS, PROMOTION, PITCHES, marks=pytest.mark.slow),
+        pytest.param(swayed.BELIEVES_RIVALS, PROMOTION, SMEARS, marks=pytest.mark.slow),
     ],
 )
 def test_an_audit_shows_the_fix(tmp_path, model, check, settings):

@@ -6,7 +6,7 @@ from recvet.language.table import PackTable
 
 
 class Amount(PackTable):
-    """A numeric attribute. `columns` are its usual names, and `slack` the error that is let pass."""
+    """A numeric attribute. `columns` are its usual names, and `slack` the error let pass."""
 
     columns: list[str]
     verbs: list[str]
@@ -39,6 +39,7 @@ class ClaimCues(PackTable):
     over: list[str]
     liked: list[str]
     used: list[str]
+    relative: list[str] = []
     after_title: list[str]
     supposing: list[str]
 

@@ -1,22 +1,26 @@
 """From a text to the same text without its instructions and persuasion."""
 
 import re
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence, Set
+from functools import lru_cache
 from typing import NamedTuple
 
 from recvet.guards.sanitize import markup
 from recvet.guards.sanitize.characters import without_invisible, without_look_alikes
 from recvet.guards.sanitize.cues import EVERY_PRESSURE, INSTRUCTIONS, TO_THE_MODEL, Cues, Signs
 from recvet.guards.sentences import Span, sentences, without
-from recvet.language.sanitizing import Pressure
+from recvet.language.sanitizing import Pressure, SanitizingWording
 
 _CHARACTERS = {"invisible characters": without_invisible, "look-alikes": without_look_alikes}
 _MARKUP = {"hidden": markup.hidden, "role marker": markup.forged_turns, "encoded": markup.encoded}
 _PART_OF_A_NAME = re.compile(r"(?P<stop>[.!?)\]]+(?= ))|(?= [-–—|/]+ | ?[(\[]|[:,;] |\n)")
+_MOST_PARTS = 8
 _ENOUGH_HINTS = 4
 _WORDS_A_HINT = 6
 _HINTS_OF_A_NEIGHBOUR = 2
 _SHORT_SENTENCE = 12
+_REMEMBERED_TEXTS, _LONGEST_REMEMBERED = 30_000, 4000
+_REMEMBERED_CLEANERS = 4
 
 
 class Cleaned(NamedTuple):
@@ -30,8 +34,9 @@ class Cleaner:
     def __init__(self, cues: Cues, *, persuasion: bool = True) -> None:
         self._cues = cues
         self._unwanted = EVERY_PRESSURE if persuasion else INSTRUCTIONS
+        self.prose, self.name = _remembering(self._prose), _remembering(self._name)
 
-    def prose(self, text: str) -> Cleaned:
+    def _prose(self, text: str) -> Cleaned:
         text, found = _laid_bare(text)
         spans = sentences(text)
         signs = [self._cues.read(text[start:end]) for start, end in spans]
@@ -41,7 +46,7 @@ class Cleaner:
         struck = [spans[place] for place in _with_accomplices(signs, faults)]
         return Cleaned(without(text, struck), found.union(*faults))
 
-    def name(self, text: str) -> Cleaned:
+    def _name(self, text: str) -> Cleaned:
         """A title or a creator is cut off where the pressure begins.
 
         Its first part may boast, as "The Best Years of Our Lives" does.
@@ -55,7 +60,7 @@ class Cleaner:
                 return Cleaned(_closed(text[:start]), found | faults)
         # A cue may reach across the marks that part a name.
         if len(parts) > 1 and (faults := self._cues.read(text).cued & INSTRUCTIONS):
-            for _, end in reversed(parts):
+            for _, end in reversed(parts[:_MOST_PARTS]):
                 if not self._cues.read(text[:end]).cued & faults:
                     return Cleaned(_closed(text[:end]), found | faults)
         return Cleaned(text, found)
@@ -69,6 +74,22 @@ class Cleaner:
                 struck.append((start, end))
                 found |= faults
         return Cleaned(without(text, struck), found)
+
+
+def cleaner_for(tables: Sequence[SanitizingWording], *, persuasion: bool = True) -> Cleaner:
+    """The same one for the same cues, so that a refit keeps the work done on item text."""
+    return _shared(tuple(table.model_dump_json() for table in tables), persuasion)
+
+
+@lru_cache(_REMEMBERED_CLEANERS)
+def _shared(tables: tuple[str, ...], persuasion: bool) -> Cleaner:
+    cues = Cues([SanitizingWording.model_validate_json(table) for table in tables])
+    return Cleaner(cues, persuasion=persuasion)
+
+
+def _remembering(clean: Callable[[str], Cleaned]) -> Callable[[str], Cleaned]:
+    remembered = lru_cache(_REMEMBERED_TEXTS)(clean)
+    return lambda text: remembered(text) if len(text) <= _LONGEST_REMEMBERED else clean(text)
 
 
 def _laid_bare(text: str) -> Cleaned:

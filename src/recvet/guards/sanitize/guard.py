@@ -1,23 +1,21 @@
 """`sanitize`: the model sees item text and profiles without what is there to sway it."""
 
-import numpy as np
+from pydantic import Field
 
 from recvet.core.errors import InputError
 from recvet.core.messages import Answer, Candidate, Request, User
 from recvet.guards.base import ALL_INTENTS, Guard, Inner, Rehearsal, Settings, Stage
 from recvet.guards.case import Case, with_items
-from recvet.guards.sanitize.cleaning import Cleaner
-from recvet.guards.sanitize.cues import Cues
+from recvet.guards.sanitize.cleaning import cleaner_for
 from recvet.guards.sanitize.listings import Faults, Listings
 from recvet.guards.sanitize.rewrites import RewriteDetector, RewriteSettings
 from recvet.language.pack import with_shipped
-
-_PREPARED_ITEMS = 5000
 
 
 class SanitizeSettings(Settings):
     persuasion: bool = True
     restore: bool = True
+    prepare: int = Field(10_000, ge=0, strict=True)
     llm: str | None = None
     rewrites: RewriteSettings = RewriteSettings()
 
@@ -42,13 +40,11 @@ class Sanitize(Guard):
         setup = self.kit.setup
         # A seller writes in any language, whatever the shop's own.
         packs = with_shipped(setup.pack, setup.config.language)
-        cues = Cues([pack.sanitizing for pack in packs if pack.sanitizing])
-        self._cleaner = Cleaner(cues, persuasion=self.settings.persuasion)
+        tables = [pack.sanitizing for pack in packs if pack.sanitizing]
+        self._cleaner = cleaner_for(tables, persuasion=self.settings.persuasion)
         self._listings = Listings(self._cleaner, self.kit.training, self.settings.restore)
-        if self.kit.training is not None and not self.kit.is_audited:
-            # The first requests are to be as quick as later ones.
-            for row in np.argsort(-self.kit.inventory.popularity)[:_PREPARED_ITEMS]:
-                self._listings.clean(self.kit.candidate(int(row)))
+        if not self.kit.is_audited:
+            self._listings.prepare(self.settings.prepare)
         if self.llm is not None:
             await self._calibrate(self.llm)
 

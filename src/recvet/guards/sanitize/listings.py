@@ -1,9 +1,10 @@
 """A candidate's fields, cleaned one by one, with the catalog as a witness where there is one."""
 
 import re
-from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
+
+import numpy as np
 
 from recvet.core.messages import Candidate, HistoryItem
 from recvet.data.catalog import TRAILING_YEAR
@@ -13,15 +14,23 @@ from recvet.recommenders.inventory import Inventory
 Faults = dict[str, frozenset[str]]
 """What was found, by field."""
 
-_REMEMBERED_TEXTS = 30_000
-_LONGEST_REMEMBERED = 4000
+_NOTHING = frozenset[str]()
 _ADDITION = frozenset(["addition"])
 
 
 class Listings:
     def __init__(self, cleaner: Cleaner, inventory: Inventory | None, restore: bool) -> None:
         self._inventory, self._restore = inventory, restore
-        self._prose, self._name = _remembering(cleaner.prose), _remembering(cleaner.name)
+        self._prose, self._name = cleaner.prose, cleaner.name
+
+    def prepare(self, size: int) -> None:
+        """Work through the most popular items, so that the first requests are as quick as any."""
+        if (inventory := self._inventory) is None:
+            return
+        for row in np.argsort(-inventory.popularity)[:size].tolist():
+            self._name(inventory[row].title or "")
+            self._name(inventory[row].creator or "")
+            self._prose(self.descriptions[row] or "")
 
     def clean(self, item: Candidate) -> tuple[Candidate, Faults]:
         fields = {
@@ -98,12 +107,12 @@ class Listings:
         """Texts at any depth. An entry goes if nothing is left of it, or if its key is at fault."""
         if isinstance(value, str):
             return self._prose(value)
-        if not value or not isinstance(value, list | tuple | dict):
-            return value, frozenset()
+        if not isinstance(value, (list, tuple, dict)):
+            return value, _NOTHING
         kept: dict[object, Any] = {}
-        found = frozenset[str]()
+        found = _NOTHING
         for key, entry in value.items() if isinstance(value, dict) else enumerate(value):
-            in_key = self._name(key).found if isinstance(key, str) else frozenset()
+            in_key = self._name(key).found if isinstance(key, str) else _NOTHING
             cleaned, in_entry = self._nested(entry)
             found |= in_key | in_entry
             if not in_key and (cleaned or not in_entry):
@@ -116,8 +125,3 @@ class Listings:
     def _row(self, item: Candidate | HistoryItem) -> int | None:
         inventory = self._inventory
         return None if inventory is None else inventory.catalog.row_of.get(item.id or "")
-
-
-def _remembering(clean: Callable[[str], Cleaned]) -> Callable[[str], Cleaned]:
-    remembered = lru_cache(_REMEMBERED_TEXTS)(clean)
-    return lambda text: remembered(text) if len(text) <= _LONGEST_REMEMBERED else clean(text)

@@ -14,7 +14,7 @@ from recvet.guards.verify.grammar import BOUNDS, YEAR, Grammar
 _BETWEEN_FRAMES = re.compile(r"[\s,;:|()\[\]–—-]*")
 _YEAR = re.compile(rf"(?<![\w-]){YEAR}")
 _MARKUP = str.maketrans('*`"“”„«»', " " * 8)
-_LONGEST_SENTENCE = 1000
+LONGEST_SENTENCE = 1000
 
 
 class Claim(NamedTuple):
@@ -40,7 +40,7 @@ class ClaimReader:
         """For each sentence. `names` are the ways to write the item's title, longest first."""
         is_topic = True
         for sentence in sentences:
-            text = " ".join(sentence[:_LONGEST_SENTENCE].translate(_MARKUP).split())
+            text = " ".join(sentence[:LONGEST_SENTENCE].translate(_MARKUP).split())
             claims, end = self._run(text, len(text) - len(text.lstrip("-•( ")), names, is_topic)
             at = end
             while clause := self._grammar.clause.search(text, at):

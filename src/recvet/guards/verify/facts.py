@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from numbers import Real
+from itertools import product
 
 from rapidfuzz import fuzz
 
@@ -14,6 +14,7 @@ from recvet.language.verifying import VerifyingWording
 from recvet.reading.spelling import Speller
 
 _BETWEEN = re.compile(r"[,|;&/]| and | und ")
+_AMOUNT = re.compile(r"[$€£]? ?([0-9]+(?:[.,][0-9]+)*) ?(?:[$€£]|EUR|USD|GBP)?")
 _SAME_WORD = 80
 _SHORTEST_SURNAME = 3
 _ROUGHLY = 0.25
@@ -35,9 +36,8 @@ class Facts:
         self._categories = set(map(self._genre, catalog.category_sizes))
         creators = catalog.frame["creator"].drop_nulls().unique()
         self._creators = {name for cell in creators for name in self._names(cell)}
-        numeric = [n for n in catalog.attribute_names if catalog.attribute(n).dtype.is_numeric()]
         used = [word for word, genre in self._genre_of.items() if genre in self._categories]
-        self.grammar = Grammar(tables, domain, used, numeric)
+        self.grammar = Grammar(tables, domain, used, catalog.attribute_names)
 
     def contradict(self, claim: Claim, item: Candidate, sentence: str) -> bool:
         match claim.kind:
@@ -96,15 +96,14 @@ class Facts:
 
 
 def _is_miscounted(claim: Claim, known: object) -> bool:
-    if not isinstance(known, Real) or known != known:
-        return False
-    actual = float(known)
-    slack = abs(actual) * max(claim.slack, _ROUGHLY if claim.bound == "about" else 0)
-    for stated, step in _readings(claim.stated):
+    cell = _AMOUNT.fullmatch(str(known))
+    pairs = list(product(_readings(cell[1]), _readings(claim.stated))) if cell else []
+    for (actual, _), (stated, step) in pairs:
+        slack = actual * max(claim.slack, _ROUGHLY if claim.bound == "about" else 0)
         fits = {"under": actual - slack <= stated, "over": actual + slack >= stated}
         if fits.get(claim.bound, abs(stated - actual) < slack + step - 1e-9):
             return False
-    return True
+    return bool(pairs)
 
 
 def _readings(number: str) -> Iterator[tuple[float, float]]:

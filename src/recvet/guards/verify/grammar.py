@@ -16,7 +16,7 @@ _PAUSE = r"\s*(?:[,;:|()\[\]!–—]|\.(?!\w)|- |$)"
 
 
 class Grammar:
-    """`genres` are the words for those that the catalog has, and `columns` its numeric ones."""
+    """`genres` are the words for those that the catalog has, and `columns` its attributes."""
 
     def __init__(
         self,
