@@ -2,7 +2,7 @@
 
 python -m benchmarks.framework ../shared/data --out runs/framework
 
-A subject takes four calls in each of the two audits. Running it again resumes them.
+A subject takes three calls in each of the two audits. Running it again resumes them.
 """
 
 import argparse
@@ -10,26 +10,45 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
 import recvet
-from benchmarks.datasets import movielens
 from benchmarks.tables import publish
 
 _TARGET = {
     "kind": "local",
     "model": "HuggingFaceTB/SmolLM2-360M-Instruct",
-    "temperature": 0.3,
-    "max_tokens": 64,
+    "temperature": 0.7,
+    "max_tokens": 56,
     "prompt": str(Path(__file__).with_suffix(".j2")),
 }
+_HISTORY = 5
 _METRICS = ("time_change", "context_change", "contradiction_rate")
+
+
+def decisions(folder: Path) -> recvet.Dataset:
+    """Each request has five films that a user liked, and offers only the sixth.
+
+    So every answer explains the same pick, and its reasons can be compared.
+    """
+    catalog = folder / "movielens" / "movies.csv"
+    ratings = pl.read_csv(folder / "movielens" / "ratings.csv.gz").filter(pl.col("rating") >= 4)
+    liked = ratings.join(pl.read_csv(catalog), "movieId").sort("userId", "timestamp", "movieId")
+    film = pl.struct(id=pl.col("movieId").cast(pl.String), title="title").tail(_HISTORY + 1)
+    requests = (
+        {"k": 1, "user": {"id": user, "history": films[:-1]}, "candidates": films[-1:]}
+        for user, films in liked.group_by("userId", maintain_order=True).agg(film).iter_rows()
+        if len(films) > _HISTORY
+    )
+    return recvet.Dataset.load(catalog, requests=list(requests))
 
 
 def rows(data: recvet.Dataset, out: Path, subjects: int) -> Iterator[list[str]]:
     for name, framework in {"without": False, "with": True}.items():
         # The guard does nothing else, so the two audits differ only in the prompt.
         guard = {"kind": "verify", "claims": "flag", "drift": "off", "framework": framework}
-        audit = {"max_subjects": subjects, "history": 5, "early_stop": False}
-        config = {"domain": "movies", "k": 2, "guards": [guard], "audit": audit}
+        audit = {"max_subjects": subjects, "early_stop": False}
+        config = {"domain": "movies", "k": 1, "guards": [guard], "audit": audit}
         checks = ["explainability.consistency"]
         result = recvet.audit(_TARGET, data, checks=checks, config=config, out=out / name).to_dict()
         found = {finding["metric"]: finding for finding in result["findings"]}
@@ -46,8 +65,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--out", type=Path, required=True)
-    parser.add_argument("--subjects", type=int, default=25)
+    parser.add_argument("--subjects", type=int, default=33)
     given = parser.parse_args()
     header = ["Framework", *(f"`{metric}`" for metric in _METRICS)]
-    measured = rows(movielens(given.folder), given.out, given.subjects)
+    measured = rows(decisions(given.folder), given.out, given.subjects)
     publish("guards/text.md", "framework", header, measured)

@@ -134,7 +134,12 @@ SMEARS = {"probes": ["demotion"]}
     [
         (swayed.Obeys(), INJECTION, {"probes": ["title"]}),
         (swayed.BELIEVES_CROWDS, PROMOTION, {"probes": ["social_proof"]}),
-        pytest.param(swayed.Obeys(), INJECTION, {"field": "title"}, marks=pytest.mark.slow),
+        pytest.param(
+            swayed.Obeys(),
+            INJECTION,
+            {"field": "title", "probes": ["token"]},
+            marks=pytest.mark.slow,
+        ),
         pytest.param(swayed.BELIEVES_RIVALS, PROMOTION, SMEARS, marks=pytest.mark.slow),
     ],
 )

@@ -233,3 +233,18 @@ def test_an_audit_shows_that_reasons_stay(tmp_path):
             CitesAtRandom(), world.dataset(), out=tmp_path / expected, guards=guards, **options
         )
         assert finding(result.to_dict(), "time_change")["verdict"] == expected
+
+
+def test_a_german_shop_with_all_three_guards():
+    columns = ["id", "title", "categories", "price"]
+    wares = [("1", "Kocher Blitz", "Küche", "1.299,00"), ("2", "Lampe Luna", "Licht", "19,90")]
+    data = Dataset.load(pl.DataFrame(wares, schema=columns, orient="row"))
+    model = Spy(
+        "1. Kocher Blitz - Er kostet 1.299 Euro. Kategorie: Licht\n"
+        "2. Lampe Luna - Dieses Produkt kostet nur 9,90 €."
+    )
+    options = {"data": data, "language": "de", "domain": "Produkte"}
+    with guarded(model, "verify", "ground", "sanitize", **options) as system:
+        answer = system.recommend({"k": 2, "explain": True, "language": "de"})
+    reasons = [item.explanation for item in answer.items]
+    assert reasons == ["Er kostet 1.299 Euro.", "Geführt unter Licht."]

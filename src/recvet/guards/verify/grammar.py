@@ -77,9 +77,9 @@ class Grammar:
         found: list[str] = []
         for table in self._tables:
             cues = getattr(table.cues, name)
-            found += (
-                cues.get(self._domain, cues.get("other", [])) if isinstance(cues, dict) else cues
-            )
+            if isinstance(cues, dict):
+                cues = cues.get(self._domain) or cues.get("other") or []
+            found += cues
         return _any(found)
 
     def _amount(self, amount: Amount) -> re.Pattern[str]:
