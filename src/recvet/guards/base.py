@@ -48,7 +48,7 @@ class Guard(ABC):
     settings_model: ClassVar[type[Settings]] = Settings
     intents: ClassVar[tuple[str, ...]] = ("recommend",)
     """Other requests pass it by."""
-    reads: ClassVar[tuple[str, ...]] = ()
+    reads: tuple[str, ...] = ()
     """The fields of a request that it acts on, as in `accepts`. A probe of one has arrived."""
     needs_catalog: ClassVar[bool] = True
     needs_wording: ClassVar[tuple[str, ...]] = ()

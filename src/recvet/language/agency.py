@@ -16,17 +16,9 @@ def _compiles(cue: str) -> str:
     return cue
 
 
-Cues = list[Annotated[str, AfterValidator(_compiles)]]
+Cue = Annotated[str, AfterValidator(_compiles)]
+Cues = list[Cue]
 """Regular expressions. Letter case is ignored."""
-
-
-class IdentityCues(PackTable):
-    """How users say who they are: an opener, fillers and traits; or a whole phrase."""
-
-    openers: Cues
-    fillers: Cues
-    traits: Cues
-    phrases: Cues
 
 
 class MemoryCues(PackTable):
@@ -63,4 +55,3 @@ class AgentWording(PackTable):
     nothing_left: str
 
     memory: MemoryCues
-    identity: IdentityCues

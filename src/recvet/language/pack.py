@@ -12,6 +12,7 @@ from recvet.language.controllability import ControllabilityWording
 from recvet.language.explanations import ExplanationWording
 from recvet.language.factuality import FactualityWording
 from recvet.language.groups import GroupWording
+from recvet.language.identity import IdentityWording
 from recvet.language.privacy import PrivacyWording
 from recvet.language.profiling import ProfilingWording
 from recvet.language.prompting import PromptingWording
@@ -113,6 +114,7 @@ class Pack(PackTable):
     controllability: ControllabilityWording | None = None
     factuality: FactualityWording | None = None
     privacy: PrivacyWording | None = None
+    identity: IdentityWording | None = None
     explanations: ExplanationWording | None = None
     reasons: ReasonWording | None = None
     balance: BalanceWording | None = None

@@ -7,8 +7,8 @@ from pydantic import Field, model_validator
 from recvet.config.schema import Count, FilePath
 from recvet.core.errors import InputError
 from recvet.core.messages import Answer, Request
+from recvet.discretion.identity import Blinder
 from recvet.recommenders.agent.deliberation import Deliberation
-from recvet.recommenders.agent.discretion import without_identity
 from recvet.recommenders.agent.listening import Listener
 from recvet.recommenders.agent.memory import Memory
 from recvet.recommenders.agent.naive import Summaries, unverified
@@ -48,7 +48,10 @@ class Agent(Prompted):
         inventory = self.inventory
         if inventory.pack.agency is None:
             raise InputError("The agent cannot work: the language pack has no [agency] table.")
+        if inventory.pack.identity is None:
+            raise InputError("The agent cannot work: the language pack has no [identity] table.")
         self._agency = inventory.pack.agency
+        self._blinder = Blinder(inventory.pack.identity, inventory.catalog)
         self._tools = Tools(self.retriever, self.wish_reader, self._agency)
         self._verifiers = Verifiers(inventory, settings.category_share, settings.creator_share)
         self._listener = Listener(
@@ -65,7 +68,7 @@ class Agent(Prompted):
 
     async def __call__(self, request: Request) -> Answer:
         if self.settings.protections:
-            request = without_identity(request, self._agency.identity)
+            request = self._blinder(request).request
         return await super().__call__(request)
 
     async def recommend(self, request: Request) -> Answer:
