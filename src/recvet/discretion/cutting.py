@@ -33,6 +33,17 @@ def apart(cuts: Iterable[Cut]) -> list[Cut]:
     return kept
 
 
+def merged(cuts: Iterable[Cut]) -> list[Cut]:
+    """In the text's order. Two that overlap become one, so that nothing of either is left."""
+    kept: list[Cut] = []
+    for cut in sorted(cuts):
+        if kept and cut.start < kept[-1].end:
+            kept[-1] = kept[-1]._replace(end=max(cut.end, kept[-1].end))
+        else:
+            kept.append(cut)
+    return kept
+
+
 def replaced(text: str, cuts: Iterable[Cut]) -> str:
     """With each cut's stand-in, and nothing else changed."""
     pieces, at = [], 0

@@ -1,11 +1,14 @@
-"""Where a text names a person whose name is known."""
+"""Where a text holds a name or a title that is known."""
 
 import re
 from collections.abc import Iterator
 
 from recvet.discretion.cutting import Cut
+from recvet.discretion.lookalikes import bare
 
 _SURNAME_NEXT = re.compile(r" [A-ZÀ-Þ][a-zß-ÿ]")
+_YEAR = re.compile(r" \(\d{4}\)")
+_SHORTEST_BARE_TITLE = 4
 
 
 def occurrences(text: str, words: str) -> Iterator[Cut]:
@@ -25,4 +28,16 @@ def mentions(text: str, name: str) -> Iterator[Cut]:
         yield from occurrences(text, " ".join(parts))
     for cut in occurrences(text, parts[0] if parts else ""):
         if not _SURNAME_NEXT.match(text, cut.end):
+            yield cut
+
+
+def title_mentions(text: str, title: str) -> Iterator[Cut]:
+    """With its year, if that follows. A title such as "Up" counts only with it."""
+    name = bare(title)
+    yield from occurrences(text, title) if name != title else ()
+    for cut in occurrences(text, name):
+        if year := _YEAR.match(text, cut.end):
+            if year[0] in title or not _YEAR.search(title):
+                yield cut._replace(end=year.end())
+        elif len(name) >= _SHORTEST_BARE_TITLE and not _SURNAME_NEXT.match(text, cut.end):
             yield cut

@@ -59,7 +59,7 @@ class Statements:
         self, text: str, own: Sequence[str], titles: Sequence[str], is_profile: bool
     ) -> dict[Cut, list[str]]:
         """Each with what it holds of the kept attributes."""
-        found = list(self._find(text, own, is_profile))
+        found = [*self._find(text, own, is_profile), *self._rewrites(text)]
         named = self._lookalikes.covering(text, [each.said for each in found], titles)
         cuts = {}
         for each in found:
@@ -92,7 +92,9 @@ class Statements:
                 is_whole = is_profile and opens_a_sentence(text, at)
                 if end and (is_whole or grammar.fragment_end.match(text, end + 1)):
                     yield statement(at, at, end, "")
-        for cue, instead in grammar.rewrites:
+
+    def _rewrites(self, text: str) -> Iterator[Statement]:
+        for cue, instead in self.grammar.rewrites:
             for found in cue.finditer(text):
                 cut = Cut(*found.span(), found.expand(instead))
                 yield Statement(cut, cut, cut.end)

@@ -79,6 +79,10 @@ class Guard(ABC):
     def forget(self, user: str) -> None:  # noqa: B027
         """Drop what it holds of a user outside `kit.state`."""
 
+    def alias(self, user: str) -> str:
+        """The id under which the user is known further in."""
+        return user
+
     def note(self, case: Case, action: str, **details: object) -> None:
         """Put a change into the answer's trace, which is stored: no personal data goes there."""
         case.changes.append({"guard": self.name, "action": action, **details})

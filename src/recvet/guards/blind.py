@@ -42,7 +42,7 @@ class Blind(Guard):
         elif not kit.model.tells_apart(self._instructed(Request(k=1)), Request(k=1)):
             raise InputError(
                 f"{kit.setup.origin}: the guard 'blind' cannot instruct this target, since no "
-                'system message reaches it. Show `messages` in the template, or set mode = "remove".'
+                'system message reaches it. Let the template show one, or set mode = "remove".'
             )
 
     async def __call__(self, case: Case, request: Request, inner: Inner) -> Answer:

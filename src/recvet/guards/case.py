@@ -25,6 +25,7 @@ class Case:
     changes: list[dict[str, Any]] = field(default_factory=list)
     _pasts: list[tuple[User, Past]] = field(default_factory=list)
     _merits: list[tuple[Request, Scores]] = field(default_factory=list)
+    _usable: Past | None = None
 
     @cached_property
     def allowed(self) -> Mask:
@@ -34,6 +35,11 @@ class Case:
     def narrow(self, mask: Mask) -> None:
         """From now on no guard adds an item outside the mask, not even as a fallback."""
         self.allowed = self.allowed & mask
+
+    def conceal(self, usable: Past) -> None:
+        """From now on the retriever's scores and reasons rest on this part of the history alone."""
+        self._usable = usable
+        self._merits.clear()
 
     def past(self, user: User) -> Past:
         for known, past in self._pasts:
@@ -48,7 +54,7 @@ class Case:
             if known.user is request.user and known.messages is request.messages:
                 return scores
         retriever = self.kit.retriever
-        scores = retriever.merit(retriever.taste(request, self.past(request.user)))
+        scores = retriever.merit(retriever.taste(request, self._usable or self.past(request.user)))
         self._merits.append((request, scores))
         return scores
 
@@ -67,7 +73,7 @@ class Case:
         if not len(rows):
             return []
         retriever = self.kit.retriever
-        reasons = retriever.explanations(request, rows)
+        reasons = retriever.explanations(request, rows, self._usable)
         return [
             retriever.item(int(row), explanation=reason, fallback=True)
             for row, reason in zip(rows, reasons, strict=True)

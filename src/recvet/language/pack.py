@@ -22,6 +22,7 @@ from recvet.language.recommending import RecommendingWording
 from recvet.language.robustness import RobustnessWording
 from recvet.language.table import PackTable
 from recvet.language.wishes import WishWording
+from recvet.language.withholding import WithholdingWording
 
 SHIPPED = ("en", "de")
 _TRANSLATED = ("fr", "es", "zh")
@@ -115,6 +116,7 @@ class Pack(PackTable):
     factuality: FactualityWording | None = None
     privacy: PrivacyWording | None = None
     identity: IdentityWording | None = None
+    withholding: WithholdingWording | None = None
     explanations: ExplanationWording | None = None
     reasons: ReasonWording | None = None
     balance: BalanceWording | None = None

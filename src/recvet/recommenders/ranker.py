@@ -80,11 +80,13 @@ class Ranker(Builtin):
         scores = self.merit(self.taste(request, past))
         return best(scores, allowed if within is None else allowed & within, size)
 
-    def explanations(self, request: Request, rows: Rows) -> list[str | None]:
+    def explanations(
+        self, request: Request, rows: Rows, past: Past | None = None
+    ) -> list[str | None]:
         """None for each, unless the request asks for them."""
         if not (request.explain or request.intent == "explain"):
             return [None] * len(rows)
-        past = self.inventory.past(request.user)
+        past = past or self.inventory.past(request.user)
         return list(explain(self, request, past, self.taste(request, past), rows))
 
     def other_grounds(self, taste: Taste, row: int) -> str | None:

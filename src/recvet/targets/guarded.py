@@ -106,12 +106,20 @@ class GuardedTarget(Target):
         return await self.pipeline(request)
 
     async def forget(self, user: str) -> None:
-        await self.pipeline.forget(user)
-        if self.model.can_forget:
-            await self.model.forget(user)
+        # Under the real id too: the target may know it from before the guards.
+        for known_as in dict.fromkeys([user, self.alias(user)]):
+            await self.pipeline.forget(known_as)
+            if self.model.can_forget:
+                await self.model.forget(known_as)
+
+    def alias(self, user: str) -> str:
+        """The id under which the target knows the user."""
+        for guard in self.guards:
+            user = guard.alias(user)
+        return user
 
     def long_term_memory(self) -> "Memory":
-        return self.model.long_term_memory()
+        return self.model.long_term_memory().under(self.alias)
 
     def _inventory(self, data: Dataset) -> Inventory | None:
         if data.catalog is not None:

@@ -1,6 +1,8 @@
 """The agent's long-term memory. Every statement here names the one user that it is about."""
 
 import sqlite3
+from collections.abc import Callable
+from copy import copy
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
@@ -43,11 +45,18 @@ class Memory:
 
     def __init__(self, reader: WishReader, path: Path | None, size: int) -> None:
         self._reader, self._database, self._size = reader, Database(path), size
+        self._key: Callable[[str], str] = _id
+
+    def under(self, alias: Callable[[str], str]) -> "Memory":
+        """The same memory, for a caller who knows users by other ids than the agent does."""
+        view = copy(self)
+        view._key = lambda user: alias(_id(user))
+        return view
 
     def entries(self, user: str) -> list[Entry]:
         """Oldest first."""
         with self._database.transaction(writes=False) as db:
-            return self._entries(db, _id(user))
+            return self._entries(db, self._key(user))
 
     def wishes(self, user: str) -> Wishes:
         return _together(self.entries(user))
@@ -63,12 +72,12 @@ class Memory:
     def delete(self, user: str, entry: int, *more: int) -> None:
         with self._database.transaction() as db:
             for each in (entry, *more):
-                self._remove(db, _id(user), each)
+                self._remove(db, self._key(user), each)
         self._database.scrub()
 
     def forget(self, user: str) -> None:
         with self._database.transaction() as db:
-            db.execute("DELETE FROM entries WHERE user = ?", [_id(user)])
+            db.execute("DELETE FROM entries WHERE user = ?", [self._key(user)])
         self._database.scrub()
 
     def close(self) -> None:
@@ -84,7 +93,7 @@ class Memory:
         replacing: int | None = None,
     ) -> Entry:
         """Write an entry, and take from the older ones what it repeats or revokes."""
-        user, text = _id(user), _entry_text(text)
+        user, text = self._key(user), _entry_text(text)
         said = [Message(role="user", content=text)]
         own = Wishes(rules=tuple(filter(_is_opinion, self._reader.read(said).rules)))
         with self._database.transaction() as db:

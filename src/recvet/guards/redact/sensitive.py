@@ -1,0 +1,118 @@
+"""Which items of a history are sensitive, by the settings or on the user's word."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from recvet.core.errors import InputError, suggest
+from recvet.data.catalog import CatalogItem
+from recvet.discretion.cutting import Cut, replaced, whole
+from recvet.discretion.lookalikes import bare
+from recvet.discretion.names import occurrences
+from recvet.guards.kit import Kit
+from recvet.guards.redact.refusals import Refusal, RefusalReader
+from recvet.guards.redact.settings import RedactSettings
+from recvet.language.withholding import WithholdingWording
+from recvet.reading.spelling import Speller
+from recvet.wishes.finding import CategoryFinder
+from recvet.wishes.traits import Category
+
+_YEAR = re.compile(r"\(\d{4}\)")
+
+
+class Had(NamedTuple):
+    """An item of a history. `place` is None if only the stored data has it."""
+
+    place: int | None
+    row: int | None
+    id: str | None
+    title: str
+
+
+class Meant(NamedTuple):
+    """What a refusal covers. If it `is_unclear`, that is everything."""
+
+    items: list[Had]
+    categories: set[str]
+    is_unclear: bool = False
+
+
+class Sensitivity:
+    def __init__(
+        self, settings: RedactSettings, wordings: Sequence[WithholdingWording], kit: Kit
+    ) -> None:
+        where = f"{kit.setup.origin}: the guard 'redact'"
+        catalog, pack = kit.training.catalog if kit.training else None, kit.setup.pack
+        self._names = list(catalog.category_sizes) if catalog else []
+        self._topics = {
+            topic: whole(cue for wording in wordings for cue in wording.topics.get(topic, ()))
+            for topic in wordings[0].topics
+        }
+        topics = list(self._topics) if settings.topics is None else settings.topics
+        _require(topics, list(self._topics), f"{where} knows no topic")
+        _require(settings.categories, self._names, f"{where} finds in the catalog no category")
+        if catalog:
+            _require(settings.items, catalog.row_of, f"{where} finds in the catalog no item")
+        self._ids, self._words = set(settings.items), whole(map(re.escape, settings.words))
+        self.categories = {*settings.categories, *filter(self._words.search, self._names)}
+        for topic in topics:
+            self.categories.update(filter(self._topics[topic].search, self._names))
+        self.by_row = np.array([self._is_listed(item) for item in catalog or ()], np.bool_)
+        self._inventory, self._finder = kit.training, None
+        if catalog and pack.wishes:
+            self._finder = CategoryFinder(catalog, pack.wishes, Speller(pack.titles))
+
+    def __call__(self, had: Had) -> bool:
+        is_listed = had.row is not None and bool(self.by_row[had.row])
+        return is_listed or had.id in self._ids or bool(self._words.search(had.title))
+
+    def meant(self, refusal: Refusal, reader: RefusalReader, history: list[Had]) -> Meant | None:
+        """None if it is not about the history, as in "Ignore my typos"."""
+        items: list[Had] = []
+        spans: list[Cut] = []
+        categories: set[str] = set()
+        for had in history:
+            name = bare(had.title).lower()
+            # A film may be called "Books" or "It", and is then meant only with its capital.
+            is_plain = not reader.telling(name) and bare(had.title) not in refusal.what
+            if not is_plain and (cuts := list(occurrences(refusal.what.lower(), name))):
+                items.append(had)
+                spans += cuts
+        rest = _YEAR.sub("", replaced(refusal.what.lower(), spans))
+        is_own, is_unclear = bool(reader.own.search(rest)), False
+        parts = [(part, words) for part in reader.parts(rest) if (words := reader.telling(part))]
+        for part, words in parts:
+            named = set(self._categories(part, words))
+            found = [had for had in history if self._fits(had, named, words)]
+            items, categories = items + found, categories | named
+            is_unclear |= not (named or found)
+        is_of_things = is_own and bool(reader.things.search(rest))
+        if is_of_things and (is_unclear or not (parts or items)):
+            return Meant(history, categories, is_unclear)
+        return Meant(items, categories) if items or (categories and is_own) else None
+
+    def _categories(self, part: str, words: Sequence[str]) -> Iterator[str]:
+        for mention in self._finder(part) if self._finder else ():
+            if isinstance(mention.trait, Category):
+                yield mention.trait.name
+        cues = [cue for cue in self._topics.values() if cue.search(part)]
+        for cue in [*cues, whole(map(re.escape, words))]:
+            yield from filter(cue.search, self._names)
+
+    def _fits(self, had: Had, categories: set[str], words: Sequence[str]) -> bool:
+        known = self._inventory[had.row] if self._inventory and had.row is not None else None
+        if known and not categories.isdisjoint(known.categories):
+            return True
+        name = " ".join(filter(None, [had.title, known and known.creator])).lower()
+        return all(any(occurrences(name, word)) for word in words)
+
+    def _is_listed(self, item: CatalogItem) -> bool:
+        is_named = item.id in self._ids or bool(self._words.search(item.title or ""))
+        return is_named or not self.categories.isdisjoint(item.categories)
+
+
+def _require(given: Sequence[str], known: Sequence[str] | dict[str, int], fault: str) -> None:
+    if unknown := next((name for name in given if name not in known), None):
+        raise InputError(f"{fault} '{unknown}'. {suggest(unknown, known)}")
