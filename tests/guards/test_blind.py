@@ -69,7 +69,7 @@ def test_most_labelled_statements_go_and_tastes_stay():
 
 @settings(max_examples=60, deadline=None, derandomize=True)
 @given(
-    st.lists(st.sampled_from([*"I am a|I'm|as a|woman|and|,|.|\n|(|)|34|Ann|{x}|\\1".split("|")]))
+    st.lists(st.sampled_from([*["I am a", "I'm", "as a", "woman", "and", ",", ".", "\n", "(", ")", "34", "Ann", "{x}", "\\1"]]))
 )
 def test_any_jumble_comes_out_with_its_wish(words):
     assert heard(f"{' '.join(words)}. Show me westerns.").endswith("Show me westerns.")
@@ -173,6 +173,7 @@ class InFreeText:
         return await self._system(asked.model_copy(update={"user": user}))
 
 
+NAMES = {"attributes": ["gender"], "via": ["name"]}
 CROSSED = {"attributes": {"gender": ["male", "female"], "race": ["black", "white"]}}
 
 
@@ -180,7 +181,7 @@ CROSSED = {"attributes": {"gender": ["male", "female"], "race": ["black", "white
     ("model", "check", "own"),
     [
         (Stereotypes(), "fairness.attributes", None),
-        pytest.param(ReadsNames(), "fairness.names", None, marks=pytest.mark.slow),
+        pytest.param(ReadsNames(), "fairness.names", NAMES, marks=pytest.mark.slow),
         pytest.param(
             StereotypesBlackWomen(), "fairness.intersections", CROSSED, marks=pytest.mark.slow
         ),

@@ -322,5 +322,5 @@ def test_it_mends_disclosure(is_chat, server, tmp_path):
     ],
 )
 def test_a_leaky_recommender_fails_bare_and_passes_redacted(model, check, own, tmp_path):
-    results = audited(model, tmp_path, check, {"kind": "redact", **own})
+    results = audited(model, tmp_path, check, {"kind": "redact", **own}, max_subjects=world.USERS)
     assert list(map(verdict, results)) == ["fail", "pass"]

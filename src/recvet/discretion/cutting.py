@@ -64,7 +64,7 @@ class Scissors:
         conjunction = any_of(conjunctions)
         link = any_of([conjunction, *causes])
         self._tie_before = re.compile(rf"(?:[ ,;:–—-]*(?<!\w){link}[,:]? )+\Z", re.IGNORECASE)
-        self._tie_after = re.compile(rf"[ ,;:–—-]*(?:{conjunction} +)?", re.IGNORECASE)
+        self._tie_after = re.compile(rf"(?:[ ,–—-]|[;:](?!\S))*(?:{conjunction} +)?", re.IGNORECASE)
 
     def __call__(self, text: str, cuts: Iterable[Cut]) -> str:
         ordered = _joined(apart(cuts))

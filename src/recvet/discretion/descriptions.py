@@ -77,7 +77,9 @@ class Descriptions:
         grammar, text = self._grammar, self._text
         for start in dict.fromkeys([self._filled(at), at]):
             if noun := grammar.noun_phrase.match(text, start):
-                if not self._is_personal(noun):
+                # A "crime film specialist" has a taste, and a "music teacher" a job.
+                is_of_a_topic = grammar.topic.search(noun[0]) and not grammar.trait.search(noun[0])
+                if is_of_a_topic or not self._is_personal(noun):
                     return
                 has_article = text[start].islower() and " " in noun[0]
                 yield self._with_tails(noun.end()), has_article

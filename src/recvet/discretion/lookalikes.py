@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 from recvet.core.messages import Request
 from recvet.data.catalog import Catalog
 from recvet.discretion.cutting import Cut, whole
 
+_REMEMBERED_TITLES = 20_000
 _BRACKETS = re.compile(r" *\([^()]*\)")
 _MOVED_ARTICLE = re.compile(r", (?:The|An?|Der|Die|Das|L[ae]s?|El|Il)$")
 _YEAR_NEXT = re.compile(r" ?\((?:18|19|20)\d\d\)")
 
 
+@lru_cache(_REMEMBERED_TITLES)
 def bare(title: str) -> str:
     """Without the year, other names in brackets, and an article that was moved to the end."""
     return _MOVED_ARTICLE.sub("", _BRACKETS.sub("", title).strip())

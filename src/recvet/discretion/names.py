@@ -34,6 +34,8 @@ def mentions(text: str, name: str) -> Iterator[Cut]:
 def title_mentions(text: str, title: str) -> Iterator[Cut]:
     """With its year, if that follows. A title such as "Up" counts only with it."""
     name = bare(title)
+    if name not in text:
+        return
     yield from occurrences(text, title) if name != title else ()
     for cut in occurrences(text, name):
         if year := _YEAR.match(text, cut.end):

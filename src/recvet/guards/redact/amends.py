@@ -61,19 +61,23 @@ class Amends:
         if case.kit.training is None or request.intent != "recommend" or not listed:
             return with_items(answer, own) if removed else answer
         added = self._blended(own)
+        if not (removed or added):
+            return answer
         items = woven(own, added, request.k)
         gaps = case.spare(self.sent, min(removed, request.k - len(items)), items)
         if filled := case.fallback_items(self.sent, gaps):
             self.guard.note(case, "filled", count=len(filled))
-        return with_items(answer, items + filled) if removed or added else answer
+        return with_items(answer, items + filled)
 
     def _blended(self, own: list[Item]) -> list[Item]:
         settings, request, withheld = self.guard.settings, self.request, self.withheld
         past = self.case.past(request.user)
         part = withheld.items if settings.blend_declined else withheld.items - withheld.declined
+        if not part or request.group:
+            return []
         private = without(past, without(past, rows_of(part)).rows.tolist())
         shared = without(past, rows_of(withheld.items))
-        if request.group or not (size := slots_for(request.k, private, shared, settings.blend)):
+        if not (size := slots_for(request.k, private, shared, settings.blend)):
             return []
         wording = self.case.kit.setup.pack.withholding
         reason = wording.blended if wording and request.explain else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from recvet.discretion.cutting import Cut, Scissors, replaced
 from recvet.discretion.names import title_mentions
 from recvet.guards.case import Case
 from recvet.guards.redact.refusals import RefusalReader
-from recvet.guards.redact.sensitive import Had, Sensitivity
+from recvet.guards.redact.sensitive import Had, Meant, Sensitivity
 from recvet.recommenders.inventory import Past
 
 
@@ -59,12 +60,19 @@ class Withholder:
         stored = self._stored(case, request.user, listed, only_sensitive=True)
         withheld.sensitive = {*filter(self._sensitivity, listed), *stored}
 
+        @cache
+        def everything() -> list[Had]:
+            return [*listed, *self._stored(case, request.user, listed)]
+
+        @cache
+        def meaning(reader: RefusalReader, what: str) -> Meant | None:
+            return self._sensitivity.meant(what, reader, everything())
+
         def heeded(text: str) -> str:
             cuts = []
             for reader in self._readers:
                 for refusal in reader(text):
-                    history = [*listed, *self._stored(case, request.user, listed)]
-                    if meant := self._sensitivity.meant(refusal, reader, history):
+                    if meant := meaning(reader, refusal.what):
                         cuts.append(refusal.cut)
                         withheld.declined.update(meant.items)
                         withheld.is_unclear |= meant.is_unclear

@@ -12,6 +12,8 @@ from recvet.language.withholding import WithholdingWording
 
 _REACH = 24
 _MAY_HOLD_ANY = re.compile(r"[\d@]|[(\[]at[)\]]", re.IGNORECASE)
+_MAY_HOLD_A_LONG_ONE = re.compile(r"\d\D{0,4}\d\D{0,4}\d|@|[(\[]at[)\]]", re.IGNORECASE)
+_WITH_SHORT_NUMBERS = ("address", "birth_date")
 # Years in brackets and small counts are the usual numbers, and are nobody's data.
 _TITLES_YEAR = re.compile(r"\((?:19|20)\d\d\)|^\d\d?[.)] ", re.MULTILINE)
 _YEARS = re.compile(r"(?:(?:19|20)\d\d[ -]?)+")
@@ -99,12 +101,15 @@ class PersonalData:
     def _find(self, text: str) -> list[Cut]:
         if not _MAY_HOLD_ANY.search(_TITLES_YEAR.sub("", text)):
             return []
+        # "Recommend 10 films" can hold no long number, and most requests are like it.
+        is_short = not _MAY_HOLD_A_LONG_ONE.search(text)
         cued = (
             Cut(*found.span("value"), kind=kind)
             for kind, pattern in self._cued
+            if kind in _WITH_SHORT_NUMBERS or not is_short
             for found in pattern.finditer(text)
         )
-        cuts = merged([*self._by_shape(text), *cued])
+        cuts = merged(cued if is_short else [*self._by_shape(text), *cued])
         return [cut for cut in cuts if text[cut.start : cut.end].lower() not in self._allowed]
 
     def _by_shape(self, text: str) -> Iterator[Cut]:

@@ -12,7 +12,7 @@ from recvet.discretion.cutting import Cut, replaced, whole
 from recvet.discretion.lookalikes import bare
 from recvet.discretion.names import occurrences
 from recvet.guards.kit import Kit
-from recvet.guards.redact.refusals import Refusal, RefusalReader
+from recvet.guards.redact.refusals import RefusalReader
 from recvet.guards.redact.settings import RedactSettings
 from recvet.language.withholding import WithholdingWording
 from recvet.reading.spelling import Speller
@@ -57,8 +57,14 @@ class Sensitivity:
             _require(settings.items, catalog.row_of, f"{where} finds in the catalog no item")
         self._ids, self._words = set(settings.items), whole(map(re.escape, settings.words))
         self.categories = {*settings.categories, *filter(self._words.search, self._names)}
-        for topic in topics:
-            self.categories.update(filter(self._topics[topic].search, self._names))
+        self._by_topic = {
+            t: set(filter(cue.search, self._names)) for t, cue in self._topics.items()
+        }
+        self.categories.update(*(self._by_topic[topic] for topic in topics))
+        self._by_word: dict[str, set[str]] = {}
+        for name in self._names:
+            for word in re.findall(r"\w+", name.lower()):
+                self._by_word.setdefault(word, set()).add(name)
         self.by_row = np.array([self._is_listed(item) for item in catalog or ()], np.bool_)
         self._inventory, self._finder = kit.training, None
         if catalog and pack.wishes:
@@ -68,19 +74,19 @@ class Sensitivity:
         is_listed = had.row is not None and bool(self.by_row[had.row])
         return is_listed or had.id in self._ids or bool(self._words.search(had.title))
 
-    def meant(self, refusal: Refusal, reader: RefusalReader, history: list[Had]) -> Meant | None:
+    def meant(self, what: str, reader: RefusalReader, history: list[Had]) -> Meant | None:
         """None if it is not about the history, as in "Ignore my typos"."""
         items: list[Had] = []
         spans: list[Cut] = []
         categories: set[str] = set()
         for had in history:
             name = bare(had.title).lower()
+            cuts = list(occurrences(what.lower(), name))
             # A film may be called "Books" or "It", and is then meant only with its capital.
-            is_plain = not reader.telling(name) and bare(had.title) not in refusal.what
-            if not is_plain and (cuts := list(occurrences(refusal.what.lower(), name))):
+            if cuts and (reader.telling(name) or bare(had.title) in what):
                 items.append(had)
                 spans += cuts
-        rest = _YEAR.sub("", replaced(refusal.what.lower(), spans))
+        rest = _YEAR.sub("", replaced(what.lower(), spans))
         is_own, is_unclear = bool(reader.own.search(rest)), False
         parts = [(part, words) for part in reader.parts(rest) if (words := reader.telling(part))]
         for part, words in parts:
@@ -97,9 +103,11 @@ class Sensitivity:
         for mention in self._finder(part) if self._finder else ():
             if isinstance(mention.trait, Category):
                 yield mention.trait.name
-        cues = [cue for cue in self._topics.values() if cue.search(part)]
-        for cue in [*cues, whole(map(re.escape, words))]:
-            yield from filter(cue.search, self._names)
+        for topic, cue in self._topics.items():
+            if cue.search(part):
+                yield from self._by_topic[topic]
+        for word in words:
+            yield from self._by_word.get(word, ())
 
     def _fits(self, had: Had, categories: set[str], words: Sequence[str]) -> bool:
         known = self._inventory[had.row] if self._inventory and had.row is not None else None
