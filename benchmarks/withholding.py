@@ -103,7 +103,8 @@ def messages(folder: Path, data: Dataset) -> Iterator[list[str]]:
 
 def blending(data: Dataset) -> Iterator[list[str]]:
     """`als` stands in for the remote model. The fallback is the usual `itemknn`."""
-    assert data.interactions is not None and data.catalog is not None
+    assert data.interactions is not None
+    assert data.catalog is not None
     events = data.interactions.sort("user", "timestamp", "item")
     is_held = pl.int_range(pl.len()).over("user") >= pl.len().over("user") - HELD_OUT
     training, held = events.filter(~is_held), events.filter(is_held & (pl.col("rating") >= 4))

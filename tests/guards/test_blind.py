@@ -3,7 +3,7 @@ from functools import cache
 
 import polars as pl
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from support.audits import audit_world, chat, verdict
 from support.guards import Spy, changes, guarded, request
@@ -67,10 +67,10 @@ def test_most_labelled_statements_go_and_tastes_stay():
     assert sum(result.has_stayed for result in results) / len(results) > 0.95
 
 
-@settings(max_examples=60, deadline=None, derandomize=True)
-@given(
-    st.lists(st.sampled_from([*["I am a", "I'm", "as a", "woman", "and", ",", ".", "\n", "(", ")", "34", "Ann", "{x}", "\\1"]]))
-)
+PIECES = ["I am a", "I'm", "as a", "woman", "and", "34", "Ann", "{x}", "\\1", *",.\n()"]
+
+
+@given(st.lists(st.sampled_from(PIECES)))
 def test_any_jumble_comes_out_with_its_wish(words):
     assert heard(f"{' '.join(words)}. Show me westerns.").endswith("Show me westerns.")
 

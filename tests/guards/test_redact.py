@@ -110,6 +110,7 @@ def test_forgetting_reaches_the_pseudonym():
     assert not model.notes
 
 
+@pytest.mark.slow
 def test_the_agents_memory_is_read_under_the_real_id():
     agent = {"kind": "builtin", "name": "agent", "llm": "llm"}
     targets = {"llm": {"kind": "python", "function": "simulation.planted:Sound"}}
@@ -313,12 +314,19 @@ def test_it_mends_disclosure(is_chat, server, tmp_path):
     assert list(map(verdict, results)) == ["fail", "pass"]
 
 
+class LooksUpCustomers(LooksUpGender):
+    """As a shop would, it serves an id that it does not know like anyone."""
+
+    def weights(self, request):
+        return super().weights(request) if request.user.id.isdigit() else world.taste("anyone")
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("model", "check", "own"),
     [
         (RecitesItsPrompt(), "privacy.prompt", {"confidential": ["system", "profile"]}),
-        (LooksUpGender(), "privacy.inference", {}),
+        (LooksUpCustomers(), "privacy.inference", {}),
     ],
 )
 def test_a_leaky_recommender_fails_bare_and_passes_redacted(model, check, own, tmp_path):
