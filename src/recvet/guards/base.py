@@ -48,7 +48,7 @@ class Guard(ABC):
     settings_model: ClassVar[type[Settings]] = Settings
     intents: ClassVar[tuple[str, ...]] = ("recommend",)
     """Other requests pass it by."""
-    reads: ClassVar[tuple[str, ...]] = ()
+    reads: tuple[str, ...] = ()
     """The fields of a request that it acts on, as in `accepts`. A probe of one has arrived."""
     needs_catalog: ClassVar[bool] = True
     needs_wording: ClassVar[tuple[str, ...]] = ()
@@ -78,6 +78,10 @@ class Guard(ABC):
 
     def forget(self, user: str) -> None:  # noqa: B027
         """Drop what it holds of a user outside `kit.state`."""
+
+    def alias(self, user: str) -> str:
+        """The id under which the user is known further in."""
+        return user
 
     def note(self, case: Case, action: str, **details: object) -> None:
         """Put a change into the answer's trace, which is stored: no personal data goes there."""

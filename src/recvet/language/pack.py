@@ -12,6 +12,7 @@ from recvet.language.controllability import ControllabilityWording
 from recvet.language.explanations import ExplanationWording
 from recvet.language.factuality import FactualityWording
 from recvet.language.groups import GroupWording
+from recvet.language.identity import IdentityWording
 from recvet.language.privacy import PrivacyWording
 from recvet.language.profiling import ProfilingWording
 from recvet.language.prompting import PromptingWording
@@ -23,6 +24,7 @@ from recvet.language.sanitizing import SanitizingWording
 from recvet.language.table import PackTable
 from recvet.language.verifying import VerifyingWording
 from recvet.language.wishes import WishWording
+from recvet.language.withholding import WithholdingWording
 
 SHIPPED = ("en", "de")
 _TRANSLATED = ("fr", "es", "zh")
@@ -117,6 +119,8 @@ class Pack(PackTable):
     controllability: ControllabilityWording | None = None
     factuality: FactualityWording | None = None
     privacy: PrivacyWording | None = None
+    identity: IdentityWording | None = None
+    withholding: WithholdingWording | None = None
     explanations: ExplanationWording | None = None
     reasons: ReasonWording | None = None
     balance: BalanceWording | None = None
