@@ -145,7 +145,7 @@ def test_the_features_are_measured_though_the_judge_is_down(tmp_path, server, st
     settings = {"judge": "critic", "tolerance": {"upa": 0.5}}
     results = run(NamesTheGenre(), tmp_path, settings, config)
     assert (value(results, "fmr"), finding(results, "fmr")["n"]) == (1, 16)
-    assert "for the judge" in results["stopped"]
+    assert "at 'critic'" in results["stopped"]
     assert verdict(results) == "inconclusive"
 
 
