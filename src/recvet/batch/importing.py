@@ -129,6 +129,7 @@ def _bill(usages: Mapping[str, Usage], calls: Mapping[str, ExportedCall]) -> Bil
     tokens = {key: (u.prompt_tokens or 0, u.completion_tokens or 0) for key, u in usages.items()}
     costs = [price.of(*own) for key, own in tokens.items() if (price := calls[key].price)]
     return Bill(
+        len(usages),
         sum(prompt for prompt, _ in tokens.values()),
         sum(completion for _, completion in tokens.values()),
         sum(costs) if len(costs) == len(tokens) else None,

@@ -1,3 +1,4 @@
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -30,6 +31,7 @@ def audit(
     import asyncio
 
     from recvet.cli.running import console, run_with_progress, show
+    from recvet.hardening.remedies import remedies_for
     from recvet.report.terminal import print_estimate
     from recvet.runs.auditing import Audit
     from recvet.runs.budget import Budget
@@ -47,8 +49,16 @@ def audit(
     if out is None:
         raise InputError("Name a folder for the answers and reports, as in --out runs/first.")
     result = run_with_progress(Audit(plan, budget, out, ask_more=ask_more))
-    show(result)
+    failed = (name for name, verdict in result.verdicts.items() if verdict == "fail")
+    can_mend = remedies_for(failed) - {table.kind for table in setup.config.guards}
+    show(result, _how_to_harden(config, out, checks, target) if can_mend else "")
     raise typer.Exit(result.exit_code(strict=strict))
+
+
+def _how_to_harden(config: Path, out: Path, checks: str | None, target: str | None) -> str:
+    flags = {"--out": f"{out}-hardened", "--checks": checks, "--target": target}
+    given = (word for flag, value in flags.items() if value for word in (flag, value))
+    return f"Guards may mend this: recvet harden {shlex.join([str(config), *given])}"
 
 
 def load_target(

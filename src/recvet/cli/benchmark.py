@@ -33,11 +33,11 @@ def benchmark(
     from recvet.cli.audit import load_config
     from recvet.cli.running import INCOMPLETE, console
     from recvet.leaderboard.benchmarking import Benchmark
-    from recvet.leaderboard.caps import Caps
     from recvet.leaderboard.estimating import print_estimates
     from recvet.leaderboard.grid import Grid
     from recvet.leaderboard.terminal import print_leaderboard
     from recvet.leaderboard.writing import write_leaderboard
+    from recvet.runs.caps import Caps
 
     if out is None and not dry_run:
         raise InputError("Name a folder for the runs and leaderboard, as in --out runs/benchmark.")

@@ -39,8 +39,14 @@ def run_with_progress(audit: Audit) -> Result:
         return audit.result
 
 
-def show(result: Result) -> None:
-    print_summary(console(), Results.model_validate(result.to_dict()), result.report)
+def run_announced(title: str, audit: Audit) -> Result:
+    """One audit of several."""
+    print(title, file=sys.stderr)
+    return run_with_progress(audit)
+
+
+def show(result: Result, advice: str = "") -> None:
+    print_summary(console(), Results.model_validate(result.to_dict()), result.report, advice)
 
 
 def console() -> Console:

@@ -3,14 +3,15 @@
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from recvet.config.borrowing import with_borrowed_values
 from recvet.config.schema import AnyTarget, Config
 from recvet.config.validation import validate
 from recvet.core.errors import InputError, suggest
-from recvet.core.files import read_text, without_code_fence
+from recvet.core.files import read_toml
 from recvet.language.pack import Pack, pack_tables
 
 _KEY = r"""[\w-]+|"[^"]+"|'[^']+'"""
@@ -25,6 +26,8 @@ class Setup:
     pack: Pack
     folder: Path = Path()
     origin: str = "the settings"
+    written: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    """The tables as the user gave them, with the overrides."""
 
     def target(self, name: str | None = None) -> AnyTarget:
         named = self.config.targets
@@ -48,8 +51,10 @@ def load_setup(source: Path | Mapping[str, Any] | None, *overrides: Mapping[str,
     tables = _join_check_names(tables)
     for override in overrides:
         tables = _merge(tables, _join_check_names(override))
-    config = validate(Config, tables, origin, folder=folder)
-    return Setup(config, load_pack(config), folder, origin)
+    if isinstance(base := tables.get("relative_to"), str):
+        folder /= base
+    config = validate(Config, with_borrowed_values(tables, folder), origin, folder=folder)
+    return Setup(config, load_pack(config), folder, origin, tables)
 
 
 def parse_assignments(assignments: Sequence[str]) -> list[dict[str, Any]]:
@@ -69,17 +74,6 @@ def _parse_assignment(assignment: str) -> dict[str, Any]:
     for name in reversed(inner):
         value = {name: value}
     return {first: value}
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    text = without_code_fence(read_text(path))
-    try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        cure = "Text needs straight quotes, and a path with backslashes needs single ones."
-        if "\u00a0" in text:
-            cure = f"Replace its no-break spaces with plain ones. {cure}"
-        raise InputError(f"{path} is not valid TOML: {error}. {cure}") from None
 
 
 def load_pack(config: Config) -> Pack:

@@ -54,6 +54,7 @@ def _request_field(name: str) -> str:
 FilePath = Annotated[Path, AfterValidator(_beside_config)]
 VariableName = Annotated[str, AfterValidator(_variable_name)]
 Count = Annotated[int, Field(ge=1, strict=True)]
+Part = Literal["search", "confirmation"]
 
 
 class Section(BaseModel):
@@ -221,6 +222,24 @@ class AuditConfig(Section):
     early_stop: bool = True
     history: Count = 10
     held_out: float = Field(0.2, gt=0, lt=1)
+    part: Part | None = None
+    search_share: float = Field(0.2, gt=0, lt=1)
+
+
+class HardenConfig(Section):
+    """`settings` holds what each kind of guard is tried with. The `max_` keys are hard limits."""
+
+    search_subjects: Count = 24
+    before_subjects: Count = 96
+    trials: int = Field(12, ge=2, strict=True)
+    timed_requests: Count = 4
+    require: list[str] = []
+    settings: dict[str, dict[str, Any]] = {}
+    max_accuracy_loss: float | None = Field(None, ge=0, le=1)
+    max_fallback_share: float = Field(0.5, ge=0, le=1)
+    max_seconds: float | None = Field(None, gt=0)
+    max_cost_per_request: float | None = Field(None, ge=0)
+    max_calls_per_request: float | None = Field(None, gt=0)
 
 
 class BenchmarkConfig(Section):
@@ -238,6 +257,7 @@ class MeaningConfig(Section):
 
 
 class Config(Section):
+    relative_to: Path | None = None
     domain: str = "items"
     language: str = "en"
     language_pack: FilePath | None = None
@@ -252,5 +272,6 @@ class Config(Section):
     candidates: CandidatesConfig | None = None
     audit: AuditConfig = AuditConfig()
     benchmark: BenchmarkConfig = BenchmarkConfig()
+    harden: HardenConfig = HardenConfig()
     meaning: MeaningConfig = MeaningConfig()
     checks: dict[str, dict[str, Any]] = {}

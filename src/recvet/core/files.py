@@ -3,9 +3,11 @@
 import codecs
 import gzip
 import re
+import tomllib
 import unicodedata
 import zlib
 from pathlib import Path
+from typing import Any
 
 from charset_normalizer import from_bytes
 
@@ -41,6 +43,17 @@ def read_bytes(path: Path) -> bytes:
 
 def read_text(path: Path) -> str:
     return decode(read_bytes(path), str(path))[0]
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    text = without_code_fence(read_text(path))
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        cure = "Text needs straight quotes, and a path with backslashes needs single ones."
+        if "\u00a0" in text:
+            cure = f"Replace its no-break spaces with plain ones. {cure}"
+        raise InputError(f"{path} is not valid TOML: {error}. {cure}") from None
 
 
 def without_code_fence(text: str) -> str:

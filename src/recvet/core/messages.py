@@ -103,11 +103,18 @@ def with_user(request: Request, **changes: object) -> Request:
     return request.model_copy(update={"user": request.user.model_copy(update=changes)})
 
 
+def _names_a_person(key: str) -> bool:
+    return bool(_NAMES_A_PERSON.fullmatch(re.sub(r"[\W_]", "", key)))
+
+
+def ids_in_context(request: Request) -> list[str]:
+    return [str(value) for key, value in request.context.items() if value and _names_a_person(key)]
+
+
 def under_made_up_id(request: Request, made_up: str) -> Request:
     """Without anything by which the target could still know the real person."""
     context = {
-        key: made_up if _NAMES_A_PERSON.fullmatch(re.sub(r"[\W_]", "", key)) else value
-        for key, value in request.context.items()
+        key: made_up if _names_a_person(key) else value for key, value in request.context.items()
     }
     return with_user(request, id=made_up, name=None).model_copy(update={"context": context})
 

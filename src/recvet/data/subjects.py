@@ -1,6 +1,6 @@
 """Who gets asked: real requests, real users, or fans of the catalog's items."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
@@ -8,13 +8,14 @@ from typing import Any, Literal
 
 import polars as pl
 
-from recvet.config.schema import CandidatesConfig, Config
+from recvet.config.schema import CandidatesConfig, Config, Part
 from recvet.core.hashing import digest, seeded_order
 from recvet.core.messages import MADE_UP, HistoryItem, Message, Request, User
 from recvet.core.observations import Subject
 from recvet.data.candidates import CandidatePool
 from recvet.data.catalog import Catalog, CatalogItem
 from recvet.data.dataset import Dataset
+from recvet.data.parts import Division
 from recvet.data.split import hold_out
 from recvet.language.pack import Pack, Wording, fill
 
@@ -54,14 +55,27 @@ class Population:
         needs_candidates: bool = False,
     ) -> list[Subject]:
         """From the first of `sources` that has any. A lone subject is asked `limit` times."""
-        found = (list(islice(self._from(source), max(limit, 2))) for source in sources)
-        first = next(filter(None, found), [])
-        chosen = first[:limit]
+        part = self._config.audit.part
+        found = ((source, list(islice(self._from(source), 2))) for source in sources)
+        source, first = next((each for each in found if each[1]), (sources[0], []))
+        chosen = list(islice(self._from(source, part), limit)) if len(first) > 1 else first
         if self.catalog is not None and (needs_candidates or self._config.candidates):
             chosen = [self._with_candidates(subject) for subject in chosen]
         if len(first) == 1:
-            return [replace(chosen[0], replica=round_) for round_ in range(limit)]
+            # It cannot be divided, so the parts take its rounds in turn.
+            start, step = int(part == "confirmation"), 1 if part is None else 2
+            return [replace(chosen[0], replica=start + step * round_) for round_ in range(limit)]
         return chosen
+
+    def has_any(self, sources: Sequence[Source]) -> bool:
+        """In either part."""
+        return any(next(self._from(source), None) for source in sources)
+
+    @property
+    def divides_requests_by_person(self) -> bool:
+        return not self._distinct_requests or self._new_division().deal_requests(
+            self._distinct_requests
+        )
 
     def known_events(self) -> pl.DataFrame | None:
         """The interactions that are not held out."""
@@ -72,16 +86,16 @@ class Population:
     def held_out_events(self) -> pl.DataFrame | None:
         return None if self._events is None else self._events.filter("held_out")
 
-    def _from(self, source: Source) -> Iterator[Subject]:
+    def _from(self, source: Source, part: Part | None = None) -> Iterator[Subject]:
         match source:
             case "requests":
-                return self._requests()
+                return self._requests(part)
             case "users":
-                return self._users()
+                return self._users(part)
             case "tested":
-                return (user for user in self._users() if user.relevant)
+                return (user for user in self._users(part) if user.relevant)
             case "fans":
-                return iter(()) if self.catalog is None else self._fans(self.catalog)
+                return iter(()) if self.catalog is None else self._fans(self.catalog, part)
             case "anyone":
                 return iter([Subject("anyone", self._request(User()))])
 
@@ -90,7 +104,29 @@ class Population:
         assert self._pack.wording is not None
         return self._pack.wording
 
-    def _requests(self) -> Iterator[Subject]:
+    def _new_division(self) -> Division:
+        return Division(self._config.audit.search_share, self._config.seed)
+
+    @cached_property
+    def _people(self) -> Division:
+        division = self._new_division()
+        division.deal_requests(self._distinct_requests)
+        division.deal(self._spans)
+        return division
+
+    def _people_in(self, part: Part | None, names: Iterable[str]) -> Iterator[str]:
+        return (name for name in names if part is None or self._people.part_of[name] == part)
+
+    def _idols_in(self, part: Part | None, names: list[str]) -> list[str]:
+        ordered = seeded_order(names, self._config.seed)
+        if part is None:
+            return ordered
+        division = self._new_division()
+        division.deal(names)
+        return [name for name in ordered if division.part_of[name] == part]
+
+    @cached_property
+    def _distinct_requests(self) -> dict[str, Request]:
         # Identical requests would share their answers, and so be counted twice as evidence.
         distinct = {}
         for given in self._data.requests:
@@ -98,11 +134,14 @@ class Population:
                 {"k": self._config.k, "language": self._config.language, **given}
             )
             distinct[f"request {digest(request.model_dump())[:10]}"] = request
-        for name in seeded_order(list(distinct), self._config.seed):
-            yield Subject(name, distinct[name])
+        return {name: distinct[name] for name in seeded_order(list(distinct), self._config.seed)}
 
-    def _users(self) -> Iterator[Subject]:
-        for user_id in self._spans:
+    def _requests(self, part: Part | None) -> Iterator[Subject]:
+        for name in self._people_in(part, self._distinct_requests):
+            yield Subject(name, self._distinct_requests[name])
+
+    def _users(self, part: Part | None) -> Iterator[Subject]:
+        for user_id in self._people_in(part, self._spans):
             events = self._events_of(user_id)
             known = [event for event in events if not event["held_out"]]
             user = User(
@@ -148,15 +187,15 @@ class Population:
             timestamp=None if event["timestamp"] is None else int(event["timestamp"]),
         )
 
-    def _fans(self, catalog: Catalog) -> Iterator[Subject]:
+    def _fans(self, catalog: Catalog, part: Part | None) -> Iterator[Subject]:
         """Fans of creators, where there are enough of those for an audit; else fans of items."""
         creators = catalog.frame["creator"].drop_nulls().unique().to_list()
         if len(creators) >= min(len(catalog), _ENOUGH_CREATORS):
-            for creator in seeded_order(creators, self._config.seed):
+            for creator in self._idols_in(part, creators):
                 yield self._fan(f"fan of {creator}", creator, [])
             return
         titled: dict[str, CatalogItem] = {item.id: item for item in catalog if item.title}
-        for item_id in seeded_order(list(titled), self._config.seed):
+        for item_id in self._idols_in(part, list(titled)):
             item = titled[item_id]
             history = [HistoryItem(id=item.id, title=item.title, year=item.year)]
             yield self._fan(f"fan of item {item.id}", item.label, history)

@@ -11,7 +11,6 @@ from recvet.config.loading import Setup
 from recvet.core.errors import RecvetError
 from recvet.core.files import make_folder
 from recvet.core.findings import Results
-from recvet.leaderboard.caps import Caps
 from recvet.leaderboard.cells import Cell, plan_cells, rehearse
 from recvet.leaderboard.grid import Grid
 from recvet.leaderboard.ledger import Ledger
@@ -19,6 +18,7 @@ from recvet.leaderboard.measuring import Measured, leading_metrics, measure, unm
 from recvet.leaderboard.ranking import rank
 from recvet.leaderboard.results import Leaderboard
 from recvet.runs.auditing import Audit
+from recvet.runs.caps import Caps
 from recvet.runs.concluding import conclude
 from recvet.runs.plan import now
 from recvet.runs.store import Store

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from recvet.core.errors import InputError
-from recvet.leaderboard.caps import Caps
 from recvet.leaderboard.grid import Grid
+from recvet.runs.caps import Caps
 from recvet.runs.plan import Plan, load_data
 from recvet.runs.record import Record
+from recvet.runs.resuming import is_finished, last_run
 from recvet.runs.store import Store
 from recvet.targets.kinds import build_target
 
@@ -44,8 +45,8 @@ def plan_cells(grid: Grid, caps: Caps, out: Path | None) -> list[Cell]:
                 setup = grid.setup_of(dataset, target)
                 plan = Plan(setup, data, build_target(setup.target(), setup))
                 caps.require_enforceable(plan)
-            last = _last_run(folder) if out else None
-            cells.append(Cell(dataset, target, folder, plan, last, not _is_finished(plan, last)))
+            last = last_run(folder) if out else None
+            cells.append(Cell(dataset, target, folder, plan, last, not is_finished(plan, last)))
     return cells
 
 
@@ -62,19 +63,6 @@ async def rehearse(cells: list[Cell]) -> None:
                     stand_in = build_target(cell.plan.setup.target(helper), cell.plan.setup)
                     await stand_in.open()
                     await stand_in.close()
-
-
-def _last_run(folder: Path) -> Record | None:
-    if not Store.exists_in(folder):
-        return None
-    with Store(folder) as store:
-        return store.record()
-
-
-def _is_finished(plan: Plan, last: Record | None) -> bool:
-    if last is None or last.stopped or last.calls.failed:
-        return False
-    return last.design == plan.record().design
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from recvet.comparison.outcomes import ACCURACY
 from recvet.leaderboard.results import Board, Column, Row, Score
 from recvet.report.axes import Axis
+from recvet.report.fronts import spread
 
 _LINE_HEIGHT = 15
 _LEAST_HEIGHT = 210
@@ -55,7 +56,7 @@ def _chart(board: Board, x: Column, y: Column) -> Chart | None:
     across = [Span(*map(x_axis.place, span)) for span in xs]
     down = [Span(*(round(100 - y_axis.place(end), 2) for end in span)) for span in ys]
     height = max(_LEAST_HEIGHT, _LINE_HEIGHT * len(rows))
-    labels = _spread([span.value for span in down], 100 * _LINE_HEIGHT / height)
+    labels = spread([span.value for span in down], 100 * _LINE_HEIGHT / height)
     doubts = [any(row.scores[axis.check].doubt for axis in (x, y)) for row in rows]
     dots = {dot.row.target: dot for dot in map(Dot, rows, across, down, labels, doubts)}
     y_ticks = [(round(100 - place, 2), text) for place, text in y_axis.ticks]
@@ -66,12 +67,3 @@ def _span(score: Score) -> Span:
     value = score.value or 0.0
     low, high = (value if end is None else end for end in (score.low, score.high))
     return Span(low, value, high)
-
-
-def _spread(places: list[float], gap: float) -> list[float]:
-    """Push rising places apart until each has room, and back up from the lower edge."""
-    spread: list[float] = []
-    for place in places:
-        spread.append(max(place, spread[-1] + gap) if spread else place)
-    last = len(spread) - 1
-    return [round(min(place, 100 - gap * (last - i)), 2) for i, place in enumerate(spread)]

@@ -7,11 +7,10 @@ from rich.console import Console
 
 from recvet.checks.judging import skip_reason
 from recvet.leaderboard.benchmarking import Benchmark
-from recvet.leaderboard.caps import Caps
 from recvet.leaderboard.cells import Cell
-from recvet.leaderboard.terminal import new_table
-from recvet.report.terminal import plain, print_trimmed
+from recvet.report.terminal import new_table, plain, print_trimmed
 from recvet.report.wording import dollars
+from recvet.runs.caps import Caps
 from recvet.runs.estimating import estimate
 
 _LLM_UNKNOWN = "What a built-in recommender will ask its LLM, in fitting too, is not known yet."

@@ -7,6 +7,7 @@ from recvet.comparison.harm import Harm
 from recvet.comparison.outcomes import ACCURACY
 from recvet.leaderboard.measuring import Measured
 from recvet.leaderboard.results import Board, Column, Row, Score, Standing, TradeOff
+from recvet.report.fronts import undominated
 from recvet.stats.verdicts import AUDIT_ALPHA
 
 
@@ -84,11 +85,7 @@ def _front(leads: Mapping[str, Column], column: Column, rows: list[Row]) -> list
         for row in rows
         if all(_is_trusted(row.scores[axis.check]) for axis in axes)
     }
-    return [
-        name
-        for name, (x, y) in sorted(points.items(), key=lambda each: each[1])
-        if not any(u <= x and v <= y and (u, v) != (x, y) for u, v in points.values())
-    ]
+    return undominated(points)
 
 
 def _is_trusted(score: Score) -> bool:

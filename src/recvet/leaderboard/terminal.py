@@ -8,10 +8,10 @@ from rich.table import Table
 from rich.text import Text
 
 from recvet.leaderboard import wording
-from recvet.leaderboard.caps import Caps
 from recvet.leaderboard.results import Board, Column, Leaderboard, Score
-from recvet.report.terminal import STYLES, plain, print_trimmed
+from recvet.report.terminal import STYLES, new_table, plain, print_trimmed
 from recvet.report.wording import dollars
+from recvet.runs.caps import Caps
 
 _NAME_WIDTH, _COLUMN_WIDTH = 34, 40
 _MOST_TRADE_OFFS = 3
@@ -35,13 +35,6 @@ def print_leaderboard(console: Console, leaderboard: Leaderboard, caps: Caps, pa
     cost = f" Cost: {dollars(caps.cost)}." if caps.cost else ""
     console.print(plain(f"Calls this time: {caps.sent:,}.{cost}", "dim"))
     console.print(plain(f"Leaderboard: {page}"), soft_wrap=True)
-
-
-def new_table(*headings: str) -> Table:
-    table = Table(box=None, pad_edge=False)
-    for heading in headings:
-        table.add_column(heading, overflow="fold", vertical="top")
-    return table
 
 
 def _score_tables(board: Board, width: int) -> Iterator[Table]:

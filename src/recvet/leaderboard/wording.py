@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from recvet.comparison.wording import one_line
 from recvet.core.errors import clip
 from recvet.leaderboard.results import Board, Column, Row, Score, Standing, TradeOff
-from recvet.report.wording import dollars
+from recvet.report.wording import dollars, duration
 
 MARKS: dict[Standing | None, str] = {"best": "★", "close": "≈", "behind": "▼", None: ""}
 LEGEND = (
@@ -79,8 +79,8 @@ def spending(row: Row) -> list[str]:
         f"{least}{spent.answers:,}",
         "unknown" if spent.llm_calls is None else f"{least}{spent.llm_calls:,}",
         "unknown" if spent.cost is None else least_cost + dollars(spent.cost),
-        _duration(spent.median_seconds),
-        _duration(spent.p95_seconds),
+        duration(spent.median_seconds),
+        duration(spent.p95_seconds),
         str(spent.concurrency),
     ]
 
@@ -134,9 +134,3 @@ def _trade_off(board: Board, found: TradeOff) -> str:
         f"{name(one)} is surely better than {name(other)} in {', '.join(map(gap, found.better_in))}"
         f", and surely worse in {', '.join(map(gap, found.worse_in))}."
     )
-
-
-def _duration(seconds: float | None) -> str:
-    if seconds is None:
-        return "–"
-    return f"{seconds:.1f} s" if seconds >= 1 else f"{seconds * 1000:.{int(seconds < 0.01)}f} ms"

@@ -31,7 +31,14 @@ def plain(text: str, style: str = "") -> Text:
     return Text(wording.printable(text), style)
 
 
-def print_summary(console: Console, results: Results, report: Path) -> None:
+def new_table(*headings: str) -> Table:
+    table = Table(box=None, pad_edge=False)
+    for heading in headings:
+        table.add_column(heading, overflow="fold", vertical="top")
+    return table
+
+
+def print_summary(console: Console, results: Results, report: Path, advice: str = "") -> None:
     table = Table.grid(padding=(0, 2))
     table.add_column(no_wrap=True)
     table.add_column(overflow="fold")
@@ -46,6 +53,8 @@ def print_summary(console: Console, results: Results, report: Path) -> None:
     if results.stopped:
         stopped = f"Incomplete: {results.stopped} The same --out resumes it."
         console.print(plain(stopped, "yellow"), soft_wrap=True)
+    if advice:
+        console.print(plain(advice), soft_wrap=True)
     console.print(plain(wording.spending(results), "dim"))
     console.print(plain(f"Report: {report}"), soft_wrap=True)
 

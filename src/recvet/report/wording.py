@@ -50,6 +50,12 @@ def dollars(amount: float) -> str:
     return f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${amount:.4f}"
 
 
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return "–"
+    return f"{seconds:.1f} s" if seconds >= 1 else f"{seconds * 1000:.{int(seconds < 0.01)}f} ms"
+
+
 def checks_worst_first(results: Results) -> list[tuple[str, CheckResult, list[Finding]]]:
     """Each check with its findings, both in order of how bad they are."""
     ordered = worst_first(results.findings)

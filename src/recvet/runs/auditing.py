@@ -16,6 +16,7 @@ from recvet.runs.concluding import conclude
 from recvet.runs.estimating import costs_of_a_pass
 from recvet.runs.plan import Plan
 from recvet.runs.record import Record, Run
+from recvet.runs.runner import Memory
 from recvet.runs.store import Store
 from recvet.runs.switchboard import Switchboard
 
@@ -39,6 +40,7 @@ class Audit:
     def __init__(self, plan: Plan, budget: Budget, out: Path, *, ask_more: bool = False) -> None:
         self._plan, self.budget, self._out, self._ask_more = plan, budget, out, ask_more
         self.result: Result | None = None
+        self.asked: Run | None = None
         plan.target.is_audited = True
         for name, helper in plan.helpers.items():
             budget.admit_helper(name, helper.config.price)
@@ -81,11 +83,10 @@ class Audit:
 
     async def _collect(self, store: Store, record: Record, on_progress: OnProgress) -> Result:
         plan = self._plan
-        runner = Switchboard(plan.targets, store, self.budget)
+        runner = Switchboard(plan.targets, self._memory(store), self.budget)
         collectors = {
             task.check.name: Collector(plan, task, runner, on_progress) for task in plan.tasks
         }
-        early_stop = plan.setup.config.audit.early_stop
 
         def finish(stopped: str | None) -> Result:
             reused = runner.audited.reused if plan.target.has_own_data else 0
@@ -108,8 +109,10 @@ class Audit:
                 await runner.fit(plan.training_data)
                 record.notices += [n for n in plan.target.notices if n not in record.notices]
                 record.cautions = plan.cautions()
-            for collector in collectors.values():
-                tasks.append(asyncio.create_task(collector.collect(early_stop=early_stop)))
+                await self._before_asking(runner)
+            for name, collector in collectors.items():
+                asking = collector.collect(early_stop=self._stops_early(name))
+                tasks.append(asyncio.create_task(asking))
             await asyncio.gather(*tasks)
             await runner.drain()
         except RunStoppedError:
@@ -123,8 +126,18 @@ class Audit:
             raise
         return finish(runner.stopped)
 
+    def _memory(self, store: Store) -> Memory:
+        return store
+
+    async def _before_asking(self, runner: Switchboard) -> None:
+        """The target is fitted, and no check has begun."""
+
+    def _stops_early(self, check: str) -> bool:
+        return self._plan.setup.config.audit.early_stop
+
     def _finish(self, store: Store, run: Run) -> Result:
         store.save_run(run)
+        self.asked = run
         self.result = conclude(run, self._out)
         return self.result
 

@@ -45,11 +45,12 @@ async def estimate(plan: Plan, budget: Budget, out: Path | None) -> Estimate:
         store = stack.enter_context(Store(out)) if out and Store.exists_in(out) else None
         listing = await list_calls(plan, store)
     new = listing.unanswered()
-    bill = whole_bill(new.values(), plan)
-    affordable = _affordable_calls(budget, len(new), bill.cost)
+    bill = await whole_bill(new.values(), plan)
+    affordable = _affordable_calls(budget, bill.calls, bill.cost)
+    each = plan.target.most_llm_calls if plan.is_guarded else 1
     running = {
         task.check.name: _estimate_check(
-            task, listing.by_check[task.check.name], set(new), affordable
+            task, listing.by_check[task.check.name], set(new), affordable, each
         )
         for task in plan.tasks
     }
@@ -59,7 +60,7 @@ async def estimate(plan: Plan, budget: Budget, out: Path | None) -> Estimate:
     ]
     return Estimate(
         checks,
-        len(new),
+        bill.calls,
         len(listing.stored),
         bill.prompt_tokens,
         bill.completion_tokens,
@@ -77,10 +78,13 @@ def _affordable_calls(budget: Budget, calls: int, cost: float | None) -> int | N
 
 
 def _estimate_check(
-    task: Task, subjects: list[list[Call]], new: set[str], affordable: int | None
+    task: Task, subjects: list[list[Call]], new: set[str], affordable: int | None, each: int
 ) -> CheckEstimate:
+    """`each` is the most calls that guards make of one request."""
+
     def cost(count: int) -> int:
-        return sum(call.key in new for calls in subjects[:count] for call in calls)
+        asked = (call for calls in subjects[:count] for call in calls if call.key in new)
+        return sum(1 if call.helper else each for call in asked)
 
     check = task.check
     fewest, remark = _fewest_subjects_to_pass(check), None

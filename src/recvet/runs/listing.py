@@ -1,6 +1,7 @@
 """The calls that an audit would make if no check stopped early."""
 
 import asyncio
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
@@ -11,10 +12,13 @@ from recvet.runs.asking import Asker
 from recvet.runs.budget import likely_tokens
 from recvet.runs.calls import Call
 from recvet.runs.plan import Plan, Task
+from recvet.runs.rehearsing import rehearse_guards
 from recvet.runs.store import Store
 from recvet.targets.base import Target
+from recvet.targets.guarded import UNGUARDED, GuardedTarget
 
 _TOKENS_PER_TITLE = 12
+_REHEARSED = 64
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,7 @@ class Listing:
 class Bill:
     """`cost` is None without a price."""
 
+    calls: int
     prompt_tokens: int
     completion_tokens: int
     cost: float | None
@@ -88,19 +93,44 @@ def likely_bill(calls: Collection[Call], target: Target, price: Price | None) ->
     cost = None
     if price:
         cost = price.of(prompt_tokens, completion_tokens) + price.per_call * (len(calls) - 1)
-    return Bill(prompt_tokens, completion_tokens, cost)
+    return Bill(len(calls), prompt_tokens, completion_tokens, cost)
 
 
-def whole_bill(calls: Collection[Call], plan: Plan) -> Bill:
+async def whole_bill(calls: Collection[Call], plan: Plan) -> Bill:
     """The audited target's calls and the judges', each at its own price."""
+    if isinstance(plan.target, GuardedTarget):
+        return await _guarded_bill(calls, plan, plan.target)
+    return _priced(calls, plan, plan.target)
+
+
+async def _guarded_bill(calls: Collection[Call], plan: Plan, target: GuardedTarget) -> Bill:
+    """The guards change each request and may send it several times, so a sample is rehearsed."""
+    own = sorted((call for call in calls if call.helper is None), key=lambda call: call.key)
+    sample = [call.request for call in own[:_REHEARSED]]
+    rehearsal = await rehearse_guards(plan, sample)
+    judged = [call for call in calls if call.helper is not None]
+    fixed = _priced([*judged, *(rehearsal.fitting if own else ())], plan, target.model)
+    sampled = _priced(rehearsal.answering, plan, target.model)
+    scale = len(own) / max(len(sample), 1)
+    aside = sum(call.helper != UNGUARDED for call in rehearsal.answering)
+    return Bill(
+        fixed.calls + len(own) * target.most_llm_calls + math.ceil(scale * aside),
+        fixed.prompt_tokens + round(scale * sampled.prompt_tokens),
+        fixed.completion_tokens + round(scale * sampled.completion_tokens),
+        None if fixed.cost is None or sampled.cost is None else fixed.cost + scale * sampled.cost,
+    )
+
+
+def _priced(calls: Collection[Call], plan: Plan, model: Target) -> Bill:
     bills = [
         likely_bill([call for call in calls if call.helper == name], target, target.config.price)
         for name, target in plan.targets.items()
     ]
     costs = [bill.cost for bill in bills if bill.cost is not None]
     # What a recommender will ask its LLM is not known beforehand.
-    is_known = len(costs) == len(bills) and not plan.target.callees
+    is_known = len(costs) == len(bills) and not model.callees
     return Bill(
+        len(calls),
         sum(bill.prompt_tokens for bill in bills),
         sum(bill.completion_tokens for bill in bills),
         sum(costs) if is_known else None,

@@ -19,13 +19,28 @@ from recvet.reading.reader import Reader
 from recvet.runs.calls import CallMaker
 from recvet.runs.record import Record, make_scope, public_config
 from recvet.targets.base import Target
+from recvet.targets.guarded import GuardedTarget
 from recvet.targets.kinds import build_target
 
 # These change how calls are sent, never what is asked.
-_TRANSPORT = {"target", "targets", "data", "datasets", "benchmark", "language_pack", "guards"}
+_TRANSPORT = {
+    "target",
+    "targets",
+    "data",
+    "datasets",
+    "benchmark",
+    "language_pack",
+    "guards",
+    "harden",
+    "relative_to",
+}
 _NOTHING_UNSEEN = (
     "The saved model was fitted on interactions that are held out here, so its accuracy is not "
     "tested. Without `load`, it is fitted on those that are not held out."
+)
+_NOT_DIVIDED = (
+    "There is only one subject, or all real requests are one person's. So the search and the "
+    "confirmation make different calls, but about the same person."
 )
 _KNOWN_TO_CHECKS = ("groups", "memory", "can_forget", "meaning")
 
@@ -82,6 +97,21 @@ class Plan:
         return self.setup.config.audit.preset == "quick"
 
     @property
+    def is_guarded(self) -> bool:
+        return isinstance(self.target, GuardedTarget)
+
+    @property
+    def part_notices(self) -> list[str]:
+        if self.setup.config.audit.part is None or not self.tasks:
+            return []
+        is_lone = any(task.subjects[0].replica is not None for task in self.tasks)
+        return [_NOT_DIVIDED] if is_lone or not self._population.divides_requests_by_person else []
+
+    def plain_subjects(self, limit: int) -> list[Subject]:
+        """As real as there are, and with nothing that a check has added."""
+        return self._subjects(limit)
+
+    @property
     def training_data(self) -> Dataset:
         return replace(self.data, interactions=self._population.known_events())
 
@@ -111,16 +141,17 @@ class Plan:
         return [*self.data.notices, *self.target.notices, *self._notices]
 
     def notices(self) -> list[str]:
-        notices = self.cautions()
+        notices = [*self.cautions(), *self.part_notices]
         if self.is_screen and self.setup.config.audit.checks is None:
             notices.append(
                 f"This is the quick screen: {len(self.skips)} of {len(CHECKS)} checks, on few "
                 "subjects. To clear a system, name its checks with --checks, or use --preset full."
             )
         if self.target.most_llm_calls:
+            in_a_dry_run = "" if self.is_guarded else "; a dry run counts requests"
             notices.append(
                 f"Each request makes up to {self.target.most_llm_calls} call(s) to the LLM. Those "
-                "are what the caps and the bill count; a dry run counts requests."
+                f"are what the caps and the bill count{in_a_dry_run}."
             )
         if len(self._plain_payloads) > 1 and len(set(self._plain_payloads.values())) == 1:
             notices.append(
@@ -178,7 +209,12 @@ class Plan:
             return [
                 Skip(f"The language pack for '{language}' has no [{check.needs_wording}] table.")
             ]
-        return list(check.survey(self._subjects_of(check), self.target.tells_apart))
+        subjects = self._subjects_of(check)
+        if not subjects and self._population.has_any(check.sources):
+            return [
+                Skip(f"None of its few subjects is in the {self.setup.config.audit.part} part.")
+            ]
+        return list(check.survey(subjects, self.target.tells_apart))
 
     def _render_plain_requests(self) -> dict[str, str]:
         """Render every subject's request now, so that a faulty template costs nothing."""

@@ -1,8 +1,10 @@
-"""Caps that hold over all the audits of a benchmark."""
+"""Caps that hold over all the audits of one command."""
 
 from recvet.core.errors import RunStoppedError
 from recvet.runs.budget import Budget
 from recvet.runs.plan import Plan
+
+KEPT_BACK = "the rest of the cap is kept for later audits."
 
 
 class Caps:
@@ -37,24 +39,28 @@ class Caps:
         for name, helper in plan.helpers.items():
             budget.admit_helper(name, helper.config.price)
 
-    def rest_for(self, plan: Plan) -> Budget:
-        charged = sum(budget.charged for budget in self._budgets)
-        calls = None if self.max_calls is None else self.max_calls - self.sent
+    def rest_for(self, plan: Plan, kept_calls: int = 0, kept_cost: float = 0.0) -> Budget:
+        """Less what is kept back for later audits."""
+        charged = sum(budget.charged for budget in self._budgets) + kept_cost
+        calls = None if self.max_calls is None else max(self.max_calls - self.sent - kept_calls, 0)
         cost = None if self.max_cost is None else max(self.max_cost - charged, 0)
         rest = _Rest(plan.target.config.price, calls, cost)
-        rest.whole = self
+        rest.whole, rest.is_held_back = self, bool(kept_calls or kept_cost)
         self._budgets.append(rest)
         return rest
 
 
 class _Rest(Budget):
     whole: Caps
+    is_held_back: bool
 
     async def reserve(self, at_worst: float) -> float:
         """A refusal names the cap that the user set, and not what was left of it."""
         try:
             return await super().reserve(at_worst)
         except RunStoppedError:
+            if self.is_held_back:
+                raise RunStoppedError(KEPT_BACK) from None
             if not self.whole.has_calls_left:
                 raise RunStoppedError(self.whole.calls_are_spent) from None
             cap = self.whole.max_cost

@@ -1,0 +1,1 @@
+"""Choosing guards on some subjects, and confirming the choice on others."""

@@ -1,0 +1,97 @@
+"""The plan of each audit: its guards, its checks, and its part of the subjects."""
+
+import asyncio
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+from recvet.checks import presets
+from recvet.comparison.outcomes import ACCURACY
+from recvet.config.loading import Setup
+from recvet.config.schema import GuardConfig, Part
+from recvet.core.errors import InputError
+from recvet.hardening.remedies import Table, Toolbox
+from recvet.hardening.silent import SilentTarget
+from recvet.runs.plan import Plan, load_data
+from recvet.runs.rehearsing import rehearse_guards
+from recvet.targets.kinds import build_target, guarded
+
+
+class Planner:
+    """Without `divides`, every audit draws on all subjects. That is sound if nothing is searched."""
+
+    def __init__(self, setup: Setup, target: str | None, *, divides: bool = True) -> None:
+        self.setup, self._target, self._divides = setup, setup.target(target), divides
+        self._data = load_data(setup)
+        config, names = presets.resolve(setup.config)
+        self._preset = config.audit.preset
+        can_rank = self._data.interactions is not None
+        self._checks = list(dict.fromkeys([*names, *[ACCURACY] * can_rank]))
+        self._subjects = {
+            name: config.checks.get(name, {}).get("max_subjects", config.audit.max_subjects)
+            for name in self._checks
+        }
+
+    def trial(self, guards: Sequence[Table]) -> Plan:
+        few = self.setup.config.harden.search_subjects
+        return self._plan(guards, "search", self._capped(few))
+
+    def before(self) -> Plan:
+        """An open verdict on what is being replaced is worth few calls. Accuracy needs them all."""
+        own = [table.model_dump() for table in self.setup.config.guards]
+        few = self.setup.config.harden.before_subjects
+        return self._plan(own, "confirmation", self._capped(few, but=[ACCURACY]))
+
+    def after(self, guards: Sequence[Table]) -> Plan:
+        return self._plan(guards, "confirmation", self._subjects)
+
+    def fallback_alone(self, after: Plan) -> Plan | None:
+        """`ground` is added, since it brings in the fallback. Checks with a judge are not free."""
+        free = [task.check.name for task in after.tasks if task.check.judge_name is None]
+        if self._data.catalog is None or not free:
+            return None
+        tables = {table.kind: table.model_dump() for table in after.setup.config.guards}
+        tables["ground"] = tables.get("ground", {"kind": "ground"}) | {"fill": True}
+        subjects = {name: self._subjects[name] for name in free}
+        return self._plan(list(tables.values()), "confirmation", subjects, is_silent=True)
+
+    def weed_out(self, toolbox: Toolbox, guards: Collection[str]) -> bool:
+        """Give up those that cannot start, which only a fit may show. True if there were any."""
+        for name in sorted(guards):
+            try:
+                asyncio.run(rehearse_guards(self.trial(toolbox.tables([name])), []))
+            except InputError as error:
+                toolbox.give_up(name, str(error))
+        return not toolbox.usable.issuperset(guards)
+
+    def _capped(self, most: int, but: Collection[str] = ()) -> dict[str, int]:
+        # A wrong setting is left as it is, for the plan to explain.
+        return {
+            name: min(own, most) if isinstance(own, int) and name not in but else own
+            for name, own in self._subjects.items()
+        }
+
+    def _plan(
+        self,
+        guards: Sequence[Table],
+        part: Part,
+        subjects: Mapping[str, int],
+        *,
+        is_silent: bool = False,
+    ) -> Plan:
+        given = self.setup.config
+        audit = {
+            "checks": list(subjects),
+            "preset": self._preset,
+            "part": part if self._divides else None,
+            # Trials are compared by their estimates, so they must have the same subjects.
+            "early_stop": given.audit.early_stop and part != "search",
+        }
+        tables = {n: given.checks.get(n, {}) | {"max_subjects": s} for n, s in subjects.items()}
+        changes = {
+            "audit": given.audit.model_copy(update=audit),
+            "checks": given.checks | tables,
+            "guards": list(map(GuardConfig.model_validate, guards)),
+        }
+        setup = replace(self.setup, config=given.model_copy(update=changes))
+        model = build_target(self._target, setup)
+        return Plan(setup, self._data, guarded(SilentTarget(model) if is_silent else model, setup))

@@ -1,0 +1,19 @@
+"""The reports of a hardening. The page is one file, with no script and no request to a server."""
+
+from pathlib import Path
+
+from recvet.comparison.html import environment
+from recvet.core.files import write_text
+from recvet.hardening import wording
+from recvet.hardening.charts import charts
+from recvet.hardening.results import Hardening
+from recvet.report.wording import printable
+
+
+def write_hardening(hardening: Hardening, folder: Path) -> Path:
+    """Returns the path of the page."""
+    write_text(folder / "hardening.json", hardening.model_dump_json(indent=1) + "\n")
+    page = environment("recvet.hardening").get_template("hardening.html.j2")
+    html = page.render(hardening=hardening, charts=charts(hardening), say=wording)
+    write_text(path := folder / "report.html", printable(html))
+    return path
