@@ -65,8 +65,10 @@ class Hardener:
                 found.config = config.path.name
                 found.notices += config.notices
                 self._confirm(stages, guards, found)
-            else:
+            elif found.why_none:
                 config.withdraw()
+            elif config.path.exists():
+                found.notices.append(f"{config.path} is an earlier run's choice.")
         found.calls, found.cost = self._caps.sent, self._caps.cost
         return found
 

@@ -17,7 +17,7 @@ from recvet.targets.kinds import build_target, guarded
 
 
 class Planner:
-    """Without `divides`, every audit draws on all subjects. That is sound if nothing is searched."""
+    """Without `divides`, every audit draws on all subjects, which is sound without a search."""
 
     def __init__(self, setup: Setup, target: str | None, *, divides: bool = True) -> None:
         self.setup, self._target, self._divides = setup, setup.target(target), divides

@@ -26,14 +26,7 @@ def print_hardening(console: Console, hardening: Hardening, page: Path) -> None:
     if hardening.why_none:
         say(hardening.why_none)
     if found := hardening.confirmation:
-        print_trimmed(console, _side_by_side(found, hardening.k))
-        console.print()
-        for words, figures in wording.accuracy(found, hardening.k):
-            console.print(plain(words) + plain(f" {figures}", "dim"), soft_wrap=True)
-        for limit in (limit for limit in found.limits if not limit.is_met):
-            say(f"Broken: {wording.limit_sentence(limit)}.", STYLES["fail"])
-        for verdict, check, why in wording.remaining(found):
-            console.print(plain(check, STYLES[verdict]) + plain(f": {clip(why, 240)}"))
+        _print_confirmation(console, found, hardening.k)
     for notice in hardening.notices:
         say(f"Note: {notice}", "dim")
     if hardening.stopped:
@@ -64,6 +57,23 @@ def print_forecast(console: Console, forecast: Forecast, caps: Caps, notices: li
     lines += [*steps[-1].remarks, *notices, "This was a dry run: nothing was sent."]
     print_trimmed(console, table)
     console.print(plain("\n".join(["", *lines])), soft_wrap=True)
+
+
+def _print_confirmation(console: Console, found: Confirmation, k: int) -> None:
+    broken = (wording.limit_sentence(limit) for limit in found.limits if not limit.is_met)
+    lines = [
+        *(
+            plain(f"{says} ") + plain(figures, "dim")
+            for says, figures in wording.accuracy(found, k)
+        ),
+        *(plain(f"Broken: {sentence}.", STYLES["fail"]) for sentence in broken),
+        *(
+            plain(check, STYLES[verdict]) + plain(f": {clip(why, 240)}")
+            for verdict, check, why in wording.remaining(found)
+        ),
+    ]
+    print_trimmed(console, _side_by_side(found, k))
+    console.print(Text("\n").join([Text(), *lines]), soft_wrap=True)
 
 
 def _trials(hardening: Hardening) -> Table:
