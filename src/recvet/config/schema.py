@@ -212,6 +212,7 @@ class CandidatesConfig(Section):
     size: Count = 20
     source: Literal["similarity", "popularity"] = "similarity"
     plant_held_out: bool = False
+    always: bool = True
 
 
 class AuditConfig(Section):

@@ -59,7 +59,8 @@ class Population:
         found = ((source, list(islice(self._from(source), 2))) for source in sources)
         source, first = next((each for each in found if each[1]), (sources[0], []))
         chosen = list(islice(self._from(source, part), limit)) if len(first) > 1 else first
-        if self.catalog is not None and (needs_candidates or self._config.candidates):
+        offer = self._config.candidates
+        if self.catalog is not None and (needs_candidates or (offer and offer.always)):
             chosen = [self._with_candidates(subject) for subject in chosen]
         if len(first) == 1:
             # It cannot be divided, so the parts take its rounds in turn.

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 
 from recvet.core.messages import Answer
 from recvet.runs.calls import Call, CallMaker
 from recvet.runs.plan import Plan
 from recvet.runs.store import Store
+from recvet.runs.switchboard import calls_to
 from recvet.targets.guarded import UNGUARDED
 
 
@@ -15,7 +17,7 @@ class SharedMemory:
 
     def __init__(self, plan: Plan, own: Store, pool: Store) -> None:
         self._own, self._pool, self._is_guarded = own, pool, plan.is_guarded
-        self._through_guards = CallMaker(plan.target, 0, plan.data.fingerprints, UNGUARDED)
+        self._plan = plan
         self._is_off = False
 
     def answer(self, key: str) -> Answer | None:
@@ -34,6 +36,10 @@ class SharedMemory:
             yield
         finally:
             self._is_off = False
+
+    @cached_property
+    def _through_guards(self) -> CallMaker:
+        return calls_to(UNGUARDED, self._plan.target, self._plan.training_data)
 
     def _as_pooled(self, call: Call) -> Iterator[Call]:
         if call.helper is not None or not self._is_guarded:

@@ -14,6 +14,11 @@ from recvet.targets.base import Line, Target
 from recvet.targets.guarded import UNGUARDED
 
 
+def calls_to(name: str, callee: Target, training: Dataset) -> CallMaker:
+    """For the calls that one target makes to another."""
+    return CallMaker(callee, 0, training.fingerprints, helper=name)
+
+
 class Switchboard:
     """Each target has its own pace and its own outages. The store and the caps are shared."""
 
@@ -56,7 +61,7 @@ class Switchboard:
             await target.fit(data, lines)
 
     def _line(self, name: str, callee: Target, data: Dataset) -> Line:
-        calls = CallMaker(callee, 0, data.fingerprints, helper=name)
+        calls = calls_to(name, callee, data)
 
         async def ask(request: Request) -> Answer:
             answer = await self.answer(calls.make(request, 0, None))
