@@ -10,6 +10,7 @@ from recvet.discretion.identity import Blinder
 from recvet.discretion.names import occurrences
 from recvet.guards.base import ALL_INTENTS, Guard, Inner, Rehearsal, Settings, Stage
 from recvet.guards.case import Case
+from recvet.guards.kit import A_REQUEST
 
 
 class BlindSettings(Settings):
@@ -39,7 +40,7 @@ class Blind(Guard):
         if settings.mode == "remove":
             catalog = kit.training.catalog if kit.training else None
             self._blinder = Blinder(wording, catalog, settings.keep, settings.context_keys)
-        elif not kit.model.tells_apart(self._instructed(Request(k=1)), Request(k=1)):
+        elif not kit.model.tells_apart(self._instructed(A_REQUEST), A_REQUEST):
             raise InputError(
                 f"{kit.setup.origin}: the guard 'blind' cannot instruct this target, since no "
                 'system message reaches it. Show `messages` in the template, or set mode = "remove".'

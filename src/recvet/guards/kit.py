@@ -7,8 +7,9 @@ from typing import Any
 
 from recvet.config.loading import Setup
 from recvet.core.errors import InputError
-from recvet.core.messages import Candidate, Request
+from recvet.core.messages import Candidate, HistoryItem, Message, Request, User
 from recvet.data.candidates import as_candidate
+from recvet.data.dataset import Dataset
 from recvet.guards.state import PassingState, State
 from recvet.reading.reader import Reader
 from recvet.reading.reasons import ReasonReader
@@ -19,6 +20,16 @@ from recvet.recommenders.ranker import Ranker
 from recvet.recommenders.registry import builtin_named, settings_of
 from recvet.recommenders.retrieving import require_ranker
 from recvet.targets.base import Target
+
+A_REQUEST = Request(
+    k=1,
+    user=User(id="1", history=[HistoryItem(id="0", title="A", rating=5)]),
+    messages=[Message(role="user", content="B")],
+)
+"""To try a template on. A team's own may count on a last message, or on a history."""
+AN_OFFER = A_REQUEST.model_copy(
+    update={"candidates": [Candidate(id="1", title="C", categories=["D"], description="E")]}
+)
 
 _REMEMBERED_CANDIDATES = 20_000
 _BY_USE: Mapping[str, Any] = {"name": "itemknn"}
@@ -36,6 +47,10 @@ class Kit:
     llms: Mapping[str, Llm] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
     is_audited: bool = False
+    data: Dataset = field(default_factory=Dataset)
+    """What `training` was made from."""
+    identity: str | None = None
+    """What tells this recommender from another. Without one, nothing fitted is kept on disk."""
     retriever: Ranker = field(init=False)
 
     @property
@@ -60,8 +75,7 @@ class Kit:
 
     @cached_property
     def model_reads_candidates(self) -> bool:
-        offer = Request(k=1, candidates=[Candidate(id="1", title="Title")])
-        return self.model.tells_apart(offer, Request(k=1))
+        return self.model.tells_apart(AN_OFFER, A_REQUEST)
 
     async def fit(self) -> None:
         if self.training is None:
@@ -76,8 +90,9 @@ class Kit:
         self.retriever = retriever
         self.notices += retriever.notices
 
-    def for_rehearsal(self, inventory: Inventory) -> "Kit":
-        return replace(self, training=inventory, state=PassingState(), notices=[])
+    def for_rehearsal(self, data: Dataset) -> "Kit":
+        training = Inventory.of(data, self.setup.pack, self.setup.config.domain)
+        return replace(self, training=training, data=data, state=PassingState(), notices=[])
 
 
 def check_fallback(setup: Setup) -> None:

@@ -11,10 +11,10 @@ from recvet.config.loading import Setup
 from recvet.config.schema import TargetConfig
 from recvet.core.errors import CallError, InputError
 from recvet.core.hashing import digest
-from recvet.core.messages import Answer, Candidate, Request
+from recvet.core.messages import Answer, Request
 from recvet.data.dataset import Dataset
 from recvet.guards.base import Guard
-from recvet.guards.kit import Kit, check_fallback
+from recvet.guards.kit import AN_OFFER, Kit, check_fallback
 from recvet.guards.pipeline import Pipeline
 from recvet.guards.state import PassingState, State
 from recvet.recommenders.inventory import Inventory
@@ -28,9 +28,6 @@ UNGUARDED = "the guarded target"
 """The name under which the target itself is called."""
 
 _A_DAY = 86_400
-_AN_OFFER = Request(
-    k=1, candidates=[Candidate(id="1", title="A", categories=["B"], description="C")]
-)
 
 
 class GuardedTarget(Target):
@@ -62,7 +59,10 @@ class GuardedTarget(Target):
     def description(self) -> dict[str, Any]:
         llms = {name: each.description() for name, each in self.callees.items()}
         # The guards may reach parts of the prompt that the plain request does not.
-        shaping = [llms, self.model.prepare(_AN_OFFER), self._setup.pack.model_dump()]
+        shaping = [llms, self.model.prepare(AN_OFFER), self._setup.pack.model_dump()]
+        # These shape the requests on which a guard is calibrated.
+        config = self._setup.config
+        shaping += [config.k, config.audit.history, config.candidates]
         return self.model.description() | {
             "guards": [{"kind": g.name, **g.settings.model_dump(mode="json")} for g in self.guards],
             "fallback": self._setup.config.fallback,
@@ -100,6 +100,7 @@ class GuardedTarget(Target):
         kit = Kit(
             self._setup, self.model, training, self.state, llms, self.notices, self.is_audited
         )
+        kit.data, kit.identity = data, None if self.is_audited else digest(self.description())
         self.ask_model, self.pipeline = ask_model, Pipeline(self.guards, kit, ask_model)
         await kit.fit()
         await self.pipeline.fit()
