@@ -12,6 +12,14 @@ class InputError(RecvetError):
     """A file, setting or flag is wrong."""
 
 
+class GuardError(InputError):
+    """A guard cannot start on this target or these data."""
+
+    def __init__(self, guard: str, message: str) -> None:
+        super().__init__(message)
+        self.guard = guard
+
+
 class CallError(RecvetError):
     """One call gave no answer. The run goes on.
 

@@ -6,12 +6,6 @@ from pathlib import Path
 
 from recvet.core.errors import InputError, missing_extra
 from recvet.core.files import write_text
-from recvet.runs.estimating import Estimate
-
-_CREDIT = "MovieLens (GroupLens; Harper and Konstan 2015)"
-# On two cores, in the tokens that a dry run counts.
-_TOKENS_READ_A_SECOND = 350
-_TOKENS_WRITTEN_A_SECOND = 170
 
 
 def write_project(folder: Path, *, full: bool = False) -> Path:
@@ -35,15 +29,3 @@ def write_project(folder: Path, *, full: bool = False) -> Path:
     for name, source in zip(own, ("screen.toml", "screen.j2") if full else own, strict=True):
         write_text(folder / name, files(__package__).joinpath(source).read_text(encoding="utf-8"))
     return folder / "recvet.toml"
-
-
-def announcement(estimate: Estimate) -> str:
-    seconds = (
-        estimate.prompt_tokens / _TOKENS_READ_A_SECOND
-        + estimate.completion_tokens / _TOKENS_WRITTEN_A_SECOND
-    )
-    return (
-        f"Auditing a small local model on {_CREDIT}: at most {estimate.calls:,} calls, which take "
-        f"up to {math.ceil(seconds / 60)} minutes on two cores. The first run also downloads "
-        "700 MB. Ctrl-C gives a partial report, and the same command resumes."
-    )

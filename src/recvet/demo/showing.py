@@ -1,0 +1,70 @@
+"""The demo's audit, and the same again with guards."""
+
+import asyncio
+import math
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from recvet.config.loading import Setup
+from recvet.hardening.confirming import FOLDER, confirm, why_stopped
+from recvet.hardening.hardener import new_hardening
+from recvet.hardening.planning import Planner
+from recvet.hardening.remedies import Table
+from recvet.hardening.results import Hardening
+from recvet.hardening.stages import POOL, Drive, Stages
+from recvet.report.result import Result
+from recvet.runs.budget import Budget
+from recvet.runs.caps import Caps
+from recvet.runs.estimating import estimate
+from recvet.runs.plan import Plan
+from recvet.runs.store import Store
+
+GUARDED = "guarded"
+GUARDS: list[Table] = [{"kind": "constraints"}, {"kind": "blind"}, {"kind": "ground", "offer": 8}]
+
+_CREDIT = "MovieLens (GroupLens; Harper and Konstan 2015)"
+_TIMED_REQUESTS = 3
+# On two cores, in the tokens that a dry run counts.
+_TOKENS_READ_A_SECOND = 350
+_TOKENS_WRITTEN_A_SECOND = 170
+
+
+class Demo:
+    """The bare audit lies in `out` itself, and the comparison in a folder of that."""
+
+    def __init__(self, setup: Setup, out: Path) -> None:
+        self._planner, self._out = Planner(setup, None, divides=False), out
+        self.plan = self._planner.after([])
+
+    def announcement(self, *, with_guards: bool) -> str:
+        audits = [(self.plan, self._out)]
+        if with_guards:
+            audits.append((self._planner.after(GUARDS), self._out / GUARDED / FOLDER / "after"))
+        calls, minutes = _at_most(audits)
+        return (
+            f"Auditing a small local model on {_CREDIT}{', bare and then guarded' * with_guards}: "
+            f"at most {calls:,} calls, which take up to {minutes} minutes on two cores. Checks "
+            "stop once they are settled, which saves about half. The first run also downloads "
+            "700 MB. Ctrl-C gives a partial report, and the same command resumes."
+        )
+
+    def before_and_after(self, drive: Drive, show: Callable[[Result], None]) -> Hardening:
+        out, caps = self._out / GUARDED, Caps()
+        with Store(out / POOL) as pool:
+            stages = Stages(out, pool, caps, drive)
+            before = stages.run("Before: the bare model", self.plan, self._out, _TIMED_REQUESTS)
+            show(before.result)
+            found = confirm(self._planner, stages, before, GUARDS, _TIMED_REQUESTS)
+        spent = {"calls": caps.sent, "stopped": why_stopped(found)}
+        return new_hardening(self._planner.setup, confirmation=found, **spent)
+
+
+def _at_most(audits: Sequence[tuple[Plan, Path]]) -> tuple[int, int]:
+    """Calls and minutes."""
+    found = [asyncio.run(estimate(plan, Budget(None, None, None), out)) for plan, out in audits]
+    seconds = sum(
+        each.prompt_tokens / _TOKENS_READ_A_SECOND
+        + each.completion_tokens / _TOKENS_WRITTEN_A_SECOND
+        for each in found
+    )
+    return sum(each.calls for each in found), math.ceil(seconds / 60)
