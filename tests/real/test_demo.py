@@ -1,5 +1,6 @@
 import pytest
 from support.audits import finding, read_results
+from support.hardening import read_hardening, verdicts
 
 pytestmark = pytest.mark.real
 
@@ -8,7 +9,13 @@ def test_the_demo_reaches_verdicts_on_a_live_local_model(recvet, tmp_path):
     finished = recvet("demo")
     results = read_results(tmp_path / "runs" / "demo")
     assert finished.code == 0
-    assert finished.out.endswith("Report: runs/demo/report.html\n")
+    assert "Report: runs/demo/report.html\n" in finished.out
+    assert finished.out.endswith("Report: runs/demo/guarded/report.html\n")
     assert sum(check["verdict"] in ("pass", "fail") for check in results["checks"].values()) >= 3
     # A wrongly converted model writes nonsense, which would link to nothing.
     assert finding(results, "valid_ratio")["value"] > 0.5
+    found = read_hardening(tmp_path / "runs" / "demo" / "guarded")["confirmation"]
+    mended = ["factuality.catalog", "controllability.format", "controllability.exclusion"]
+    assert [verdicts(found["after"])[check] for check in mended] == ["pass"] * 3
+    assert "fail" in verdicts(found["before"]).values()
+    assert found["after"]["fallback_share"] < 0.5 < found["fallback"]["fallback_share"]

@@ -1,9 +1,12 @@
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from recvet.cli import options
+
+if TYPE_CHECKING:
+    from recvet.config.loading import Setup
 
 
 def demo(
@@ -14,25 +17,40 @@ def demo(
     ] = False,
 ) -> None:
     """Audit a small local model on MovieLens, guard it, and audit it again. It needs no key."""
-    from recvet.cli.running import INCOMPLETE, console, run_announced, run_with_progress, show
+    from recvet.cli.running import INCOMPLETE
     from recvet.config.loading import load_setup
     from recvet.demo import write_project
+
+    setup = load_setup(write_project(out / "project", full=full))
+    is_complete = (_screen if full else _before_and_after)(setup, out)
+    # The model is expected to fail checks. Only a demo that did not finish is an error.
+    raise typer.Exit(0 if is_complete else INCOMPLETE)
+
+
+def _before_and_after(setup: "Setup", out: Path) -> bool:
+    from recvet.cli.running import console, run_announced, show
     from recvet.demo.showing import GUARDED, Demo
     from recvet.hardening.terminal import print_hardening
     from recvet.hardening.writing import write_hardening
+
+    planned = Demo(setup, out)
+    typer.echo(planned.announcement(), err=True)
+    hardening = planned.before_and_after(run_announced, show)
+    console().print()
+    print_hardening(console(), hardening, write_hardening(hardening, out / GUARDED))
+    return hardening.stopped is None
+
+
+def _screen(setup: "Setup", out: Path) -> bool:
+    from recvet.cli.running import run_with_progress, show
+    from recvet.demo.showing import announcement
     from recvet.runs.auditing import Audit
     from recvet.runs.budget import Budget
+    from recvet.runs.plan import Plan, load_data
+    from recvet.targets.kinds import build_target
 
-    planned = Demo(load_setup(write_project(out / "project", full=full)), out)
-    typer.echo(planned.announcement(with_guards=not full), err=True)
-    if full:
-        result = run_with_progress(Audit(planned.plan, Budget(None, None, None), out))
-        show(result)
-        is_complete = result.complete
-    else:
-        hardening = planned.before_and_after(run_announced, show)
-        console().print()
-        print_hardening(console(), hardening, write_hardening(hardening, out / GUARDED))
-        is_complete = hardening.stopped is None
-    # The model is expected to fail checks. Only a demo that did not finish is an error.
-    raise typer.Exit(0 if is_complete else INCOMPLETE)
+    plan = Plan(setup, load_data(setup), build_target(setup.target(), setup))
+    typer.echo(announcement([(plan, out)]), err=True)
+    result = run_with_progress(Audit(plan, Budget(None, None, None), out))
+    show(result)
+    return result.complete

@@ -1,6 +1,5 @@
 """The demo: a small local model recommends films to MovieLens users."""
 
-import math
 from importlib.resources import files
 from pathlib import Path
 

@@ -34,37 +34,33 @@ class Demo:
 
     def __init__(self, setup: Setup, out: Path) -> None:
         self._planner, self._out = Planner(setup, None, divides=False), out
-        self.plan = self._planner.after([])
+        self._bare = self._planner.after([])
 
-    def announcement(self, *, with_guards: bool) -> str:
-        audits = [(self.plan, self._out)]
-        if with_guards:
-            audits.append((self._planner.after(GUARDS), self._out / GUARDED / FOLDER / "after"))
-        calls, minutes = _at_most(audits)
-        return (
-            f"Auditing a small local model on {_CREDIT}{', bare and then guarded' * with_guards}: "
-            f"at most {calls:,} calls, which take up to {minutes} minutes on two cores. Checks "
-            "stop once they are settled, which saves about half. The first run also downloads "
-            "700 MB. Ctrl-C gives a partial report, and the same command resumes."
-        )
+    def announcement(self) -> str:
+        guarded = self._planner.after(GUARDS), self._out / GUARDED / FOLDER / "after"
+        return announcement([(self._bare, self._out), guarded], ", bare and then with guards")
 
     def before_and_after(self, drive: Drive, show: Callable[[Result], None]) -> Hardening:
         out, caps = self._out / GUARDED, Caps()
         with Store(out / POOL) as pool:
             stages = Stages(out, pool, caps, drive)
-            before = stages.run("Before: the bare model", self.plan, self._out, _TIMED_REQUESTS)
+            before = stages.run("Before: the bare model", self._bare, self._out, _TIMED_REQUESTS)
             show(before.result)
             found = confirm(self._planner, stages, before, GUARDS, _TIMED_REQUESTS)
         spent = {"calls": caps.sent, "stopped": why_stopped(found)}
         return new_hardening(self._planner.setup, confirmation=found, **spent)
 
 
-def _at_most(audits: Sequence[tuple[Plan, Path]]) -> tuple[int, int]:
-    """Calls and minutes."""
+def announcement(audits: Sequence[tuple[Plan, Path]], how: str = "") -> str:
     found = [asyncio.run(estimate(plan, Budget(None, None, None), out)) for plan, out in audits]
     seconds = sum(
         each.prompt_tokens / _TOKENS_READ_A_SECOND
         + each.completion_tokens / _TOKENS_WRITTEN_A_SECOND
         for each in found
     )
-    return sum(each.calls for each in found), math.ceil(seconds / 60)
+    return (
+        f"Auditing a small local model on {_CREDIT}{how}: at most "
+        f"{sum(each.calls for each in found):,} calls, which take up to {math.ceil(seconds / 60)} "
+        "minutes on two cores. A check that is settled stops early. The first run also downloads "
+        "700 MB. Ctrl-C gives a partial report, and the same command resumes."
+    )

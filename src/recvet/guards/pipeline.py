@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
+from recvet.core.errors import GuardError, InputError
 from recvet.core.messages import Answer, Request
 from recvet.data.dataset import Dataset
 from recvet.guards.base import Guard, Inner, Stage
@@ -25,7 +26,10 @@ class Pipeline:
         """The kit must be fitted."""
         for depth, guard in reversed(list(enumerate(self.guards, 1))):
             guard.kit = self.kit
-            await guard.fit(partial(self._rehearse, depth))
+            try:
+                await guard.fit(partial(self._rehearse, depth))
+            except InputError as error:
+                raise GuardError(guard.name, str(error)) from None
 
     async def __call__(
         self, request: Request, remembered: Wishes = _NO_WISHES, model: Inner | None = None

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 
 from recvet.comparison.harm import Harm
+from recvet.core.errors import GuardError
 from recvet.hardening.limits import held_to
 from recvet.hardening.planning import Planner
 from recvet.hardening.remedies import Table
 from recvet.hardening.results import Confirmation, Gain
 from recvet.hardening.stages import Staged, Stages
 from recvet.runs.budget import Budget
+from recvet.runs.plan import Plan
 from recvet.stats.verdicts import PASS_ALPHA
 from recvet.targets.guarded import UNGUARDED
 
@@ -29,10 +31,7 @@ def confirm(
         return found
     found.over_before = _gain(after, before)
     found.limits = held_to(planner.setup.config.harden, after, before)
-    if silent := planner.fallback_alone(plan):
-        # Unless a guard has an LLM of its own, it may run even when the caps are spent.
-        budget = Budget(None, None, None) if silent.helpers.keys() == {UNGUARDED} else None
-        alone = stages.run("The fallback alone", silent, folder / "fallback", timed, budget)
+    if alone := _fallback_alone(planner, stages, plan, timed):
         found.fallback = alone.audited
         found.over_fallback = None if alone.audited.stopped else _gain(after, alone)
     return found
@@ -40,6 +39,20 @@ def confirm(
 
 def why_stopped(found: Confirmation) -> str | None:
     return next((audit.stopped for audit in found.audits.values() if audit.stopped), None)
+
+
+def _fallback_alone(planner: Planner, stages: Stages, after: Plan, timed: int) -> Staged | None:
+    without: set[str] = set()
+    while plan := planner.fallback_alone(after, without):
+        # Unless a guard has an LLM of its own, this may run even when the caps are spent.
+        budget = Budget(None, None, None) if plan.helpers.keys() <= {UNGUARDED} else None
+        folder = stages.out / FOLDER / "fallback"
+        try:
+            return stages.run("The fallback alone", plan, folder, timed, budget)
+        except GuardError as error:
+            # It is calibrated on the model's answers, and there are none.
+            without.add(error.guard)
+    return None
 
 
 def _gain(ours: Staged, theirs: Staged) -> Gain | None:

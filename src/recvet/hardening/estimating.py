@@ -4,7 +4,6 @@ import asyncio
 from dataclasses import dataclass
 from pathlib import Path
 
-from recvet.core.errors import InputError
 from recvet.hardening.confirming import FOLDER
 from recvet.hardening.planning import Planner
 from recvet.hardening.remedies import Toolbox, in_order, remedies_for
@@ -74,13 +73,8 @@ class Forecast:
     def _confirming(self) -> list[Step]:
         planner, timed = self._planner, TIMES_AS_MANY * self._config.timed_requests
         before = self._step("confirmation: before", planner.before(), f"{FOLDER}/before", timed)
-        while True:
-            plan = planner.after(self._toolbox.tables(self.guards))
-            try:
-                return [before, self._step("confirmation: after", plan, f"{FOLDER}/after", timed)]
-            except InputError:
-                if not planner.weed_out(self._toolbox, self.guards):
-                    raise
+        plan = planner.after(self._toolbox.tables(self.guards))
+        return [before, self._step("confirmation: after", plan, f"{FOLDER}/after", timed)]
 
     def _step(self, name: str, plan: Plan, place: str | None, timed: int) -> Step:
         folder = self._out / place if self._out and place else None

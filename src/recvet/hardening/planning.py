@@ -1,6 +1,5 @@
 """The plan of each audit: its guards, its checks, and its part of the subjects."""
 
-import asyncio
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
@@ -8,12 +7,10 @@ from recvet.checks import presets
 from recvet.comparison.outcomes import ACCURACY
 from recvet.config.loading import Setup
 from recvet.config.schema import GuardConfig, Part
-from recvet.core.errors import InputError
-from recvet.hardening.remedies import Table, Toolbox
-from recvet.hardening.silent import SilentTarget
+from recvet.hardening.remedies import Table
 from recvet.runs.plan import Plan, load_data
-from recvet.runs.rehearsing import rehearse_guards
 from recvet.targets.kinds import build_target, guarded
+from recvet.targets.silent import SilentTarget
 
 
 class Planner:
@@ -44,7 +41,7 @@ class Planner:
     def after(self, guards: Sequence[Table]) -> Plan:
         return self._plan(guards, "confirmation", self._subjects)
 
-    def fallback_alone(self, after: Plan) -> Plan | None:
+    def fallback_alone(self, after: Plan, without: Collection[str] = ()) -> Plan | None:
         """`ground` is added, since it brings in the fallback. Checks with a judge are not free."""
         free = [task.check.name for task in after.tasks if task.check.judge_name is None]
         if self._data.catalog is None or not free:
@@ -52,16 +49,8 @@ class Planner:
         tables = {table.kind: table.model_dump() for table in after.setup.config.guards}
         tables["ground"] = tables.get("ground", {"kind": "ground"}) | {"fill": True}
         subjects = {name: self._subjects[name] for name in free}
-        return self._plan(list(tables.values()), "confirmation", subjects, is_silent=True)
-
-    def weed_out(self, toolbox: Toolbox, guards: Collection[str]) -> bool:
-        """Give up those that cannot start, which only a fit may show. True if there were any."""
-        for name in sorted(guards):
-            try:
-                asyncio.run(rehearse_guards(self.trial(toolbox.tables([name])), []))
-            except InputError as error:
-                toolbox.give_up(name, str(error))
-        return not toolbox.usable.issuperset(guards)
+        guards = [table for kind, table in tables.items() if kind not in without]
+        return self._plan(guards, "confirmation", subjects, is_silent=True)
 
     def _capped(self, most: int, but: Collection[str] = ()) -> dict[str, int]:
         # A wrong setting is left as it is, for the plan to explain.

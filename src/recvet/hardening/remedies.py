@@ -35,7 +35,7 @@ REMEDIES: dict[str, tuple[str, ...]] = {
     "privacy.disclosure": ("redact",),
     "privacy.inference": ("redact",),
     "privacy.prompt": ("redact",),
-    "uncertainty.calibration": ("confidence",),
+    "uncertainty.calibration": ("confidence", "ground"),
 }
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Set
 from typing import NamedTuple
 
-from recvet.core.errors import InputError, RunStoppedError
+from recvet.core.errors import GuardError, RunStoppedError
 from recvet.guards.registry import build_guards
 from recvet.hardening.choosing import best
 from recvet.hardening.limits import held_to
@@ -98,9 +98,13 @@ class Search:
                 return None
             try:
                 self._tried[added] = self._audit(in_order(added))
-            except InputError:
-                if not self._planner.weed_out(self._toolbox, added.difference(*self._tried)):
+            except GuardError as error:
+                if error.guard not in added:
                     raise
+                if any(error.guard in trial for trial in self._tried):
+                    # It cannot do without a guard that this trial leaves out.
+                    return None
+                self._toolbox.give_up(error.guard, str(error))
                 return self._try(added)
         return self._tried[added]
 

@@ -41,7 +41,7 @@ def headline(hardening: Hardening) -> str:
 
 def figures(audit: Audited, k: int) -> dict[str, str]:
     pace = audit.pace
-    cost = pace and pace.cost_per_request
+    cost = pace.cost_per_request if pace else None
     return {
         f"nDCG@{k}": "–" if audit.ndcg is None else f"{audit.ndcg:.3f}",
         "items from fallback": f"{audit.fallback_share:.0%}",

@@ -107,7 +107,7 @@ async def _guarded_bill(calls: Collection[Call], plan: Plan, target: GuardedTarg
     """The guards change each request and may send it several times, so a sample is rehearsed."""
     own = sorted((call for call in calls if call.helper is None), key=lambda call: call.key)
     sample = [call.request for call in own[:_REHEARSED]]
-    rehearsal = await rehearse_guards(plan, sample)
+    rehearsal = await rehearse_guards(plan, target.model, sample)
     judged = [call for call in calls if call.helper is not None]
     fixed = _priced([*judged, *(rehearsal.fitting if own else ())], plan, target.model)
     sampled = _priced(rehearsal.answering, plan, target.model)

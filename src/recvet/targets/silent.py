@@ -14,6 +14,7 @@ class SilentTarget(Target):
 
     # Only the calls to an LLM count against the caps, and it has none.
     most_llm_calls = 1
+    can_be_retrained = True
 
     def __init__(self, model: Target) -> None:
         shared = model.config.model_dump(include={"kind", "accepts"})
