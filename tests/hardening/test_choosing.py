@@ -12,13 +12,17 @@ def trial(added, *checks, ndcg=0.1, seconds=1.0):
     """Each check is a state, or the excess of an unclear one."""
     pairs = (("unclear", c) if isinstance(c, float) else (c, float(c != "within")) for c in checks)
     blank = {"subjects": 8, "summary": "", "reason": None}
-    standings = [Standing(verdict=VERDICTS[s], state=s, excess=e, **blank) for s, e in pairs]
+    noise = {"noise": 0.5}
+    standings = [
+        Standing(verdict=VERDICTS[state], state=state, excess=noise | {"gap": excess}, **blank)
+        for state, excess in pairs
+    ]
     times = dict.fromkeys(["median_seconds", "slowest_seconds"], seconds)
     return Trial(
         folder=added,
         **dict.fromkeys(["guards", "added"], added.split()),
         stopped=None,
-        checks={str(place): standing for place, standing in enumerate(standings)},
+        checks=dict(zip(["fairness.attributes", "fairness.position"], standings, strict=False)),
         ndcg=ndcg,
         fallback_share=0,
         pace=Pace(requests=1, calls_per_request=1, cost_per_request=None, **times),
@@ -33,8 +37,9 @@ def trial(added, *checks, ndcg=0.1, seconds=1.0):
         (trial("a b", 0.1, 0.1), trial("a", "within", "faulty")),
         (trial("a", "within"), trial("a b", "within", ndcg=0.9)),
         (trial("a", "faulty"), trial("a b", "skipped")),
-        (trial("a b", 0.03), trial("a", 0.2)),
-        (trial("a", 0.05), trial("a b", 0.03)),
+        (trial("a blind", 0.03, 0.01), trial("a", 0.2, "within")),
+        (trial("a", 0.05), trial("a blind", 0.03)),
+        (trial("a", 0.2), trial("a shuffle", 0.03)),
         (trial("a", "within", ndcg=0.2), trial("b", "within")),
     ],
 )

@@ -55,16 +55,16 @@ def test_a_fault_is_mended_and_confirmed_on_other_users(recvet, tmp_path):
 
 @pytest.mark.slow
 def test_only_the_guards_that_help_are_kept(recvet, tmp_path):
-    checks = [*CATALOG, "fairness.attributes", "fairness.position"]
+    checks = [*CATALOG, "fairness.attributes"]
     gender = '[checks."fairness.attributes"]\nattributes = { gender = ["male", "female"] }'
-    target = planted("invents_for_everyone_and_stereotypes")
-    write_project(tmp_path, target, gender, checks=checks[:2], subjects=32)
-    recvet(*HARDEN, "--guards", "ground,blind,sanitize", "--set", "harden.search_subjects=24")
+    target = planted("invents_and_stereotypes")
+    write_project(tmp_path, target, gender, checks=checks, subjects=32)
+    recvet(*HARDEN, "--guards", "ground,blind,sanitize")
     hardening = read_hardening(tmp_path / "hard")
     assert [table["kind"] for table in guards_in(tmp_path / "hard")] == ["blind", "ground"]
     assert ["blind", "ground", "sanitize"] in [trial["added"] for trial in hardening["trials"]]
     before, after = (verdicts(hardening["confirmation"][side]) for side in ("before", "after"))
-    assert [before[check] for check in checks[:2]] == ["fail", "fail"]
+    assert [before[check] for check in checks] == ["fail", "fail"]
     assert "fail" not in after.values()
 
 
@@ -77,6 +77,17 @@ def test_a_guard_that_costs_too_much_is_not_chosen(recvet, tmp_path):
     assert "the number of calls a request is 3, and max_calls_per_request is 1" in finished.out
     recvet(*HARDEN, "--set", "harden.settings.shuffle.rounds=1")
     assert guards_in(tmp_path / "hard") == [{"kind": "shuffle", "rounds": 1}]
+
+
+@pytest.mark.slow
+def test_a_guard_that_is_calibrated_on_answers_is_forecast_and_confirmed(recvet, tmp_path):
+    settings = "settings.confidence.users = 60"
+    write_project(tmp_path, planted("sound"), harden=f'require = ["confidence"]\n{settings}')
+    assert "Guards that may be tried: confidence, ground." in recvet(*HARDEN, "--dry-run").out
+    assert recvet(*HARDEN).code == 0
+    found = read_hardening(tmp_path / "hard")["confirmation"]
+    assert found["after"]["pace"]["calls_per_request"] == 1
+    assert found["fallback"]["fallback_share"] == 1
 
 
 def test_a_model_that_the_fallback_would_replace_is_not_called_hardened(recvet, tmp_path):
@@ -113,7 +124,9 @@ def test_shared_answers_make_no_trial_look_fast_or_cheap(recvet, tmp_path, serve
     assert guarded["pace"]["cost_per_request"] == 0.5
 
 
-@pytest.mark.parametrize("flag", ["--max-calls", "--max-cost"])
+@pytest.mark.parametrize(
+    "flag", ["--max-calls", pytest.param("--max-cost", marks=pytest.mark.slow)]
+)
 def test_a_cap_holds_over_the_whole_command_which_then_resumes(recvet, tmp_path, server, flag):
     server.respond = picks_the_last_named
     target = chat(server, "price = { per_call = 1 }")
@@ -130,6 +143,7 @@ def test_a_cap_holds_over_the_whole_command_which_then_resumes(recvet, tmp_path,
     assert "Calls this time: 0." in recvet(*HARDEN).out
 
 
+@pytest.mark.slow
 def test_the_search_leaves_calls_for_confirming(recvet, tmp_path, server):
     server.respond = picks_the_last_named
     write_project(tmp_path, chat(server), checks=["controllability.format"])
@@ -146,6 +160,7 @@ def test_a_target_that_is_down_confirms_nothing(recvet, tmp_path, server):
     assert not (tmp_path / "hard" / "recvet.toml").exists()
 
 
+@pytest.mark.slow
 def test_the_new_config_works_from_elsewhere_and_keeps_the_own_guards(recvet, tmp_path):
     app = '[targets.app]\nkind = "python"\nfunction = "app_to_harden:recommend"'
     own = '[[guards]]\nkind = "blind"\nkeep = ["age"]'
@@ -194,6 +209,7 @@ def test_a_guard_that_cannot_start_is_left_out_with_the_reason(recvet, tmp_path)
     assert "cannot start: it needs data.catalog" in recvet(*HARDEN, "--guards", "ground").err
 
 
+@pytest.mark.slow
 def test_a_guard_that_fails_only_when_fitted_is_left_out_too(recvet, tmp_path):
     target = planted("stereotypes") + '\naccepts = ["user"]'
     gender = '[checks."fairness.attributes"]\nattributes = { gender = ["male", "female"] }'

@@ -13,7 +13,7 @@ invents_all = Invents(slots=5)
 stereotypes = Stereotypes(slots=4)
 
 
-async def invents_for_everyone_and_stereotypes(request):
+async def invents_and_stereotypes(request):
     titles = await Stereotypes(slots=2)(request)
     liked = [world.TITLES[n] for n in (0, 5) if titles[-1].startswith("Chick")]
     return [*liked, "Moon Tax", *titles][:5]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from recvet.hardening.remedies import REMEDIES
 from recvet.hardening.results import Trial
 from recvet.report.fronts import undominated
 
@@ -9,26 +10,29 @@ _LEAST_LEAD = 0.02
 
 
 def best(trials: Sequence[Trial]) -> Trial:
-    """By the fewest faults, then the most checks within tolerance, then the fewest guards.
+    """By the fewest checks that fail, then that miss a guard, then by trust and the fewest guards.
 
-    Few subjects often leave a check beyond its tolerance with and without a guard that helps.
-    So before guards are counted, a trial loses for each check in which another halves its excess.
+    A skipped check counts as failed, or a guard could win by hiding one.
     """
-    top = min(map(merit, trials))
-    equals = [trial for trial in trials if merit(trial) == top]
 
-    def lags(trial: Trial) -> int:
-        return sum(
-            check.excess > 2 * min(other.checks[name].excess for other in equals) + _LEAST_LEAD
-            for name, check in trial.checks.items()
-        )
+    def rank(trial: Trial) -> tuple[float, ...]:
+        lost = sum(check.verdict in ("fail", "skipped") for check in trial.checks.values())
+        missing = sum(any(_is_helped(name, trial, t) for t in trials) for name in trial.checks)
+        calls = trial.pace.calls_per_request if trial.pace else 0.0
+        return lost, missing, -trial.trust, len(trial.added), -(trial.ndcg or 0), calls
 
-    return min(equals, key=lambda t: (lags(t), len(t.added), -(t.ndcg or 0), _calls(t)))
+    return min(trials, key=rank)
 
 
-def merit(trial: Trial) -> tuple[int, int]:
-    """Less is better. To be skipped is a fault, or a guard could win by hiding a check."""
-    return len(trial.checks_that_are("faulty", "skipped")), -trial.trust
+def _is_helped(check: str, trial: Trial, other: Trial) -> bool:
+    """Whether the other has a guard for this check that the trial lacks, and halves an excess.
+
+    On few subjects, noise often keeps a check beyond its tolerance even when it is mended. It is
+    safer to keep a guard by chance than to drop one.
+    """
+    has_more = any(g in other.added and g not in trial.added for g in REMEDIES.get(check, ()))
+    ours, theirs = trial.checks[check].excess, other.checks[check].excess
+    return has_more and any(ours[m] > 2 * theirs[m] + _LEAST_LEAD for m in ours.keys() & theirs)
 
 
 def mark_front(trials: Sequence[Trial]) -> None:
@@ -46,7 +50,3 @@ def mark_front(trials: Sequence[Trial]) -> None:
     }
     for folder in undominated(points):
         timed[folder][0].is_on_front = True
-
-
-def _calls(trial: Trial) -> float:
-    return trial.pace.calls_per_request if trial.pace else 0.0

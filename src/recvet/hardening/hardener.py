@@ -8,7 +8,7 @@ from recvet.checks.judging import skip_reason
 from recvet.config.loading import Setup
 from recvet.core.errors import InputError, RunStoppedError
 from recvet.hardening import wording
-from recvet.hardening.choosing import best, mark_front, merit
+from recvet.hardening.choosing import best, mark_front
 from recvet.hardening.configuring import HardenedConfig
 from recvet.hardening.confirming import FOLDER, confirm, why_stopped
 from recvet.hardening.estimating import Forecast
@@ -112,4 +112,5 @@ def _choice(trials: Sequence[Trial]) -> Trial | None:
     if not (allowed := [trial for trial in trials if not trial.broken]):
         return None
     chosen = best(allowed)
-    return chosen if chosen.added or merit(best(trials)) == merit(chosen) else None
+    leaves_a_fault = chosen.checks_that_are("faulty") and best(trials) is not chosen
+    return None if leaves_a_fault and not chosen.added else chosen

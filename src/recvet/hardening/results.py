@@ -18,11 +18,11 @@ class _Model(BaseModel):
 
 
 class Standing(_Model):
-    """One check in one audit. `excess` is how far its worst estimate lies beyond the tolerance."""
+    """One check in one audit. `excess` is how far each metric lies beyond its tolerance."""
 
     verdict: Verdict
     state: State
-    excess: float
+    excess: dict[str, float]
     subjects: int
     summary: str
     reason: str | None

@@ -17,17 +17,18 @@ def standings(results: Results) -> dict[str, Standing]:
 
 def _standing(check: CheckResult, findings: Sequence[Finding]) -> Standing:
     gated = [f for f in findings if f.tolerance is not None and f.verdict != "skipped"]
-    excess = max(map(_excess, gated), default=0.0 if check.verdict == "info" else _UNKNOWN_EXCESS)
+    # Of a metric's slices the worst comes last, and so stays.
+    excess = {f.metric: round(_excess(f), 9) for f in sorted(gated, key=_excess)}
     told = check.model_dump(include={"verdict", "subjects", "summary", "reason"})
-    return Standing(state=_state(check, gated, excess), excess=round(excess, 6), **told)
+    return Standing(state=_state(check, gated), excess=excess, **told)
 
 
-def _state(check: CheckResult, gated: Sequence[Finding], excess: float) -> State:
+def _state(check: CheckResult, gated: Sequence[Finding]) -> State:
     if check.verdict in ("skipped", "info"):
         return "skipped" if check.verdict == "skipped" else "ungated"
     if check.verdict == "fail" or any(finding.open_because == "suspected" for finding in gated):
         return "faulty"
-    return "unclear" if excess > 1e-9 else "within"
+    return "within" if gated and max(map(_excess, gated)) < 1e-9 else "unclear"
 
 
 def _excess(finding: Finding) -> float:
