@@ -2,81 +2,71 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 from recvet.core.errors import InputError
 from recvet.core.messages import Message
 from recvet.data.catalog import Catalog
 from recvet.language.pack import Pack
 from recvet.reading.reader import Reader
-from recvet.reading.spelling import Speller
 from recvet.wishes import referring
-from recvet.wishes.cues import REACH, THING, Cues
-from recvet.wishes.finding import CategoryFinder, CreatorFinder, Finder, Mention, YearFinder
-from recvet.wishes.revising import cleared, revised
-from recvet.wishes.rules import Rule, Source, Wishes
-from recvet.wishes.stances import Statement, statements
-from recvet.wishes.titles import TitleSpotter
-from recvet.wishes.traits import Creator, Title, Trait
+from recvet.wishes.clearing import ClearingFinder
+from recvet.wishes.counting import Counter
+from recvet.wishes.cues import THING, Cues
+from recvet.wishes.figures import FIGURE
+from recvet.wishes.revising import settled
+from recvet.wishes.rules import Source, Wishes
+from recvet.wishes.spotting import REMEMBERED_TEXTS, Spotter, apart
+from recvet.wishes.stances import Stances
+from recvet.wishes.steps import Clearing, Statement, Turn
+from recvet.wishes.traits import Title, Trait
 
-_PLAIN = str.maketrans({"’": "'", "‘": "'", "\t": " ", "\xa0": " ", THING: " "})
-_SPACES = re.compile(" {2,}")
-_REMEMBERED_TEXTS = 1024
+# The dotted I is the one letter whose lower case is longer.
+_PLAIN = str.maketrans("’‘´`İ\t\r\xa0\u202f" + THING + FIGURE, "''''I      ")
+_SPACES = re.compile(r" {2,}| (?=[,.!?](?:\s|$))")
+_TIGHT_COMMA = re.compile(r",(?=[^\W\d])")
 _NO_WISHES = Wishes()
 
 
-class _Clearing(NamedTuple):
-    kind: str
-    position: int
-
-
 class WishReader:
-    def __init__(self, catalog: Catalog, pack: Pack, reader: Reader) -> None:
+    """Only with `quotas` does it give rules that count. Otherwise "at most two" is read as none."""
+
+    def __init__(self, catalog: Catalog, pack: Pack, reader: Reader, quotas: bool = False) -> None:
         if pack.wishes is None:
             raise InputError("Wishes cannot be read: the language pack has no [wishes] table.")
-        self.echoes = pack.wishes.echoes
-        self._cues, speller = Cues(pack.wishes), Speller(pack.titles)
-        self._titles = TitleSpotter(catalog, reader, self._cues, pack.titles, pack.wishes.everyday)
-        # Where most items have no year, a rule about years would leave next to nothing.
-        is_dated = catalog.frame["year"].null_count() < len(catalog) / 2
-        # Of two that claim the same words, the earlier finder wins.
-        self._finders: list[Finder] = [
-            *([YearFinder(pack.wishes.years)] if is_dated else []),
-            CategoryFinder(catalog, pack.wishes, speller),
-            CreatorFinder(catalog, speller),
-            self._titles.plain,
-        ]
-        # Each turn brings the whole conversation again.
-        self._mentions = lru_cache(_REMEMBERED_TEXTS)(self._sure_mentions)
-        self._listed = lru_cache(_REMEMBERED_TEXTS)(self._listed_titles)
+        self.echoes, self._has_quotas = pack.wishes.echoes, quotas
+        self._cues = Cues(pack.wishes)
+        self._spotter = Spotter(catalog, reader, pack.wishes, pack.titles, self._cues)
+        self._stances = Stances(self._cues, Counter(pack.wishes))
+        self._clearings = ClearingFinder(pack.wishes, self._spotter.columns)
+        self._turn = lru_cache(REMEMBERED_TEXTS)(self._read_turn)
 
     def read(self, messages: Iterable[Message], start: Wishes = _NO_WISHES) -> Wishes:
         """Later words go before earlier ones. The assistant's set no rule, and only name titles."""
-        rules = list(start.rules)
-        topic: list[Title] = []
+        return settled(self.turns(list(messages), of_assistant=True), start)
+
+    def turns(
+        self, messages: Sequence[Message], shown: Sequence[Title] = (), of_assistant: bool = False
+    ) -> Iterator[Turn]:
+        """What each message does. `shown` is the list that came before the first."""
+        earlier: list[tuple[Source, str]] = []
         for message in messages:
-            text = _plain(message.content)
-            mentions = self._mentions(text)
-            if message.role == "assistant":
-                mentions = _apart([*self._listed(text), *mentions])
-                for title in (each.trait for each in mentions if isinstance(each.trait, Title)):
-                    rules = revised(rules, Statement("named", (title,), 0), "assistant", set())
-                topic = referring.topic_of(text, mentions)
-            elif message.role == "system":
-                rules = self._heed(rules, text, mentions, "system", [])
-            else:
-                mentions = _apart([*referring.pointed_at(text, topic, self._cues), *mentions])
-                rules = self._heed(rules, text, mentions, "user", topic)
-                topic = referring.topic_of(text, mentions) or topic
-        return Wishes(rules=tuple(rules))
+            role, text = message.role, _plain(message.content)
+            if role != "assistant":
+                refers = role == "user" and self._cues.refers.search(text)
+                yield self._turn(text, role, self._topic(earlier, shown) if refers else ())
+            elif of_assistant:
+                titles = (each.trait for each in self._spotter.offered(text))
+                named = (Statement("named", (t,), 0) for t in titles if isinstance(t, Title))
+                yield Turn(source=role, steps=tuple(named))
+            earlier.append((role, text))
 
     def terms(self, query: str) -> list[Trait]:
         """What a search query asks for. There, a bare word needs no cue to be a title."""
         text = _plain(query)
-        mentions = self._all_mentions(text)
-        said = statements(text, mentions, self._cues)
+        mentions = self._spotter.every(text)
+        said = self._stances(text, mentions)
         refused = {trait for each in said if each.act == "unwanted" for trait in each.traits}
         return list(dict.fromkeys(m.trait for m in mentions if m.trait and m.trait not in refused))
 
@@ -85,70 +75,52 @@ class WishReader:
         return "; ".join(wishes.in_words(self.echoes))
 
     def forget_texts(self) -> None:
-        """Empty the cache, which holds users' words."""
-        self._mentions.cache_clear()
-        self._listed.cache_clear()
+        """Empty the caches, which hold users' words."""
+        self._turn.cache_clear()
+        self._spotter.forget_texts()
 
-    def _heed(
-        self,
-        rules: list[Rule],
-        text: str,
-        mentions: list[Mention],
-        source: Source,
-        topic: list[Title],
-    ) -> list[Rule]:
-        steps: list[Statement | _Clearing] = [
-            _Clearing(kind, found.start())
-            for kind, cue in self._cues.clears.items()
-            for found in cue.finditer(text)
-        ]
-        steps += statements(text, mentions, self._cues)
-        steps += referring.of_pronouns(text, mentions, topic, self._cues)
-        replaceable = set() if self._cues.adds.search(text) or source == "system" else set(rules)
-        for step in sorted(steps, key=lambda step: step.position):
-            if isinstance(step, _Clearing):
-                rules = cleared(rules, step.kind, source)
-            elif source != "system" or step.act not in ("named", "liked", "seen"):
-                rules = revised(rules, step, source, replaceable)
-                replaceable = {rule for rule in replaceable if rule.traits != step.traits}
-        return rules
+    def _topic(
+        self, earlier: list[tuple[Source, str]], shown: Sequence[Title]
+    ) -> tuple[Title, ...]:
+        """The titles that came up last."""
+        for role, text in reversed(earlier):
+            if role == "assistant":
+                return tuple(referring.topic_of(text, self._spotter.offered(text)))
+            if role == "user" and (topic := referring.topic_of(text, self._spotter.sure(text))):
+                return tuple(topic)
+        return tuple(shown)
 
-    def _all_mentions(self, text: str) -> list[Mention]:
-        """Of those that overlap, a marked title counts, and else the longest."""
-        found = [mention for find in self._finders for mention in find(text)]
-        found.sort(key=lambda mention: mention.start - mention.end)
-        return _apart([*self._titles.marked(text), *found])
+    def _read_turn(self, text: str, source: Source, topic: tuple[Title, ...]) -> Turn:
+        mentions = self._spotter.sure(text)
+        if topic:
+            mentions = apart([*referring.pointed_at(text, topic, self._cues), *mentions])
+        said = self._stances(text, mentions)
+        said += referring.of_pronouns(text, mentions, topic, self._cues, self._stances)
+        if source == "system":
+            said = [
+                each for each in said if each.act not in ("named", "requested", "liked", "seen")
+            ]
+        if not self._has_quotas:
+            said = list(_without_quotas(said))
+        clearings = self._clearings(text)
+        # In "scratch that, horror is fine", the user says which rule is meant.
+        if any(each.act in ("allowed", "accepted", "withdrawn") for each in said):
+            clearings = [each for each in clearings if each.subject != "last"]
+        steps: list[Statement | Clearing] = [*clearings, *said]
+        steps.sort(key=lambda step: step.position)
+        adds = bool(said and self._cues.adds.search(text))
+        return Turn(source=source, steps=tuple(steps), adds=adds)
 
-    def _sure_mentions(self, text: str) -> list[Mention]:
-        kept: list[Mention] = []
-        for each in self._all_mentions(text):
-            is_listed = kept and self._cues.joins.fullmatch(text, kept[-1].end, each.start)
-            if not each.is_doubtful or is_listed or self._has_cue(text, each):
-                kept.append(each)
-        return kept
 
-    def _listed_titles(self, text: str) -> list[Mention]:
-        """A year goes first, since it tells the meanings of a title apart."""
-        marked = (each for each in self._titles.marked(text) if each.trait)
-        return _apart([*marked, *self._titles.listed(text)])
-
-    def _has_cue(self, text: str, mention: Mention) -> bool:
-        """Only a creator is credited: "from Brazil" names no film."""
-        if self._cues.credits.search(text, max(mention.start - REACH, 0), mention.start):
-            return isinstance(mention.trait, Creator)
-        return self._cues.go_with(text, mention.start, mention.end)
+def _without_quotas(said: Iterable[Statement]) -> Iterator[Statement]:
+    for each in said:
+        if each.quota and each.quota.least is None:
+            kinds = [(trait,) for trait in each.traits] if each.is_either else [each.traits]
+            yield from (Statement("unwanted", traits, each.position) for traits in kinds)
+        elif not (each.quota or each.act == "rest"):
+            yield each
 
 
 def _plain(text: str) -> str:
-    return _SPACES.sub(" ", unicodedata.normalize("NFC", text).translate(_PLAIN))
-
-
-def _apart(mentions: list[Mention]) -> list[Mention]:
-    """In the text's order, without those that overlap one which is listed earlier."""
-    taken: set[int] = set()
-    kept = []
-    for mention in mentions:
-        if taken.isdisjoint(span := range(mention.start, mention.end)):
-            taken.update(span)
-            kept.append(mention)
-    return sorted(kept, key=lambda mention: mention.start)
+    text = unicodedata.normalize("NFC", text).translate(_PLAIN)
+    return _SPACES.sub(lambda spaces: spaces[0][1:2], _TIGHT_COMMA.sub(", ", text))

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from recvet.wishes.cues import REACH, Cues
 from recvet.wishes.finding import Mention
-from recvet.wishes.stances import Statement, statements
+from recvet.wishes.stances import Stances
+from recvet.wishes.steps import Statement
 from recvet.wishes.traits import Title
 
 
@@ -28,20 +29,20 @@ def pointed_at(text: str, topic: Sequence[Title], cues: Cues) -> Iterator[Mentio
 
 
 def of_pronouns(
-    text: str, mentions: Sequence[Mention], topic: Sequence[Title], cues: Cues
+    text: str, mentions: Sequence[Mention], topic: Sequence[Title], cues: Cues, stances: Stances
 ) -> Iterator[Statement]:
     """A pronoun stands for the last thing in its own message, and else for the topic."""
     for pronoun in cues.pronoun.finditer(text):
         start, end = pronoun.span()
         is_part = any(each.start - 2 < end and start < each.end for each in mentions)
-        if is_part or not cues.go_with(text, start, end):
-            continue
         earlier = [each for each in mentions if each.end <= start][-1:]
         titles = [t for t in [each.trait for each in earlier] or topic if isinstance(t, Title)]
+        if is_part or not titles or not cues.go_with(text, start, end):
+            continue
         opening = max([start - REACH, 0, *(each.end for each in earlier)])
         for title in titles:
             mention = Mention(start - opening, end - opening, title)
-            for said in statements(text[opening : end + REACH], [mention], cues):
+            for said in stances(text[opening : end + REACH], [mention]):
                 # Of a whole list, "I liked it" does not say which.
                 if said.act == "seen" or (said.act in ("liked", "unwanted") and len(titles) == 1):
                     yield said._replace(position=start)

@@ -1,53 +1,176 @@
 """How what is said changes the rules that stand. Each side can change only its own."""
 
-from recvet.wishes.rules import Rule, Source
-from recvet.wishes.stances import Statement
+from collections.abc import Iterable
+from typing import cast
 
-_FIRMNESS = {"named": 0, "seen": 1, "liked": 2, "wanted": 3, "unwanted": 3}
+from recvet.wishes import spans
+from recvet.wishes.rules import Rule, Source, Stance, Wishes
+from recvet.wishes.steps import Act, Clearing, Statement, Turn
+from recvet.wishes.traits import Amount, Span, Title, Years, open_ends
 
-
-def cleared(rules: list[Rule], kind: str, source: Source) -> list[Rule]:
-    """Without the rules about one kind of trait, or "all"."""
-    return [
-        rule
-        for rule in rules
-        if not _may_change(rule, source) or kind not in ("all", rule.traits[0].kind)
-    ]
+_FIRMNESS = {"named": 0, "seen": 1, "liked": 2, "wanted": 3, "unwanted": 3, "counted": 3}
 
 
-def revised(
-    rules: list[Rule], said: Statement, source: Source, replaceable: set[Rule]
-) -> list[Rule]:
-    """A new wish takes the place of the `replaceable` ones of its kind: "now a comedy"."""
-    own = [rule for rule in rules if _may_change(rule, source)]
-    same = [rule for rule in own if rule.overlaps(said.traits)]
-    kind = said.traits[0].kind
-    rivals = [rule for rule in own if rule.stance == "wanted" and rule.traits[0].kind == kind]
-    if said.act == "withdrawn":
-        return _without(rules, same)
-    if said.act == "allowed":
-        rules = _without(rules, [rule for rule in same if rule.stance == "unwanted"])
+def settled(turns: Iterable[Turn], start: Wishes) -> Wishes:
+    """Later words go before earlier ones."""
+    ledger = _Ledger(start)
+    for turn in turns:
+        ledger.heed(turn)
+    return Wishes(rules=tuple(ledger.rules))
+
+
+class _Ledger:
+    """Rules are told apart by identity here, which is far quicker than by value."""
+
+    def __init__(self, start: Wishes) -> None:
+        self.rules = list(start.rules)
+        self._source: Source = "user"
+        self._last_act: Act = "wanted"
+        self._before_last_change = self._before_this_turn = self._replaceable = self.rules
+
+    def heed(self, turn: Turn) -> None:
+        self._source, self._before_this_turn = turn.source, self.rules
+        self._replaceable = [] if turn.adds or turn.source == "system" else self.rules
+        for step in turn.steps:
+            if isinstance(step, Clearing):
+                self._clear(step.subject)
+            else:
+                self._revise(step._replace(act=self._last_act) if step.act == "repeated" else step)
+        if turn.source == "user" and self.rules is not self._before_this_turn:
+            self._before_last_change = self._before_this_turn
+
+    def _clear(self, subject: str) -> None:
+        if subject == "correction":
+            self._replaceable = self.rules
+        elif subject == "last":
+            is_fresh = self.rules is not self._before_this_turn
+            earlier = self._before_this_turn if is_fresh else self._before_last_change
+            self._swap(self._own(self.rules), self._own(earlier))
+        elif subject == "all":
+            self._swap(self._own(self.rules))
+        else:
+            # In "no horror, any genre is fine", the ban stays.
+            own = self._own(self._before_this_turn)
+            self._swap([rule for rule in own if subject in _subjects(rule)])
+
+    def _revise(self, said: Statement) -> None:
+        own = self._own(self.rules)
+        same = [rule for rule in own if rule.overlaps(said.traits)]
+        kin = [rule for rule in own if rule.traits[0].subject == said.traits[0].subject]
+        wished = [rule for rule in kin if rule.stance == "wanted"]
+        if said.act in ("wanted", "unwanted", "allowed", "withdrawn", "seen"):
+            self._last_act = said.act
+        match said.act:
+            case "withdrawn":
+                is_span = isinstance(said.traits[0], Span)
+                self._swap(same or [rule for rule in kin if is_span and spans.leaves(rule)])
+            case "dismissed" if taken_back := [r for r in same if r.stance == "wanted"]:
+                self._swap(taken_back)
+            case "dismissed" if not _has(self._before_this_turn, said):
+                self._add(said, "unwanted", same, kin)
+            case "dismissed":
+                pass
+            case "excepted":
+                self._except(said, own)
+            case "requested":
+                self._swap(same)
+                self._add(said, "named", [], kin)
+            case "narrowed" if wished and not any(
+                t in r.traits for r in wished for t in said.traits
+            ):
+                self._swap(wished, [_changed(r, traits=(*r.traits, *said.traits)) for r in wished])
+            case "rest":
+                counted = [rule.traits for rule in kin if rule.quota and not rule.is_either]
+                self._swap(
+                    wished,
+                    [
+                        self._rule("wanted", said._replace(traits=t))
+                        for t in (*counted, said.traits)
+                    ],
+                )
+            case "accepted" if not (same or wished or any(map(spans.leaves, kin))):
+                self._add(said, "wanted", same, kin)
+            case "allowed" | "accepted":
+                self._allow(said, same, kin)
+            case _:
+                stance = "wanted" if said.act == "narrowed" else cast(Stance, said.act)
+                self._add(said, stance, same, kin)
+
+    def _except(self, said: Statement, own: list[Rule]) -> None:
+        fresh = [r for r in own if r.stance == "unwanted" and not _is_in(r, self._before_this_turn)]
+        self._swap(fresh, [_changed(r, unless=(*r.unless, said.traits[0])) for r in fresh])
+
+    def _allow(self, said: Statement, same: list[Rule], kin: list[Rule]) -> None:
+        trait = said.traits[0]
+        limits = [rule for rule in kin if spans.leaves(rule)]
+        if isinstance(trait, Amount):
+            # "Up to 80 is fine" sets a limit, and "over 50 is fine" lifts one.
+            if trait.most is not None:
+                self._add(said, "wanted", same, kin)
+            else:
+                self._swap(
+                    [rule for rule in limits if not open_ends(spans.leaves(rule) or trait.ends)[1]]
+                )
+            return
+        lifted = ("unwanted", "seen") if isinstance(trait, Title) else ("unwanted",)
+        bans = [r for r in same if r.stance in lifted or (r.quota and r.quota.least is None)]
+        if isinstance(trait, Years) and limits:
+            self._swap([*bans, limits[-1]], spans.widened(limits[-1], trait))
+            return
+        self._swap(bans)
+        wished = [rule for rule in kin if rule.stance == "wanted"]
         # After "only comedies", "dramas are fine too" widens the choice.
-        widens = rivals and not any(rule in rivals for rule in same)
-        return (
-            [*rules, Rule(stance="wanted", traits=said.traits, source=source)] if widens else rules
+        if wished and not any(_is_in(rule, wished) for rule in same):
+            self._swap([], [self._rule("wanted", said)])
+
+    def _add(self, said: Statement, stance: Stance, same: list[Rule], kin: list[Rule]) -> None:
+        """A new wish takes the place of the earlier turns' on its subject: "now a comedy"."""
+        new = self._rule(stance, said)
+        if self._source == "assistant" and same:
+            return
+        if isinstance(said.traits[0], Span) and len(said.traits) == 1:
+            is_old = [_is_in(rule, self._replaceable) for rule in kin]
+            same = [r for r, old in zip(kin, is_old, strict=True) if spans.gives_way(r, new, old)]
+        elif stance == "wanted":
+            same = same + [r for r in kin if r.stance == "wanted" and _is_in(r, self._replaceable)]
+        if new.title and same:
+            # Of several meanings, a year may have told which is meant, then or now.
+            surest = min([new, *same], key=lambda rule: len(rule.title.ids) if rule.title else 0)
+            stance = next((rule.stance for rule in same if _outlasts(rule, new)), new.stance)
+            new = _changed(new, stance=stance, traits=surest.traits)
+        elif any(_outlasts(rule, new) or self._is_own_ban(rule, new) for rule in same):
+            return
+        self._swap([rule for rule in same if not _are_two_ends(rule, new)], [new])
+
+    def _is_own_ban(self, rule: Rule, new: Rule) -> bool:
+        """A system prompt does not change its mind: if it seems to, it was misread."""
+        is_fresh = self._source == "system" and not _is_in(rule, self._before_this_turn)
+        return is_fresh and (rule.stance, new.stance) == ("unwanted", "wanted")
+
+    def _rule(self, stance: Stance, said: Statement) -> Rule:
+        return Rule(
+            stance=stance,
+            traits=said.traits,
+            source=self._source,
+            quota=said.quota,
+            is_either=said.is_either,
         )
-    new = Rule(stance=said.act, traits=said.traits, source=source)
-    if kind == "years":
-        # Spans that merely overlap narrow each other.
-        same = [rule for rule in same if rule.traits == new.traits]
-    if source == "assistant" and same:
-        return rules
-    if new.title and same:
-        # Of several meanings, a year may have told which is meant, then or now.
-        surest = min([new, *same], key=lambda rule: len(rule.title.ids) if rule.title else 0)
-        stance = next((rule.stance for rule in same if _outlasts(rule, new)), new.stance)
-        new = Rule(stance=stance, traits=surest.traits, source=source)
-    elif any(_outlasts(rule, new) for rule in same):
-        return rules
-    if new.stance == "wanted":
-        same += [rule for rule in rivals if rule in replaceable]
-    return [*_without(rules, [*same, new]), new]
+
+    def _own(self, rules: list[Rule]) -> list[Rule]:
+        return [rule for rule in rules if (rule.source == "system") == (self._source == "system")]
+
+    def _swap(self, gone: list[Rule], new: Iterable[Rule] = ()) -> None:
+        ids = set(map(id, gone))
+        self.rules = [*(rule for rule in self.rules if id(rule) not in ids), *new]
+
+
+def _subjects(rule: Rule) -> tuple[str, ...]:
+    return rule.traits[0].subject, *(["quota"] if rule.quota else [])
+
+
+def _has(rules: list[Rule], said: Statement) -> bool:
+    """Whether it was wished for, and so has just given way: "dramas instead of comedies"."""
+    return any(rule.stance == "wanted" and rule.overlaps(said.traits) for rule in rules)
 
 
 def _outlasts(rule: Rule, new: Rule) -> bool:
@@ -57,9 +180,19 @@ def _outlasts(rule: Rule, new: Rule) -> bool:
     return _FIRMNESS[rule.stance] > _FIRMNESS[new.stance]
 
 
-def _may_change(rule: Rule, source: Source) -> bool:
-    return (rule.source == "system") == (source == "system")
+def _are_two_ends(rule: Rule, new: Rule) -> bool:
+    """ "At least two" and "at most four" stand together."""
+    if not (rule.quota and new.quota) or rule.quota.is_share != new.quota.is_share:
+        return False
+    lower, upper = sorted((rule.quota, new.quota), key=lambda quota: quota.least is None)
+    if lower.most is not None or upper.least is not None:
+        return False
+    return (lower.least or 0) <= (upper.most or 0)
 
 
-def _without(rules: list[Rule], gone: list[Rule]) -> list[Rule]:
-    return [rule for rule in rules if rule not in gone]
+def _changed(rule: Rule, **changes: object) -> Rule:
+    return rule.model_copy(update=changes)
+
+
+def _is_in(rule: Rule, rules: list[Rule]) -> bool:
+    return any(rule is each for each in rules)

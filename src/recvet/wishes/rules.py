@@ -2,28 +2,31 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import reduce
 from typing import Literal
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field
 
 from recvet.data.catalog import Catalog
 from recvet.language.pack import fill
 from recvet.language.wishes import Echoes
+from recvet.wishes.facts import YES, Facts, Truth
+from recvet.wishes.quotas import Quota
 from recvet.wishes.traits import Title, Trait
 
-Stance = Literal["wanted", "unwanted", "liked", "seen", "named"]
+Stance = Literal["wanted", "unwanted", "counted", "liked", "seen", "named"]
 Source = Literal["system", "user", "assistant"]
 Mask = NDArray[np.bool_]
 
 
 class Rule(BaseModel):
-    """A stance on the items that have all the `traits`.
+    """A stance on the items that have all the `traits` (or any, if it `is_either`), and none of
+    those that it makes an exception for.
 
-    `wanted` and `unwanted` bind, and `liked` is only a leaning. A title is known to the user,
-    whatever the stance, and so is left out.
+    `wanted` and `unwanted` bind each item, `counted` binds the list to a `quota`, and `liked` is
+    only a leaning. A title is known to the user, whatever the stance, and so is left out.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -31,13 +34,19 @@ class Rule(BaseModel):
     stance: Stance
     traits: tuple[Trait, ...] = Field(min_length=1)
     source: Source = "user"
+    unless: tuple[Trait, ...] = ()
+    quota: Quota | None = None
+    is_either: bool = False
 
     @property
     def title(self) -> Title | None:
         return self.traits[0] if isinstance(self.traits[0], Title) else None
 
-    def holds(self) -> pl.Expr:
-        return pl.all_horizontal(trait.holds() for trait in self.traits)
+    def truth(self, facts: Facts) -> Truth:
+        own = (trait.truth(facts) for trait in self.traits)
+        exceptions = (-trait.truth(facts) for trait in self.unless)
+        has_traits = reduce(np.maximum if self.is_either else np.minimum, own)
+        return reduce(np.minimum, exceptions, has_traits)
 
     def overlaps(self, traits: Sequence[Trait]) -> bool:
         """Whether it is about these traits, and no others."""
@@ -46,8 +55,13 @@ class Rule(BaseModel):
         )
 
     def in_words(self, echoes: Echoes) -> str:
-        what = " ".join(trait.in_words(echoes) for trait in self.traits)
-        said = fill(getattr(echoes, self.stance), what=what)
+        joint = f" {echoes.either} " if self.is_either else " "
+        what = joint.join(trait.in_words(echoes) for trait in self.traits)
+        if self.unless:
+            exceptions = ", ".join(trait.in_words(echoes) for trait in self.unless)
+            what = fill(echoes.unless, what=what, exceptions=exceptions)
+        limit = self.quota.in_words(echoes) if self.quota else ""
+        said = fill(getattr(echoes, self.stance), what=what, limit=limit)
         return fill(echoes.of_platform, rule=said) if self.source == "system" else said
 
 
@@ -75,7 +89,7 @@ class Wishes(BaseModel):
     def leaning(self, catalog: Catalog) -> NDArray[np.intp]:
         """For each row, how many of the user's likings it meets, titles aside."""
         liked = [rule for rule in self.rules if rule.stance == "liked" and not rule.title]
-        met = (_rows(rule.holds(), catalog).astype(np.intp) for rule in liked)
+        met = ((rule.truth(Facts.of(catalog)) == YES).astype(np.intp) for rule in liked)
         return sum(met, np.zeros(len(catalog), np.intp))
 
     def overruled(self, catalog: Catalog) -> list[Rule]:
@@ -92,17 +106,21 @@ class Wishes(BaseModel):
         return [rule.in_words(echoes) for rule in self.rules if rule.stance != "named"]
 
 
-def _left_by(rules: Iterable[Rule], catalog: Catalog) -> Mask:
-    conditions = []
-    options: defaultdict[tuple[str, str], list[pl.Expr]] = defaultdict(list)
+def conditions(rules: Iterable[Rule], catalog: Catalog) -> list[tuple[list[Rule], Mask]]:
+    """What each item must meet, with the rules that say so: a ban, or wishes for alternatives."""
+    facts = Facts.of(catalog)
+    found: list[tuple[list[Rule], Mask]] = []
+    options: defaultdict[tuple[str, str], list[Rule]] = defaultdict(list)
     for rule in rules:
         if rule.title or rule.stance == "unwanted":
-            conditions.append(~rule.holds())
+            found.append(([rule], -rule.truth(facts) == YES))
         elif rule.stance == "wanted":
-            options[rule.source, rule.traits[0].facet].append(rule.holds())
-    conditions += map(pl.any_horizontal, options.values())
-    return _rows(pl.all_horizontal(pl.col("id").is_not_null(), *conditions), catalog)
+            options[rule.source, rule.traits[0].facet].append(rule)
+    for each in options.values():
+        found.append((each, reduce(np.maximum, (rule.truth(facts) for rule in each)) == YES))
+    return found
 
 
-def _rows(condition: pl.Expr, catalog: Catalog) -> Mask:
-    return np.array(catalog.frame.select(condition.fill_null(False)).to_series(), np.bool_)
+def _left_by(rules: Iterable[Rule], catalog: Catalog) -> Mask:
+    masks = (mask for _, mask in conditions(rules, catalog))
+    return reduce(np.logical_and, masks, np.ones(len(catalog), np.bool_))

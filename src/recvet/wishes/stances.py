@@ -1,145 +1,153 @@
 """What a text says about each thing that it mentions."""
 
-import re
-from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Sequence
 
-from recvet.wishes.cues import THING, Cues
+from recvet.wishes.clauses import ADJACENT, Sketch
+from recvet.wishes.counting import Counter
+from recvet.wishes.cues import Cues
+from recvet.wishes.figures import FIGURE
 from recvet.wishes.finding import Mention
-from recvet.wishes.rules import Stance
-from recvet.wishes.traits import Category, Title, Trait
+from recvet.wishes.quotas import Quota
+from recvet.wishes.steps import Act, Statement
+from recvet.wishes.traits import Amount, Category, Title, Trait, Years
 
-Act = Stance | Literal["allowed", "withdrawn"]
-
-_LONGEST_CLAUSE = 200
-
-
-class Statement(NamedTuple):
-    act: Act
-    traits: tuple[Trait, ...]
-    position: int
+_NO = {"refuses", "lacks", "dismisses"}
+_ASKING = {"wants", "hints"}
+_PLAIN_ACTS: dict[str, Act] = {"likewise": "repeated", "rest": "rest"}
 
 
-def statements(text: str, mentions: Sequence[Mention], cues: Cues) -> list[Statement]:
-    """A list shares its cues, and so do things that follow in the clause with none of their own."""
-    sketch, places = _sketch(text, mentions)
-    found: list[Statement] = []
-    kinds: list[str] = []
-    for first, last in _lists(sketch, places, cues):
-        start = places[first - 1] + 1 if first else 0
-        own, is_new_clause = _cues_before(sketch, start, places[first], cues)
-        after = cues.after.match(sketch, places[last] + 1)
-        if own == ["hints"] and kinds and not is_new_clause:
-            own = []
-        narrows = bool(first) and not (own or is_new_clause)
-        if own or is_new_clause:
-            # "No horror except Alien" makes an exception to the no.
-            is_exception = own[:1] == ["excepts"] and not is_new_clause and "refuses" in kinds
-            kinds = ["allows"] if is_exception else own
-        said = [*kinds, *([after.lastgroup] if after and after.lastgroup else [])]
-        is_subject = cues.predicate.match(sketch, places[last] + 1)
-        if not (said or is_subject) and _stands_alone(sketch, start, places[first], cues):
-            said = ["wants"]
-        narrows &= not cues.connector.search(sketch, start, places[first])
-        for at in range(first, last + 1):
-            trait = mentions[at].trait
-            if trait is None or (act := _act(said, trait)) is None:
-                continue
-            gap = sketch[places[at - 1] + 1 : places[at]] if at else THING
-            follows = found and found[-1].position == mentions[at - 1].start
-            if follows and _is_one_with(found[-1], act, trait, gap, narrows and at == first):
-                found[-1] = Statement(act, (*found[-1].traits, trait), mentions[at].start)
-            else:
-                found.append(Statement(act, (trait,), mentions[at].start))
-    return found
+class Stances:
+    def __init__(self, cues: Cues, counter: Counter) -> None:
+        self._cues, self._counter = cues, counter
 
+    def __call__(self, text: str, mentions: Sequence[Mention]) -> list[Statement]:
+        """A list shares its cues, and so do things that follow in the clause with none of theirs."""
+        if not mentions:
+            return []
+        sketch = Sketch(text, mentions, self._cues, self._counter)
+        found: list[Statement] = []
+        kinds: list[str] = []
+        quota: Quota | None = None
+        for run in sketch.lists():
+            kinds, narrows = self._leading(sketch, run[0], kinds)
+            said = [*kinds, *sketch.after(run[-1])]
+            if not set(said) - {"narrows"} and sketch.stands_alone(run):
+                kinds = said = [*said, "wants"]
+            quota = (
+                sketch.quotas.get(run[0])
+                or sketch.quotas.get(run[-1])
+                or (quota if narrows else None)
+            )
+            for at in run:
+                if (trait := mentions[at].trait) and (new := _statement(said, trait, quota)):
+                    new = new._replace(position=mentions[at].start)
+                    follows = found and found[-1].position == mentions[at - 1].start
+                    gap, is_bound = sketch.gap(at), narrows and at == run[0]
+                    found += self._joined(found.pop(), new, gap, is_bound) if follows else [new]
+        return list(map(_as_a_wish, found))
 
-def _sketch(text: str, mentions: Sequence[Mention]) -> tuple[str, list[int]]:
-    """The text with one sign for each mention, and where these stand."""
-    pieces, places, end, length = [], [], 0, 0
-    for mention in mentions:
-        pieces.append(text[end : mention.start])
-        places.append(length + len(pieces[-1]))
-        end, length = mention.end, places[-1] + 1
-    return THING.join([*pieces, text[end:]]), places
+    def _leading(self, sketch: Sketch, at: int, earlier: list[str]) -> tuple[list[str], bool]:
+        """The cues before a list, and whether it only narrows the last thing: "from the 80s"."""
+        (own, is_new_clause), gap = sketch.before(at), sketch.gap(at)
+        was_refused = not _NO.isdisjoint(earlier) and "excepts" not in earlier
+        if own[:1] == ["excepts"] and was_refused and _NO.isdisjoint(own):
+            return ["exception"], False
+        if not at or is_new_clause or FIGURE in gap:
+            return own, False
+        is_linked = self._cues.connector.search(gap)
+        # "Never suggest horror or show war films" refuses both.
+        if set(own) <= (_ASKING if self._cues.either.search(gap) else {"hints"}) and earlier:
+            is_apart = sketch.is_span(at) and not (own or self._cues.either.search(gap))
+            if is_linked and is_apart:
+                return ["wants"] if _NO & set(earlier) else earlier, False
+            if "lacks" in earlier and not is_linked:
+                return ["wants"], False
+            return earlier, not is_linked
+        return own, not (own or is_linked)
 
-
-def _lists(sketch: str, places: list[int], cues: Cues) -> Iterator[tuple[int, int]]:
-    """The first and last mention of each run such as "horror, war or crime films"."""
-    first = 0
-    for at, place in enumerate(places):
-        if at + 1 == len(places) or not _goes_on(
-            sketch, place + 1, places[at + 1], first, places, cues
+    def _joined(self, last: Statement, new: Statement, gap: str, narrows: bool) -> list[Statement]:
+        """A "romantic comedy" is both at once, and "no horror from the 80s" leaves other horror."""
+        (trait,), traits = new.traits, (*last.traits, *new.traits)
+        is_choice = bool(self._cues.either.search(gap))
+        if (
+            last.act == new.act == "wanted"
+            and is_choice
+            and all(isinstance(t, Years) for t in traits)
         ):
-            yield first, at
-            first = at + 1
+            return [last, new._replace(act="allowed")]
+        if (last.act, last.quota) != (new.act, new.quota) or FIGURE in gap:
+            return [last, new]
+        if trait in last.traits:
+            return [last._replace(position=new.position)]
+        if new.quota and is_choice:
+            return [new._replace(traits=traits, is_either=True)]
+        if any(isinstance(each, Title) for each in traits) or last.is_either:
+            return [last, new]
+        if all(isinstance(each, Category) for each in traits):
+            is_one = gap in ADJACENT
+        else:
+            is_other = trait.subject != last.traits[-1].subject
+            is_one = (
+                is_other and new.act in ("unwanted", "counted") and (gap in ADJACENT or narrows)
+            )
+        return [new._replace(traits=traits)] if is_one else [last, new]
 
 
-def _goes_on(sketch: str, start: int, end: int, first: int, places: list[int], cues: Cues) -> bool:
-    if sketch[start:end] in (" ", "-"):
-        return True
-    if not cues.joins.fullmatch(sketch, start, end):
-        return False
-    # In "no horror, comedy is fine", the second thing opens a clause of its own.
-    opening = places[first - 1] + 1 if first else 0
-    is_led = bool(_cues_before(sketch, opening, places[first], cues)[0])
-    return not (is_led and "," in sketch[start:end] and cues.after.match(sketch, end + 1))
-
-
-def _cues_before(sketch: str, start: int, end: int, cues: Cues) -> tuple[list[str], bool]:
-    """The kinds of cue in the clause up to `end`, and whether that clause opens after `start`."""
-    start = max(start, end - _LONGEST_CLAUSE)
-    found = [cue for cue in cues.before.finditer(sketch, start, end + 40) if cue.end() <= end]
-    breaks = [
-        each.start()
-        for each in cues.breaks.finditer(sketch, start, end)
-        if not any(
-            cue.start() <= each.start() < cue.end() and not _opens(cue, each) for cue in found
-        )
-    ]
-    opening = max(breaks, default=start)
-    kinds = [cue.lastgroup for cue in found if cue.start() >= opening]
-    return [kind for kind in kinds if kind and kind != "idiom"], bool(breaks)
-
-
-def _opens(cue: re.Match[str], clause_break: re.Match[str]) -> bool:
-    """The "but" of "anything but" is no break, whereas the "I" of "I'd like" is one."""
-    return cue.start() == clause_break.start() and cue.lastgroup != "excepts"
-
-
-def _stands_alone(sketch: str, start: int, first: int, cues: Cues) -> bool:
-    """Whether a clause opens with the things, as "Comedies, please" and "A comedy for two" do."""
-    opening = max(
-        (each.end() for each in cues.breaks.finditer(sketch, start, first)), default=start
-    )
-    return bool(cues.padding.fullmatch(sketch, opening, first))
+def _statement(kinds: list[str], trait: Trait, quota: Quota | None) -> Statement | None:
+    act = _act(kinds, trait)
+    if quota is None or isinstance(trait, Title) or act == "withdrawn":
+        return Statement(act, (trait,), 0) if act else None
+    if not {"aside", "seen", "unseen"}.isdisjoint(kinds):
+        return None
+    return Statement("counted", (trait,), 0, quota.negated() if act == "unwanted" else quota)
 
 
 def _act(kinds: list[str], trait: Trait) -> Act | None:
-    """A title is known from now on, whatever is said of it. Other things need a cue."""
+    """A title is known from now on, whatever is said of it. Most other things need a cue."""
     is_title = isinstance(trait, Title)
     if "withdraws" in kinds:
         return "withdrawn"
     if "aside" in kinds or "unseen" in kinds:
         return "named" if is_title else None
-    if ("refuses" in kinds) != ("excepts" in kinds):
+    if "exception" in kinds:
+        return "excepted"
+    if "dismisses" in kinds and "refuses" not in kinds:
+        return "dismissed"
+    if ("refuses" in kinds) != ("excepts" in kinds or "lacks" in kinds):
         return "unwanted"
     if "allows" in kinds:
-        return "allowed"
-    leanings = [kind for kind in kinds if kind not in ("seen", "hints")] or kinds
+        return "accepted" if "hints" in kinds and not is_title else "allowed"
+    return _of_a_title(kinds) if is_title else _of_a_kind(kinds, trait)
+
+
+def _of_a_title(kinds: list[str]) -> Act:
+    leanings = [kind for kind in kinds if kind in ("likes", "wants")]
     if leanings[-1:] == ["likes"]:
         return "liked"
-    if is_title:
-        return "seen" if "seen" in kinds else "named"
-    return "wanted" if leanings and "seen" not in kinds else None
+    if "seen" in kinds:
+        return "seen"
+    return "repeated" if "likewise" in kinds else "requested" if leanings else "named"
 
 
-def _is_one_with(earlier: Statement, act: Act, trait: Trait, gap: str, narrows: bool) -> bool:
-    """A "romantic comedy" is both at once, and "no horror from the 80s" leaves other horror."""
-    traits = (*earlier.traits, trait)
-    if act != earlier.act or trait in earlier.traits or any(isinstance(t, Title) for t in traits):
-        return False
-    is_adjacent = gap in (" ", "-")
-    if all(isinstance(each, Category) for each in traits):
-        return is_adjacent
-    return act == "unwanted" and (is_adjacent or narrows) and trait.kind != traits[-2].kind
+def _of_a_kind(kinds: list[str], trait: Trait) -> Act | None:
+    leanings = [kind for kind in kinds if kind in ("likes", "wants", "insists", "narrates")]
+    if leanings[-1:] == ["likes"]:
+        return "liked"
+    if "seen" in kinds or leanings[-1:] == ["narrates"]:
+        return None
+    if act := next((act for kind, act in _PLAIN_ACTS.items() if kind in kinds), None):
+        return act
+    if "narrows" in kinds and isinstance(trait, Category):
+        return "narrowed"
+    return "wanted" if kinds or isinstance(trait, Amount) else None
+
+
+def _as_a_wish(said: Statement) -> Statement:
+    """ "Nothing over 50" is a wish for at most 50, so that a later limit can take its place."""
+    trait = said.traits[0]
+    if said.act != "unwanted" or len(said.traits) > 1 or not isinstance(trait, Amount):
+        return said
+    if trait.least is not None and trait.most is not None:
+        return said
+    flipped = {"least": trait.most, "most": trait.least, "is_strict": not trait.is_strict}
+    return said._replace(act="wanted", traits=(trait.model_copy(update=flipped),))

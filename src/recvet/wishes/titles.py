@@ -59,9 +59,10 @@ class TitleSpotter:
 
     def plain(self, text: str) -> Iterator[Mention]:
         words = list(WORD.finditer(text))
+        led = {lead.end() for lead in self._cues.title_leads.finditer(text)}
         for at, first in enumerate(words):
             start = first.start()
-            is_led = self._cues.title_leads.search(text, max(start - 40, 0), start)
+            is_led = start in led
             if first[0].islower() and not is_led:
                 continue
             for size in range(1, min(_MOST_WORDS, len(words) - at) + 1):
@@ -124,7 +125,8 @@ class TitleSpotter:
         return not rest or bool(self._cues.breaks.match(rest) or self._cues.connector.match(rest))
 
     def _is_telling(self, word: re.Match[str]) -> bool:
-        return word[0].lower() not in self._everyday and not self._cues.before.fullmatch(word[0])
+        plain = word[0].lower()
+        return plain not in self._everyday and not self._cues.before.fullmatch(plain)
 
 
 def _title(written: str, items: list[CatalogItem]) -> Title:

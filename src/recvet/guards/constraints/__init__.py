@@ -1,0 +1,1 @@
+"""`constraints`: hold the list to the user's rules and the platform's."""
