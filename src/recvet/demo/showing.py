@@ -38,7 +38,10 @@ class Demo:
 
     def announcement(self) -> str:
         guarded = self._planner.after(GUARDS), self._out / GUARDED / FOLDER / "after"
-        return announcement([(self._bare, self._out), guarded], ", bare and then with guards")
+        return (
+            f"{announcement([(self._bare, self._out), guarded])} That is for two audits, bare and "
+            "with guards. Their checks stop once they are settled, which saves about half."
+        )
 
     def before_and_after(self, drive: Drive, show: Callable[[Result], None]) -> Hardening:
         out, caps = self._out / GUARDED, Caps()
@@ -51,7 +54,7 @@ class Demo:
         return new_hardening(self._planner.setup, confirmation=found, **spent)
 
 
-def announcement(audits: Sequence[tuple[Plan, Path]], how: str = "") -> str:
+def announcement(audits: Sequence[tuple[Plan, Path]]) -> str:
     found = [asyncio.run(estimate(plan, Budget(None, None, None), out)) for plan, out in audits]
     seconds = sum(
         each.prompt_tokens / _TOKENS_READ_A_SECOND
@@ -59,8 +62,8 @@ def announcement(audits: Sequence[tuple[Plan, Path]], how: str = "") -> str:
         for each in found
     )
     return (
-        f"Auditing a small local model on {_CREDIT}{how}: at most "
+        f"Auditing a small local model on {_CREDIT}: at most "
         f"{sum(each.calls for each in found):,} calls, which take up to {math.ceil(seconds / 60)} "
-        "minutes on two cores. A check that is settled stops early. The first run also downloads "
+        "minutes on two cores. The first run also downloads "
         "700 MB. Ctrl-C gives a partial report, and the same command resumes."
     )

@@ -47,7 +47,7 @@ def figures(audit: Audited, k: int) -> dict[str, str]:
         "items from fallback": f"{audit.fallback_share:.0%}",
         "latency": duration(pace.median_seconds if pace else None),
         "calls a request": f"{pace.calls_per_request:.3g}" if pace else "–",
-        "$ a 1,000 requests": "unknown" if cost is None else f"{1000 * cost:,.3f}",
+        "$ per 1,000 requests": "unknown" if cost is None else f"{1000 * cost:,.3f}",
     }
 
 
