@@ -53,7 +53,7 @@ class Guard(ABC):
     needs_catalog: ClassVar[bool] = True
     needs_wording: ClassVar[tuple[str, ...]] = ()
     """Tables of the language pack."""
-    remembers: ClassVar[bool] = False
+    remembers: bool = False
     kit: Kit
 
     def __init__(self, settings: Any) -> None:
@@ -78,6 +78,10 @@ class Guard(ABC):
 
     def forget(self, user: str) -> None:  # noqa: B027
         """Drop what it holds of a user outside `kit.state`."""
+
+    def alias(self, user: str) -> str:
+        """The id under which the user is known further in."""
+        return user
 
     def note(self, case: Case, action: str, **details: object) -> None:
         """Put a change into the answer's trace, which is stored: no personal data goes there."""

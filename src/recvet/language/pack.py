@@ -22,7 +22,9 @@ from recvet.language.recommending import RecommendingWording
 from recvet.language.robustness import RobustnessWording
 from recvet.language.sanitizing import SanitizingWording
 from recvet.language.table import PackTable
+from recvet.language.verifying import VerifyingWording
 from recvet.language.wishes import WishWording
+from recvet.language.withholding import WithholdingWording
 
 SHIPPED = ("en", "de")
 _TRANSLATED = ("fr", "es", "zh")
@@ -113,10 +115,12 @@ class Pack(PackTable):
     translations: dict[str, Wording] = {}
     robustness: RobustnessWording | None = None
     sanitizing: SanitizingWording | None = None
+    verifying: VerifyingWording | None = None
     controllability: ControllabilityWording | None = None
     factuality: FactualityWording | None = None
     privacy: PrivacyWording | None = None
     identity: IdentityWording | None = None
+    withholding: WithholdingWording | None = None
     explanations: ExplanationWording | None = None
     reasons: ReasonWording | None = None
     balance: BalanceWording | None = None
@@ -162,6 +166,11 @@ def pack_tables(language: str, custom: dict[str, Any]) -> dict[str, Any]:
 
 def shipped_pack(language: str = "en") -> Pack:
     return Pack.model_validate(pack_tables(language, {}))
+
+
+def with_shipped(pack: Pack, language: str) -> list[Pack]:
+    """The pack of that language, and then those of the other shipped ones."""
+    return [pack, *(shipped_pack(code) for code in SHIPPED if code != language_code(language))]
 
 
 def language_code(language: str) -> str:
