@@ -236,6 +236,12 @@ def test_wrong_input_is_explained_before_any_call(recvet, tmp_path, flags, messa
     assert message in finished.err
 
 
+def test_guards_start_on_a_prompt_that_counts_on_a_last_message(recvet, tmp_path, server):
+    write_project(tmp_path, chat(server, 'prompt = "own.j2"'), subjects=1)
+    (tmp_path / "own.j2").write_text("{{ user.history[0].title }}: {{ messages[-1].content }}")
+    assert recvet("audit", "--out", "run", "--set", "guards=['ground', 'verify']").code == 0
+
+
 def test_a_failed_audit_points_to_hardening(recvet, tmp_path):
     write_project(tmp_path, planted("invents"), subjects=16)
     assert "recvet harden recvet.toml --out run-hardened\n" in recvet("audit", "--out", "run").out

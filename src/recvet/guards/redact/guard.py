@@ -7,6 +7,7 @@ from recvet.core.messages import Answer, Request
 from recvet.discretion.cutting import Scissors
 from recvet.guards.base import ALL_INTENTS, Guard, Inner, Rehearsal, Stage
 from recvet.guards.case import Case
+from recvet.guards.kit import A_REQUEST
 from recvet.guards.redact.amends import Amends
 from recvet.guards.redact.history import Withheld, Withholder
 from recvet.guards.redact.leaks import Leaks, Quotes, scanned, system_texts
@@ -54,7 +55,7 @@ class Redact(Guard):
         scissors = Scissors(grammars[0].conjunctions, grammars[0].causes)
         readers = [RefusalReader(wording) for wording in wordings]
         self._withholder = Withholder(sensitivity, readers, scissors, self._wording.mask)
-        self._own_prompt = list(system_texts(kit.model.prepare(Request(k=1))))
+        self._own_prompt = list(system_texts(kit.model.prepare(A_REQUEST)))
         if kit.model.has_own_data and settings.user_id == "keep":
             kit.notices.append("redact passes user ids on, so the target can look a history up.")
         elif kit.model.has_own_data:

@@ -9,6 +9,7 @@ from pydantic import Field
 from recvet.core.messages import Answer, Item, Message, Request, with_words
 from recvet.guards.base import Guard, Inner, Rehearsal, Settings, Stage
 from recvet.guards.case import Case, with_items
+from recvet.guards.kit import A_REQUEST
 from recvet.guards.sentences import without
 from recvet.guards.state import PassingState
 from recvet.guards.verify.drift import Record
@@ -149,7 +150,7 @@ class Verify(Guard):
         return None if not self.remembers or case.asked.group or would_last else case.asked.user.id
 
     def _way_to_the_model(self) -> Callable[[Request, str], Request] | None:
-        plain = Request(k=1, explain=True)
+        plain = A_REQUEST.model_copy(update={"explain": True})
         for way in (_with_rule, with_words):
             if self.kit.model.tells_apart(plain, way(plain, self._wording.framework)):
                 return way
