@@ -7,7 +7,7 @@ from typing import Any
 
 from recvet.config.loading import Setup
 from recvet.core.errors import InputError
-from recvet.core.messages import Candidate, Request
+from recvet.core.messages import Candidate, HistoryItem, Message, Request, User
 from recvet.data.candidates import as_candidate
 from recvet.data.dataset import Dataset
 from recvet.guards.state import PassingState, State
@@ -20,6 +20,16 @@ from recvet.recommenders.ranker import Ranker
 from recvet.recommenders.registry import builtin_named, settings_of
 from recvet.recommenders.retrieving import require_ranker
 from recvet.targets.base import Target
+
+A_REQUEST = Request(
+    k=1,
+    user=User(id="1", history=[HistoryItem(id="0", title="A", rating=5)]),
+    messages=[Message(role="user", content="B")],
+)
+"""To try a template on. A team's own may count on a last message, or on a history."""
+AN_OFFER = A_REQUEST.model_copy(
+    update={"candidates": [Candidate(id="1", title="C", categories=["D"], description="E")]}
+)
 
 _REMEMBERED_CANDIDATES = 20_000
 _BY_USE: Mapping[str, Any] = {"name": "itemknn"}
@@ -65,8 +75,7 @@ class Kit:
 
     @cached_property
     def model_reads_candidates(self) -> bool:
-        offer = Request(k=1, candidates=[Candidate(id="1", title="Title")])
-        return self.model.tells_apart(offer, Request(k=1))
+        return self.model.tells_apart(AN_OFFER, A_REQUEST)
 
     async def fit(self) -> None:
         if self.training is None:
