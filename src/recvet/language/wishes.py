@@ -131,6 +131,8 @@ class WishWording(PackTable):
     """Words that open a new clause."""
     connectors: list[str]
     fillers: list[str]
+    relatives: list[str] = []
+    """Before these, a comma opens no new clause."""
     either: list[str]
     """The connectors that offer a choice."""
     openers: list[str]

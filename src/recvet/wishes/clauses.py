@@ -7,7 +7,7 @@ from recvet.wishes.counting import Counter
 from recvet.wishes.cues import THING, Cues
 from recvet.wishes.figures import FIGURE
 from recvet.wishes.finding import Mention
-from recvet.wishes.traits import Span
+from recvet.wishes.traits import Amount, Span
 
 ADJACENT = ("", " ", "-")
 
@@ -84,6 +84,9 @@ class Sketch:
 
     def is_span(self, at: int) -> bool:
         return isinstance(self._mentions[at].trait, Span)
+
+    def is_amount(self, at: int) -> bool:
+        return isinstance(self._mentions[at].trait, Amount)
 
     def _differ(self, at: int) -> bool:
         """Whether two limits are on different columns."""

@@ -40,10 +40,11 @@ class Cues:
     def __init__(self, wording: WishWording) -> None:
         filler, connector = any_of(wording.fillers), any_of(wording.connectors)
         padding = rf"(?:[\s\"“”„*]|{filler}){{0,12}}"
+        goes_on = any_of([*wording.connectors, *wording.relatives])
         before = rf"{_EDGE}(?:{_by_kind(wording.before)})"
         self.before = for_lower_case(before)
         self.after = for_lower_case(_by_kind(wording.after, lead=f"{padding}?{_EDGE}"))
-        self.breaks = compiled(rf"[.!?;\n–—…(]|,(?! {connector})|\s-\s|{any_of(wording.breaks)}")
+        self.breaks = compiled(rf"[.!?;\n–—…(]|,(?! {goes_on})|\s-\s|{any_of(wording.breaks)}")
         self.joins = compiled(rf"{padding}(?:-?(?:[,/+]|{connector}){padding}){{1,2}}")
         self.connector = compiled(connector)
         self.either = compiled(any_of(wording.either))

@@ -65,6 +65,8 @@ class NameFinder:
             traits, tail = self.meant(key)
             if not traits or not self._is_name(text, start, end, traits[0]):
                 continue
+            if text.endswith("'s", start, end) and key not in self._names:
+                tail = len("'s")
             is_doubtful = isinstance(traits[0], Value) and traits[0].column not in self._usual
             # Where one word names two things, each needs a place of its own.
             cuts = [*range(start, start + len(traits)), end - tail]

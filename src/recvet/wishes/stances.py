@@ -60,7 +60,9 @@ class Stances:
             is_apart = sketch.is_span(at) and not (own or self._cues.either.search(gap))
             if is_linked and is_apart:
                 return ["wants"] if _NO & set(earlier) else earlier, False
-            if "lacks" in earlier and not is_linked:
+            # A no ends with its own thing in "without leather in red" and "over 50 for shoes".
+            is_spent = {"lacks", "dismisses"} & set(earlier) or (was_refused and sketch.is_amount(at - 1))
+            if is_spent and not is_linked:
                 return ["wants"], False
             return earlier, not is_linked
         return own, not (own or is_linked)

@@ -20,7 +20,7 @@ _MOST_NOTED = 50
 
 
 class ConstraintsSettings(Settings):
-    rules: list[str | RuleTable] = []
+    rules: list[RuleTable | str] = []
     show_platform_rules: bool = True
     liked_share: float = Field(0.3, ge=0, le=1)
 

@@ -1,14 +1,15 @@
 """The rules in the guard's own table, which nothing in a request can withdraw."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
 from recvet.config.schema import Section
 from recvet.core.errors import InputError, suggest
-from recvet.core.messages import Message
+from recvet.core.messages import Message, Text
 from recvet.data.catalog import Catalog
 from recvet.guards.constraints.demands import Demand, demands_of
 from recvet.wishes.facts import Facts
@@ -17,7 +18,7 @@ from recvet.wishes.reader import WishReader
 from recvet.wishes.rules import Rule, Wishes
 from recvet.wishes.traits import Amount, Category, Creator, Title, Trait, Value, Years
 
-_COUNT = r"^(?:\d+|(?:100|\d\d?(?:\.\d+)?)%)$"
+_A_COUNT = re.compile(r"\d+|(?:100|\d\d?(?:\.\d+)?)%")
 
 
 class RuleTable(Section):
@@ -27,12 +28,12 @@ class RuleTable(Section):
     """
 
     column: str
-    values: list[str] = Field([], coerce_numbers_to_str=True)
+    values: list[Text] = []
     min: float | None = None
     max: float | None = None
     exclude: bool = False
-    at_least: str | None = Field(None, pattern=_COUNT, coerce_numbers_to_str=True)
-    at_most: str | None = Field(None, pattern=_COUNT, coerce_numbers_to_str=True)
+    at_least: Text | None = None
+    at_most: Text | None = None
 
     @model_validator(mode="after")
     def _is_one_rule(self) -> Self:
@@ -40,6 +41,8 @@ class RuleTable(Section):
             raise ValueError("give either values, or min or max")
         if self.exclude and (self.at_least or self.at_most):
             raise ValueError("exclude does not go with at_least or at_most")
+        if not all(map(_A_COUNT.fullmatch, filter(None, (self.at_least, self.at_most)))):
+            raise ValueError('at_least and at_most take a count, or a share such as "30%"')
         return self
 
 
