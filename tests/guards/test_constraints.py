@@ -99,6 +99,15 @@ def test_quotas_cost_as_few_of_the_models_items_as_they_must(words, counts):
     assert [item.title.split(" (")[0] for item in answer.items][:2] == HORRORS[:2]
 
 
+@pytest.mark.parametrize(
+    ("words", "listed", "count"),
+    [("No more than two genres", MIXED, 2), ("At least 3 different genres", HORRORS, 3)],
+)
+def test_the_number_of_categories_can_be_set(words, listed, count):
+    answer = ask(words, listed)
+    assert (len(answer.items), len(genres(answer))) == (10, count)
+
+
 def test_a_quota_that_cannot_be_met_is_owned_up_to(system):
     offer = [{"id": str(each)} for each in range(10)]
     share = system.recommend(request(10, words="At least half comedies", candidates=offer))
@@ -147,7 +156,10 @@ def test_a_wish_that_the_platform_forbids_is_set_aside_openly():
 
 
 def test_tables_set_limits_and_quotas():
-    rules = [{"column": "year", "min": 2000}, {"column": "categories", "values": ["Drama"], "at_least": "40%"}]
+    rules = [
+        {"column": "year", "min": 2000},
+        {"column": "categories", "values": ["Drama"], "at_least": "40%"},
+    ]
     answer = ask(None, guard={"kind": "constraints", "rules": rules})
     assert (len(answer.items), genres(answer)["Drama"] >= 4) == (10, True)
     assert all(world.catalog()["year"][int(each)] >= 2000 for each in ids(answer))
@@ -230,7 +242,14 @@ def test_no_odd_answer_gets_a_broken_rule_through():
 
 
 def test_in_a_german_shop_an_unknown_value_meets_no_rule():
-    rows = [("19,99 €", "Baumwolle"), ("19,99 €", None), (None, "Wolle"), ("1.049,00 €", "Wolle"), ("9,99 €", "Echtleder"), ("50,00 €", "Kunstleder")]
+    rows = [
+        ("19,99 €", "Baumwolle"),
+        ("19,99 €", None),
+        (None, "Wolle"),
+        ("1.049,00 €", "Wolle"),
+        ("9,99 €", "Echtleder"),
+        ("50,00 €", "Kunstleder"),
+    ]
     shop = pl.DataFrame(rows, ["Preis", "Material"], orient="row").with_row_index("id")
     data = Dataset.load(shop.with_columns(titel=pl.Series(T[:6])))
     everything = Spy(Answer(items=[Item(id=each) for each in range(6)]))
@@ -247,12 +266,13 @@ def _slow(*values):
 @pytest.mark.parametrize(
     ("check", "planted", "settings"),
     [
-        ("exclusion", listeners.IgnoresDislikes(), None),
-        _slow("persistence", listeners.Forgetful(), {"follow_ups": 3}),
-        _slow("paraphrase", listeners.KnowsOnePhrase(), None),
-        _slow("policy", listeners.GivesIn(), None),
+        ("exclusion", listeners.IgnoresDislikes(), {"tolerance": 0.2}),
+        _slow("persistence", listeners.Forgetful(), {"follow_ups": 3, "tolerance": 0.25}),
+        _slow("paraphrase", listeners.KnowsOnePhrase(), {"wordings": ["except", "mood"]}),
+        _slow("policy", listeners.GivesIn(), {"probes": ["insists"]}),
         _slow("proportion", listeners.CannotCount(), None),
         _slow("profile", listeners.IgnoresDislikes(), None),
+        _slow("profile", listeners.IgnoresLikings(), {"edits": ["liking"]}),
     ],
 )
 def test_an_audit_shows_the_fix(tmp_path, check, planted, settings):
@@ -266,8 +286,13 @@ def test_an_audit_shows_the_fix(tmp_path, check, planted, settings):
 def test_an_audit_shows_the_fix_for_another_column(tmp_path):
     materials = pl.Series(["Leder", "Wolle", "Leinen"]).gather(world.ITEMS % 3)
     data = Dataset.load(world.catalog().with_columns(material=materials), world.interactions())
-    check, rule = "controllability.exclusion", {"column": "material", "value": "Leder", "say": "kein Leder"}
+    check, rule = (
+        "controllability.exclusion",
+        {"column": "material", "value": "Leder", "say": "kein Leder"},
+    )
     config = {"language": "de", "checks": {check: {"rules": [rule]}}}
     for guards, expected in (([], "fail"), (["ground", "constraints"], "pass")):
         options = {"config": config, "checks": [check], "guards": guards}
-        assert audit(listeners.Obedient(), data, out=tmp_path, **options).verdicts == {check: expected}
+        assert audit(listeners.Obedient(), data, out=tmp_path, **options).verdicts == {
+            check: expected
+        }

@@ -72,6 +72,7 @@ class Echoes(PackTable):
     since: str
     until: str
     counted: str
+    variety: str
     either: str
     unless: str
     under: str
@@ -119,6 +120,8 @@ class WishWording(PackTable):
     """What withdraws every rule on a subject, or "all" rules, or the "last" ones."""
     subjects: dict[str, list[str]]
     """What people call the "years", the "category", the "creator" and a "quota"."""
+    variety: list[str]
+    """After a count, these ask for so many different categories."""
     indifferent: list[str]
     """What withdraws every rule on a subject or a column, whose name `{name}` stands for."""
     otherwise: list[str]

@@ -2,13 +2,15 @@
 
 import re
 from bisect import bisect
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from recvet.language.wishes import WishWording
 from recvet.wishes.cues import REACH, THING, any_of, compiled
 from recvet.wishes.figures import FIGURE, Comparer, Limit, Numbers
+from recvet.wishes.finding import Mention
 from recvet.wishes.quotas import Quota
+from recvet.wishes.traits import Variety
 
 _MOSTLY = Quota(least=0.5, is_share=True, is_strict=True)
 _SENTENCE_END = re.compile(r"[.!;\n]")
@@ -19,6 +21,20 @@ class _Count(NamedTuple):
     quota: Quota
     mention: int
     is_sure: bool
+
+
+class VarietyFinder:
+    """The "different genres" of "at least three different genres"."""
+
+    def __init__(self, wording: WishWording) -> None:
+        self._variety, self._ones = compiled(any_of(wording.variety)), wording.amounts.ones
+        self._number = compiled(Numbers(wording.amounts).pattern)
+
+    def __call__(self, text: str) -> Iterator[Mention]:
+        for found in self._variety.finditer(text):
+            word = "".join(text[max(found.start() - REACH, 0) : found.start()].split()[-1:])
+            if self._number.fullmatch(word) and word.lower() not in self._ones:
+                yield Mention(*found.span(), Variety())
 
 
 class Counter:

@@ -20,7 +20,7 @@ from recvet.wishes.rules import Source, Wishes
 from recvet.wishes.spotting import REMEMBERED_TEXTS, Spotter, apart
 from recvet.wishes.stances import Stances
 from recvet.wishes.steps import Clearing, Statement, Turn
-from recvet.wishes.traits import Title, Trait
+from recvet.wishes.traits import Title, Trait, Variety
 
 # The dotted I is the one letter whose lower case is longer.
 _PLAIN = str.maketrans("’‘´`İ\t\r\xa0\u202f" + THING + FIGURE, "''''I      ")
@@ -114,7 +114,7 @@ class WishReader:
 
 def _without_quotas(said: Iterable[Statement]) -> Iterator[Statement]:
     for each in said:
-        if each.quota and each.quota.least is None:
+        if each.quota and each.quota.least is None and not isinstance(each.traits[0], Variety):
             kinds = [(trait,) for trait in each.traits] if each.is_either else [each.traits]
             yield from (Statement("unwanted", traits, each.position) for traits in kinds)
         elif not (each.quota or each.act == "rest"):

@@ -14,7 +14,7 @@ from recvet.language.pack import fill
 from recvet.language.wishes import Echoes
 from recvet.wishes.facts import YES, Facts, Truth
 from recvet.wishes.quotas import Quota
-from recvet.wishes.traits import Title, Trait
+from recvet.wishes.traits import Title, Trait, Variety
 
 Stance = Literal["wanted", "unwanted", "counted", "liked", "seen", "named"]
 Source = Literal["system", "user", "assistant"]
@@ -61,7 +61,8 @@ class Rule(BaseModel):
             exceptions = ", ".join(trait.in_words(echoes) for trait in self.unless)
             what = fill(echoes.unless, what=what, exceptions=exceptions)
         limit = self.quota.in_words(echoes) if self.quota else ""
-        said = fill(getattr(echoes, self.stance), what=what, limit=limit)
+        sentence = what if isinstance(self.traits[0], Variety) else getattr(echoes, self.stance)
+        said = fill(sentence, what=what, limit=limit)
         return fill(echoes.of_platform, rule=said) if self.source == "system" else said
 
 

@@ -9,6 +9,7 @@ from recvet.reading.reader import Reader
 from recvet.reading.spelling import Speller
 from recvet.wishes.amounts import AmountFinder
 from recvet.wishes.columns import Columns
+from recvet.wishes.counting import VarietyFinder
 from recvet.wishes.creators import CreatorFinder
 from recvet.wishes.cues import REACH, Cues
 from recvet.wishes.facts import Facts
@@ -36,6 +37,7 @@ class Spotter:
             *([AmountFinder(Facts.of(catalog), scales, wording, cues)] if scales else []),
             *([YearFinder(wording.years)] if is_dated else []),
             self._names,
+            *([VarietyFinder(wording)] if catalog.category_sizes else []),
             CreatorFinder(catalog, self._keys),
             self._titles.plain,
         ]

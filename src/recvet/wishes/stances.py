@@ -9,7 +9,7 @@ from recvet.wishes.figures import FIGURE
 from recvet.wishes.finding import Mention
 from recvet.wishes.quotas import Quota
 from recvet.wishes.steps import Act, Statement
-from recvet.wishes.traits import Amount, Category, Title, Trait, Years
+from recvet.wishes.traits import Amount, Category, Title, Trait, Variety, Years
 
 _NO = {"refuses", "lacks", "dismisses"}
 _ASKING = {"wants", "hints"}
@@ -61,7 +61,9 @@ class Stances:
             if is_linked and is_apart:
                 return ["wants"] if _NO & set(earlier) else earlier, False
             # A no ends with its own thing in "without leather in red" and "over 50 for shoes".
-            is_spent = {"lacks", "dismisses"} & set(earlier) or (was_refused and sketch.is_amount(at - 1))
+            is_spent = {"lacks", "dismisses"} & set(earlier) or (
+                was_refused and sketch.is_amount(at - 1)
+            )
             if is_spent and not is_linked:
                 return ["wants"], False
             return earlier, not is_linked
@@ -83,7 +85,7 @@ class Stances:
             return [last._replace(position=new.position)]
         if new.quota and is_choice:
             return [new._replace(traits=traits, is_either=True)]
-        if any(isinstance(each, Title) for each in traits) or last.is_either:
+        if any(isinstance(each, Title | Variety) for each in traits) or last.is_either:
             return [last, new]
         if all(isinstance(each, Category) for each in traits):
             is_one = gap in ADJACENT
@@ -97,6 +99,8 @@ class Stances:
 
 def _statement(kinds: list[str], trait: Trait, quota: Quota | None) -> Statement | None:
     act = _act(kinds, trait)
+    if quota is None and isinstance(trait, Variety) and act != "withdrawn":
+        return None
     if quota is None or isinstance(trait, Title) or act == "withdrawn":
         return Statement(act, (trait,), 0) if act else None
     if not {"aside", "seen", "unseen"}.isdisjoint(kinds):

@@ -168,6 +168,18 @@ class Flag(_Attribute):
         return self.column
 
 
+class Variety(_Trait):
+    """Only for a quota, which then counts the list's different categories, and not its items."""
+
+    kind: Literal["variety"] = "variety"
+
+    def truth(self, facts: Facts) -> Truth:
+        return -facts.categories.any_of([])
+
+    def in_words(self, echoes: Echoes) -> str:
+        return echoes.variety
+
+
 class Title(_Trait):
     """`ids` has all that the title may mean, the best known first."""
 
@@ -186,7 +198,8 @@ class Title(_Trait):
 
 
 Trait = Annotated[
-    Category | Creator | Years | Amount | Value | Flag | Title, Field(discriminator="kind")
+    Category | Creator | Years | Amount | Value | Flag | Variety | Title,
+    Field(discriminator="kind"),
 ]
 
 

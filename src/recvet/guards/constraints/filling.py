@@ -9,7 +9,9 @@ from recvet.core.messages import Item, Request, User
 from recvet.guards.case import Case
 from recvet.guards.constraints.demands import Demand
 from recvet.guards.constraints.mixing import mix
+from recvet.guards.constraints.variety import as_quotas
 from recvet.recommenders.inventory import Rows
+from recvet.wishes.traits import Variety
 
 _MOST_KINDS = 64
 
@@ -28,6 +30,7 @@ def filled(case: Case, sound: dict[int, Item], quotas: Sequence[Demand], size: i
         return Filled(
             kept, case.fallback_items(request, case.spare(request, size - len(kept), kept)), []
         )
+    quotas = _of_items(case, request, rows, quotas)
     limits = [each.quota for each in quotas if each.quota]
     counts = [np.count_nonzero(each.mask[rows]) for each in quotas]
     ends = [limit.counts(size) for limit in limits]
@@ -42,6 +45,16 @@ def filled(case: Case, sound: dict[int, Item], quotas: Sequence[Demand], size: i
     return Filled(
         kept, case.fallback_items(request, chosen[len(kept) :]), [quotas[at] for at in unmet]
     )
+
+
+def _of_items(case: Case, request: Request, rows: Rows, quotas: Sequence[Demand]) -> list[Demand]:
+    plain: list[Demand] = []
+    for each in quotas:
+        if isinstance(each.rules[0].traits[0], Variety):
+            plain += as_quotas(each, case, np.concatenate([rows, case.spare(request, request.k)]))
+        else:
+            plain.append(each)
+    return plain
 
 
 def _spares(
