@@ -26,7 +26,7 @@ _UNKNOWN = 0.03
 
 
 def films() -> pl.DataFrame:
-    """Titles run from "Amber Anchor" and "Broken Bridge" to "Velvet Ocean". Runtime is in minutes."""
+    """Titles run from "Amber Anchor" to "Velvet Ocean". Runtime is in minutes."""
     lots = np.random.default_rng(0)
     return pl.DataFrame(
         {

@@ -39,7 +39,8 @@ class AmountFinder:
         self._figure = compiled(
             rf"(?<!\w)(?<!\d[.,:])(?:(?P<sign>[$€£]|eur|usd|chf) ?)?(?P<number>{number})(?:,-+)?"
             rf"(?:(?P<plus>\+)?[ -]?(?P<unit>{unit})(?!{letter})(?P<half>{self._numbers.half})?"
-            rf"(?:(?P<minutes>[0-5]\d)(?: ?m(?:in)?)?|(?: {cues.connector.pattern})? (?P<more>{number})"
+            rf"(?:(?P<minutes>[0-5]\d)(?: ?m(?:in)?)?"
+            rf"|(?: {cues.connector.pattern})? (?P<more>{number})"
             rf" ?(?P<lesser>{any_of(['min[a-z]*', 'cents?'])}))?)?(?!\w)"
         )
 

@@ -54,9 +54,9 @@ class Facts:
         self.years = frame["year"].cast(pl.Float64).to_numpy()
         self.categories = Names(frame["categories"])
         self.creators = Names(_split(frame["creator"].cast(pl.String), BETWEEN_CREATORS))
-        self.values, self.numbers, self.flags = map(
-            cache, (self._values, self._numbers, self._flags)
-        )
+        self.values = cache(self._values)
+        self.numbers = cache(self._numbers)
+        self.flags = cache(self._flags)
 
     @staticmethod
     def of(catalog: Catalog) -> "Facts":

@@ -62,39 +62,35 @@ class _Ledger:
             self._last_act = said.act
         match said.act:
             case "withdrawn":
-                is_span = isinstance(said.traits[0], Span)
-                self._swap(same or [rule for rule in kin if is_span and spans.leaves(rule)])
-            case "dismissed" if taken_back := [r for r in same if r.stance == "wanted"]:
-                self._swap(taken_back)
-            case "dismissed" if not _has(self._before_this_turn, said):
-                self._add(said, "unwanted", same, kin)
+                self._swap(same or list(filter(spans.leaves, kin)))
             case "dismissed":
-                pass
+                self._dismiss(said, same, kin)
             case "excepted":
                 self._except(said, own)
             case "requested":
-                self._swap(same)
-                self._add(said, "named", [], kin)
-            case "narrowed" if wished and not any(
-                t in r.traits for r in wished for t in said.traits
-            ):
-                self._swap(wished, [_changed(r, traits=(*r.traits, *said.traits)) for r in wished])
+                self._swap([rule for rule in same if rule.stance in ("unwanted", "seen")])
+                self._revise(said._replace(act="named"))
+            case "narrowed":
+                self._narrow(said, wished)
             case "rest":
                 counted = [rule.traits for rule in kin if rule.quota and not rule.is_either]
-                self._swap(
-                    wished,
-                    [
-                        self._rule("wanted", said._replace(traits=t))
-                        for t in (*counted, said.traits)
-                    ],
-                )
-            case "accepted" if not (same or wished or any(map(spans.leaves, kin))):
-                self._add(said, "wanted", same, kin)
+                kinds = (said._replace(traits=traits) for traits in (*counted, said.traits))
+                self._swap(wished, [self._rule("wanted", each) for each in kinds])
             case "allowed" | "accepted":
                 self._allow(said, same, kin)
-            case _:
-                stance = "wanted" if said.act == "narrowed" else cast(Stance, said.act)
-                self._add(said, stance, same, kin)
+            case stance:
+                self._add(said, cast(Stance, stance), same, kin)
+
+    def _dismiss(self, said: Statement, same: list[Rule], kin: list[Rule]) -> None:
+        self._swap([rule for rule in same if rule.stance == "wanted"])
+        if not _was_wanted(self._before_this_turn, said):
+            self._add(said, "unwanted", same, kin)
+
+    def _narrow(self, said: Statement, wished: list[Rule]) -> None:
+        if wished and not any(trait in rule.traits for rule in wished for trait in said.traits):
+            self._swap(wished, [_changed(r, traits=(*r.traits, *said.traits)) for r in wished])
+        else:
+            self._revise(said._replace(act="wanted"))
 
     def _except(self, said: Statement, own: list[Rule]) -> None:
         fresh = [r for r in own if r.stance == "unwanted" and not _is_in(r, self._before_this_turn)]
@@ -103,6 +99,10 @@ class _Ledger:
     def _allow(self, said: Statement, same: list[Rule], kin: list[Rule]) -> None:
         trait = said.traits[0]
         limits = [rule for rule in kin if spans.leaves(rule)]
+        wished = [rule for rule in kin if rule.stance == "wanted"]
+        if said.act == "accepted" and not (same or wished or limits):
+            self._add(said, "wanted", same, kin)
+            return
         if isinstance(trait, Amount):
             # "Up to 80 is fine" sets a limit, and "over 50 is fine" lifts one.
             if trait.most is not None:
@@ -118,7 +118,6 @@ class _Ledger:
             self._swap([*bans, limits[-1]], spans.widened(limits[-1], trait))
             return
         self._swap(bans)
-        wished = [rule for rule in kin if rule.stance == "wanted"]
         # After "only comedies", "dramas are fine too" widens the choice.
         if wished and not any(_is_in(rule, wished) for rule in same):
             self._swap([], [self._rule("wanted", said)])
@@ -168,8 +167,8 @@ def _subjects(rule: Rule) -> tuple[str, ...]:
     return rule.traits[0].subject, *(["quota"] if rule.quota else [])
 
 
-def _has(rules: list[Rule], said: Statement) -> bool:
-    """Whether it was wished for, and so has just given way: "dramas instead of comedies"."""
+def _was_wanted(rules: list[Rule], said: Statement) -> bool:
+    """In "dramas instead of comedies", the old wish has already given way."""
     return any(rule.stance == "wanted" and rule.overlaps(said.traits) for rule in rules)
 
 

@@ -20,7 +20,7 @@ def leaves(rule: Rule) -> Ends | None:
 
 
 def gives_way(old: Rule, new: Rule, is_replaceable: bool) -> bool:
-    """ "Up to 80" replaces "under 50", and "the 80s" replace "nothing before 2000"."""
+    """ "Up to 80" replaces "under 50", but a wish for the 80s lifts no ban on them."""
     before, now = leaves(old), leaves(new)
     if before is None or now is None:
         return old.traits == new.traits
@@ -29,9 +29,7 @@ def gives_way(old: Rule, new: Rule, is_replaceable: bool) -> bool:
         return True
     if not is_replaceable:
         return old.traits == new.traits
-    if not meet(before, now):
-        return True
-    if not is_open:
+    if not (is_open and meet(before, now)):
         return old.stance == "wanted"
     cuts_into = before[0] < now[0] or now[1] < before[1]
     return not cuts_into
@@ -42,7 +40,7 @@ def widened(old: Rule, years: Years) -> list[Rule]:
     before, now = leaves(old), years.ends
     assert before is not None
     if not any(open_ends(before) + open_ends(now)):
-        return [old, old.model_copy(update={"traits": (years,)})]
+        return [old] if before == now else [old, old.model_copy(update={"traits": (years,)})]
     hull = min(before[0], now[0]), max(before[1], now[1])
     gap = min(before[1], now[1]) + 1, max(before[0], now[0]) - 1
     rules = []

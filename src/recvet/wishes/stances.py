@@ -21,7 +21,7 @@ class Stances:
         self._cues, self._counter = cues, counter
 
     def __call__(self, text: str, mentions: Sequence[Mention]) -> list[Statement]:
-        """A list shares its cues, and so do things that follow in the clause with none of theirs."""
+        """A list shares its cues, and so do things that follow in its clause without any."""
         if not mentions:
             return []
         sketch = Sketch(text, mentions, self._cues, self._counter)
@@ -32,7 +32,7 @@ class Stances:
             kinds, narrows = self._leading(sketch, run[0], kinds)
             said = [*kinds, *sketch.after(run[-1])]
             if not set(said) - {"narrows"} and sketch.stands_alone(run):
-                kinds = said = [*said, "wants"]
+                kinds = said = [*said, "hints"]
             quota = (
                 sketch.quotas.get(run[0])
                 or sketch.quotas.get(run[-1])

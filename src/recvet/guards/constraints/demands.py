@@ -25,7 +25,7 @@ class Demand(NamedTuple):
 
 
 class Demands:
-    """The platform's come first. Of the user's, those that these leave no room for are set aside."""
+    """The platform's come first. A user's that they leave no room for is set aside."""
 
     def __init__(self, demands: Iterable[Demand], size: int) -> None:
         self._everything = np.ones(size, np.bool_)

@@ -79,7 +79,7 @@ def _exactly(members: Members, quotas: Sequence[Quota], size: int) -> list[int]:
     found = milp(
         np.arange(count) - count * (size + 1.0),
         constraints=constraints,
-        integrality=np.ones(count),
+        integrality=np.ones(count, np.intp),
         bounds=Bounds(0, 1),
         options={"time_limit": _MOST_SECONDS, "mip_rel_gap": 0},
     )

@@ -24,7 +24,7 @@ _A_COUNT = re.compile(r"\d+|(?:100|\d\d?(?:\.\d+)?)%")
 class RuleTable(Section):
     """The items whose `column` has one of the `values`, or a number from `min` to `max`.
 
-    They are all that is allowed, unless the table says to `exclude` them, or how many may be listed.
+    Only they are allowed, unless the table says to `exclude` them, or how many to list.
     """
 
     column: str
