@@ -9,7 +9,7 @@ from recvet.wishes.figures import FIGURE
 from recvet.wishes.finding import Mention
 from recvet.wishes.quotas import Quota
 from recvet.wishes.steps import Act, Statement
-from recvet.wishes.traits import Amount, Category, Title, Trait, Years
+from recvet.wishes.traits import Amount, Category, Title, Trait, Variety, Years
 
 _NO = {"refuses", "lacks", "dismisses"}
 _ASKING = {"wants", "hints"}
@@ -21,7 +21,7 @@ class Stances:
         self._cues, self._counter = cues, counter
 
     def __call__(self, text: str, mentions: Sequence[Mention]) -> list[Statement]:
-        """A list shares its cues, and so do things that follow in the clause with none of theirs."""
+        """A list shares its cues, and so do things that follow in its clause without any."""
         if not mentions:
             return []
         sketch = Sketch(text, mentions, self._cues, self._counter)
@@ -32,7 +32,7 @@ class Stances:
             kinds, narrows = self._leading(sketch, run[0], kinds)
             said = [*kinds, *sketch.after(run[-1])]
             if not set(said) - {"narrows"} and sketch.stands_alone(run):
-                kinds = said = [*said, "wants"]
+                kinds = said = [*said, "hints"]
             quota = (
                 sketch.quotas.get(run[0])
                 or sketch.quotas.get(run[-1])
@@ -60,7 +60,11 @@ class Stances:
             is_apart = sketch.is_span(at) and not (own or self._cues.either.search(gap))
             if is_linked and is_apart:
                 return ["wants"] if _NO & set(earlier) else earlier, False
-            if "lacks" in earlier and not is_linked:
+            # A no ends with its own thing in "without leather in red" and "over 50 for shoes".
+            is_spent = {"lacks", "dismisses"} & set(earlier) or (
+                was_refused and sketch.is_amount(at - 1)
+            )
+            if is_spent and not is_linked:
                 return ["wants"], False
             return earlier, not is_linked
         return own, not (own or is_linked)
@@ -81,7 +85,7 @@ class Stances:
             return [last._replace(position=new.position)]
         if new.quota and is_choice:
             return [new._replace(traits=traits, is_either=True)]
-        if any(isinstance(each, Title) for each in traits) or last.is_either:
+        if any(isinstance(each, Title | Variety) for each in traits) or last.is_either:
             return [last, new]
         if all(isinstance(each, Category) for each in traits):
             is_one = gap in ADJACENT
@@ -95,6 +99,8 @@ class Stances:
 
 def _statement(kinds: list[str], trait: Trait, quota: Quota | None) -> Statement | None:
     act = _act(kinds, trait)
+    if quota is None and isinstance(trait, Variety) and act != "withdrawn":
+        return None
     if quota is None or isinstance(trait, Title) or act == "withdrawn":
         return Statement(act, (trait,), 0) if act else None
     if not {"aside", "seen", "unseen"}.isdisjoint(kinds):
