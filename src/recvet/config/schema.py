@@ -124,6 +124,7 @@ class ChatConfig(HttpConfig):
     model: str
     temperature: float | None = Field(None, ge=0)
     prompt: FilePath | None = None
+    cache: bool = False
     params: dict[str, Any] = Field({}, repr=False)
 
 
@@ -165,6 +166,7 @@ class LocalConfig(TargetConfig):
     model: str = "HuggingFaceTB/SmolLM2-360M-Instruct"
     temperature: float = Field(0.7, ge=0)
     prompt: FilePath | None = None
+    cache: bool = False
     concurrency: Count = 32
     timeout: float = Field(1800, gt=0)
 

@@ -1,11 +1,11 @@
 """Paying once for a call that several audits make."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
-from recvet.core.messages import Answer
-from recvet.runs.calls import Call, CallMaker
+from recvet.core.messages import Answer, Request
+from recvet.runs.calls import Call
 from recvet.runs.plan import Plan
 from recvet.runs.store import Store
 from recvet.runs.switchboard import calls_to
@@ -38,7 +38,7 @@ class SharedMemory:
             self._is_off = False
 
     @cached_property
-    def _through_guards(self) -> CallMaker:
+    def _through_guards(self) -> Callable[[Request], Call]:
         return calls_to(UNGUARDED, self._plan.target, self._plan.training_data)
 
     def _as_pooled(self, call: Call) -> Iterator[Call]:
@@ -46,4 +46,4 @@ class SharedMemory:
             yield call
         if call.helper is None and not self._is_guarded and not call.in_episode:
             # Guards that pass this request on unchanged will look for it under this key.
-            yield self._through_guards.make(call.request, 0, None)
+            yield self._through_guards(call.request)

@@ -17,6 +17,8 @@ class Call(NamedTuple):
     in_episode: bool = False
     helper: str | None = None
     """The name of the target that it goes to, if that is not the audited one."""
+    is_cached: bool = False
+    """Whether its key stands for the prompt alone, whoever asks and however often."""
 
 
 class Cast:
@@ -58,6 +60,13 @@ class CallMaker:
         return Call(
             digest(self._recommender, content, payload), seeded, payload, helper=self._helper
         )
+
+    def make_cached(self, request: Request) -> Call:
+        call = self.make(request, 0, None)
+        # Beside the prompt, these decide the schema and the length of the answer.
+        offer = [(item.id, item.title, item.year) for item in request.candidates]
+        form = request.k, request.intent, request.explain, request.context, offer
+        return call._replace(key=digest(self._recommender, call.payload, form), is_cached=True)
 
     def make_episode(
         self, steps: Sequence[tuple[Request, int] | Forget], replica: int | None

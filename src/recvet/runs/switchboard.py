@@ -1,7 +1,9 @@
 """Putting each call through to the audited target, to a judge or to an LLM."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
+from recvet.config.schema import ChatConfig, LocalConfig
 from recvet.core.errors import RunStoppedError
 from recvet.core.findings import Calls
 from recvet.core.messages import Answer, Request
@@ -14,9 +16,12 @@ from recvet.targets.base import Line, Target
 from recvet.targets.guarded import UNGUARDED
 
 
-def calls_to(name: str, callee: Target, training: Dataset) -> CallMaker:
+def calls_to(name: str, callee: Target, training: Dataset) -> Callable[[Request], Call]:
     """For the calls that one target makes to another."""
-    return CallMaker(callee, 0, training.fingerprints, helper=name)
+    maker = CallMaker(callee, 0, training.fingerprints, helper=name)
+    if isinstance(callee.config, ChatConfig | LocalConfig) and callee.config.cache:
+        return maker.make_cached
+    return partial(maker.make, repeat=0, replica=None)
 
 
 class Switchboard:
@@ -61,10 +66,10 @@ class Switchboard:
             await target.fit(data, lines)
 
     def _line(self, name: str, callee: Target, data: Dataset) -> Line:
-        calls = calls_to(name, callee, data)
+        call_for = calls_to(name, callee, data)
 
         async def ask(request: Request) -> Answer:
-            answer = await self.answer(calls.make(request, 0, None))
+            answer = await self.answer(call_for(request))
             if stopped := answer.outcome == "failed" and self._runners[name].stopped:
                 raise RunStoppedError(stopped)
             return answer
