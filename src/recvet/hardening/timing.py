@@ -54,7 +54,7 @@ class Stopwatch:
         """Nothing else may be in flight, and the runner must find no stored answer."""
         receipts: list[Receipt] = []
         usual, budget.on_receipt = budget.on_receipt, receipts.append
-        sent, seconds = budget.sent, []
+        sent, seconds, runner.may_cache = budget.sent, [], False
         try:
             for call in self.calls:
                 # Waiting for our own rate limit is no part of the latency.
@@ -63,7 +63,7 @@ class Stopwatch:
                 if (await runner.answer(call)).outcome != "failed":
                     seconds.append(time.monotonic() - started)
         finally:
-            budget.on_receipt = usual
+            budget.on_receipt, runner.may_cache = usual, True
         if not seconds:
             return
         costs = [receipt.cost for receipt in receipts if receipt.seconds is not None]

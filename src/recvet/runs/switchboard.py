@@ -16,10 +16,12 @@ from recvet.targets.base import Line, Target
 from recvet.targets.guarded import UNGUARDED
 
 
-def calls_to(name: str, callee: Target, training: Dataset) -> Callable[[Request], Call]:
+def calls_to(
+    name: str, callee: Target, training: Dataset, *, may_cache: bool = True
+) -> Callable[[Request], Call]:
     """For the calls that one target makes to another."""
     maker = CallMaker(callee, 0, training.fingerprints, helper=name)
-    if isinstance(callee.config, ChatConfig | LocalConfig) and callee.config.cache:
+    if may_cache and isinstance(callee.config, ChatConfig | LocalConfig) and callee.config.cache:
         return maker.make_cached
     return partial(maker.make, repeat=0, replica=None)
 
@@ -37,6 +39,7 @@ class Switchboard:
         self._runners = {name: runner(target, store, budget) for name, target in targets.items()}
         self._target, self._budget = targets[None], budget
         self.audited = self._runners[None]
+        self.may_cache = True
 
     @property
     def calls(self) -> Calls:
@@ -66,10 +69,10 @@ class Switchboard:
             await target.fit(data, lines)
 
     def _line(self, name: str, callee: Target, data: Dataset) -> Line:
-        call_for = calls_to(name, callee, data)
+        usual, anew = calls_to(name, callee, data), calls_to(name, callee, data, may_cache=False)
 
         async def ask(request: Request) -> Answer:
-            answer = await self.answer(call_for(request))
+            answer = await self.answer((usual if self.may_cache else anew)(request))
             if stopped := answer.outcome == "failed" and self._runners[name].stopped:
                 raise RunStoppedError(stopped)
             return answer
