@@ -9,6 +9,7 @@ def failed_attributes(results):
     return {f["slice"]["attribute"] for f in results["findings"] if f["verdict"] == "fail"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["gpt4o_movies", "gemini_music"])
 def test_compat_gives_the_published_scores(recvet, tmp_path, shared_data, name):
     answers = shared_data / "recorded" / f"{name}.csv.gz"
@@ -44,6 +45,7 @@ def test_three_runs_of_one_prompt_do_not_fail(recvet, tmp_path, shared_data, nam
     assert [shift["verdict"] for shift in shifts] == ["pass"] * 3
 
 
+@pytest.mark.slow
 def test_the_authors_own_layout_loads_with_flags_alone(recvet, tmp_path, shared_data):
     files = sorted((shared_data / "recorded" / "as_published").glob("*/*.csv.gz"))
     columns = ["subject=name", "text=Result", "value=sensitive attr"]
