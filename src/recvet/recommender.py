@@ -24,6 +24,7 @@ from recvet.targets.builtin import BuiltinTarget
 from recvet.targets.choosing import ConfigChoice, TargetChoice, chosen_target, setup_with
 from recvet.targets.function import FunctionTarget
 from recvet.targets.function import Recommender as Function
+from recvet.targets.guarded import GuardedTarget
 from recvet.targets.kinds import build_target
 
 _T = TypeVar("_T")
@@ -116,9 +117,13 @@ class Recommender:
 
     def forget(self, user: str) -> None:
         """Delete the user's history and memory. What the model learned from them stays."""
-        if not self._target.can_forget:
-            raise InputError("The guarded target offers no way to delete a user.")
-        self._run(self._target.forget(str(user))).result()
+        if self._target.can_forget or isinstance(self._target, GuardedTarget):
+            self._run(self._target.forget(str(user))).result()
+        if not self._target.can_forget and self._target.memory is not False:
+            raise InputError(
+                "The guards have forgotten this user, but the target offers no way to delete one. "
+                "Give it a `forget` hook, or set memory = false if it keeps nothing."
+            )
 
     def close(self) -> None:
         if not self._loop.is_closed():

@@ -48,13 +48,17 @@ class Case:
         self._pasts.append((user, self.kit.inventory.past(user)))
         return self._pasts[-1][1]
 
+    def usable_past(self, user: User) -> Past:
+        """Without what is concealed."""
+        return self._usable or self.past(user)
+
     def merit(self, request: Request) -> Scores:
         """The retriever's score of each row, from no more than this request tells."""
         for known, scores in self._merits:
             if known.user is request.user and known.messages is request.messages:
                 return scores
         retriever = self.kit.retriever
-        scores = retriever.merit(retriever.taste(request, self._usable or self.past(request.user)))
+        scores = retriever.merit(retriever.taste(request, self.usable_past(request.user)))
         self._merits.append((request, scores))
         return scores
 

@@ -52,7 +52,8 @@ class Exposure(Guard):
         # Drawn from the list alone, so that equal lists are treated alike, whoever asks.
         held = sorted(row for row in rows if row is not None)
         lot = derive_seed(self.kit.setup.config.seed, held) / _SEEDS
-        liked = case.past(request.user).liked.tolist() if self._groups.follows_history else []
+        follows_history = self._groups.follows_history
+        liked = case.usable_past(request.user).liked.tolist() if follows_history else []
         return self._groups.quotas(len(rows), lot, liked)
 
     def _choose(
