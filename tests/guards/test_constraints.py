@@ -277,7 +277,7 @@ def _slow(*values):
 )
 def test_an_audit_shows_the_fix(tmp_path, check, planted, settings):
     check = f"controllability.{check}"
-    assert verdict(audit_world(planted, tmp_path, check, settings, max_subjects=24)) == "fail"
+    assert verdict(audit_world(planted, tmp_path, check, settings)) == "fail"
     after = audit_world(planted, tmp_path, check, settings, guards=["ground", "constraints"])
     assert verdict(after) == "pass"
 
