@@ -1,20 +1,20 @@
 """What every guard is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from enum import IntEnum, auto
 from typing import Any, ClassVar
 
 from recvet.config.schema import Section
 from recvet.core.messages import Answer, Request
+from recvet.data.dataset import Dataset
 from recvet.guards.case import Case
 from recvet.guards.kit import Kit
-from recvet.recommenders.inventory import Inventory
 
 Inner = Callable[[Request], Awaitable[Answer]]
 """The guards further in, and at last the model."""
-Rehearsal = Callable[[Inventory], Awaitable[Inner]]
-"""Builds all that is further in anew, on other training data."""
+Rehearsal = Callable[[Dataset, "Guard", Sequence[Request]], Awaitable[None]]
+"""Builds the recommender anew on other data, with an observer in the guard's place, and asks it."""
 
 ALL_INTENTS = ("recommend", "avoid", "explain", "reply")
 
@@ -48,12 +48,12 @@ class Guard(ABC):
     settings_model: ClassVar[type[Settings]] = Settings
     intents: ClassVar[tuple[str, ...]] = ("recommend",)
     """Other requests pass it by."""
-    reads: ClassVar[tuple[str, ...]] = ()
+    reads: tuple[str, ...] = ()
     """The fields of a request that it acts on, as in `accepts`. A probe of one has arrived."""
     needs_catalog: ClassVar[bool] = True
     needs_wording: ClassVar[tuple[str, ...]] = ()
     """Tables of the language pack."""
-    remembers: ClassVar[bool] = False
+    remembers: bool = False
     kit: Kit
 
     def __init__(self, settings: Any) -> None:
@@ -78,6 +78,10 @@ class Guard(ABC):
 
     def forget(self, user: str) -> None:  # noqa: B027
         """Drop what it holds of a user outside `kit.state`."""
+
+    def alias(self, user: str) -> str:
+        """The id under which the user is known further in."""
+        return user
 
     def note(self, case: Case, action: str, **details: object) -> None:
         """Put a change into the answer's trace, which is stored: no personal data goes there."""

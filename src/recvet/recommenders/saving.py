@@ -15,7 +15,7 @@ from recvet.core.errors import InputError
 from recvet.core.hashing import digest
 from recvet.data.catalog import Catalog
 from recvet.language.pack import Pack
-from recvet.recommenders.base import Builtin, Parts, Settings
+from recvet.recommenders.base import FITTED, Builtin, Parts, Settings
 from recvet.recommenders.inventory import Inventory
 from recvet.recommenders.llm import Llm
 from recvet.recommenders.registry import builtin_named
@@ -44,6 +44,7 @@ class Manifest(BaseModel):
 def save(model: Builtin, manifest: Manifest, folder: Path) -> None:
     """An earlier model in that folder is replaced only once the new one is whole."""
     require_free(folder)
+    folder = folder.resolve() if folder.is_symlink() else folder
     with _explaining(f"The recommender cannot be saved in {folder}"):
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
@@ -61,7 +62,9 @@ def save(model: Builtin, manifest: Manifest, folder: Path) -> None:
 
 def require_free(folder: Path) -> None:
     with _explaining(f"The recommender cannot be saved in {folder}"):
-        if folder.exists() and not {file.name for file in folder.iterdir()} <= _FILES:
+        names = {file.name for file in folder.iterdir()} if folder.exists() else set()
+        # Without a manifest, a catalog.parquet is the user's own.
+        if names and not {_MANIFEST} <= names <= _FILES:
             raise InputError(f"{folder} holds other files. Name a new or empty folder.")
 
 
@@ -73,20 +76,41 @@ def read_manifest(folder: Path) -> Manifest:
     return manifest
 
 
+def require_as_fitted(settings: Settings, manifest: Manifest, where: str) -> None:
+    """A change that only a fit can make would otherwise be reported, and have no effect."""
+    given = settings.model_dump(mode="json")
+    for name, field in type(settings).model_fields.items():
+        if FITTED in field.metadata and given[name] != manifest.settings.get(name, given[name]):
+            raise InputError(
+                f"{where}: the saved recommender was fitted with another '{name}'. Leave the "
+                "setting out, or fit it again."
+            )
+
+
 def load(
     folder: Path, settings: Settings, pack: Pack, llm: Llm | None, *, is_audited: bool = False
 ) -> Builtin:
     manifest = read_manifest(folder)
     with _explaining(f"The recommender in {folder} is damaged"):
-        catalog, events = (
-            pl.read_parquet(folder / f"{n}.parquet", glob=False) for n in ("catalog", "events")
-        )
+        catalog, events = _frames(folder)
         inventory = Inventory(Catalog(catalog), events, pack, manifest.domain)
         parts = Parts(inventory, llm, manifest.seed, is_audited)
         model = builtin_named(manifest.name)(settings, parts)
         with np.load(folder / "learned.npz", allow_pickle=False) as arrays:
             model.restore(dict(arrays))
     return model
+
+
+def holds_any(folder: Path, interactions: pl.DataFrame) -> bool:
+    """Whether any of these pairs of a user and an item is in the saved histories."""
+    with _explaining(f"The recommender in {folder} is damaged"):
+        catalog, events = _frames(folder)
+        pairs = events.select("user", item=catalog["id"].gather(events["row"]))
+    return not interactions.join(pairs, ["user", "item"], "semi").is_empty()
+
+
+def _frames(folder: Path) -> Iterator[pl.DataFrame]:
+    return (pl.read_parquet(folder / f"{n}.parquet", glob=False) for n in ("catalog", "events"))
 
 
 @contextmanager

@@ -16,6 +16,7 @@ from recvet.runs.concluding import conclude
 from recvet.runs.estimating import costs_of_a_pass
 from recvet.runs.plan import Plan
 from recvet.runs.record import Record, Run
+from recvet.runs.runner import Memory
 from recvet.runs.store import Store
 from recvet.runs.switchboard import Switchboard
 
@@ -39,6 +40,7 @@ class Audit:
     def __init__(self, plan: Plan, budget: Budget, out: Path, *, ask_more: bool = False) -> None:
         self._plan, self.budget, self._out, self._ask_more = plan, budget, out, ask_more
         self.result: Result | None = None
+        self.asked: Run | None = None
         plan.target.is_audited = True
         for name, helper in plan.helpers.items():
             budget.admit_helper(name, helper.config.price)
@@ -54,6 +56,9 @@ class Audit:
                     stack.push_async_callback(target.close)
             store = stack.enter_context(Store(self._out))
             record, last = self._plan.record(), store.record()
+            if last is not None and last.design == record.design:
+                # Judging stored answers makes no fit, which would say these again.
+                record.cautions = last.cautions
             if self._plan.is_screen:
                 record.costs_of_a_pass = await costs_of_a_pass(self._plan)
             if last is not None and self._only_tolerances_changed(record, last):
@@ -78,11 +83,10 @@ class Audit:
 
     async def _collect(self, store: Store, record: Record, on_progress: OnProgress) -> Result:
         plan = self._plan
-        runner = Switchboard(plan.targets, store, self.budget)
+        runner = Switchboard(plan.targets, self._memory(store), self.budget)
         collectors = {
             task.check.name: Collector(plan, task, runner, on_progress) for task in plan.tasks
         }
-        early_stop = plan.setup.config.audit.early_stop
 
         def finish(stopped: str | None) -> Result:
             reused = runner.audited.reused if plan.target.has_own_data else 0
@@ -104,8 +108,11 @@ class Audit:
             if collectors and self.budget.max_calls != 0:
                 await runner.fit(plan.training_data)
                 record.notices += [n for n in plan.target.notices if n not in record.notices]
-            for collector in collectors.values():
-                tasks.append(asyncio.create_task(collector.collect(early_stop=early_stop)))
+                record.cautions = plan.cautions()
+                await self._before_asking(runner)
+            for name, collector in collectors.items():
+                asking = collector.collect(early_stop=self._stops_early(name))
+                tasks.append(asyncio.create_task(asking))
             await asyncio.gather(*tasks)
             await runner.drain()
         except RunStoppedError:
@@ -114,13 +121,23 @@ class Audit:
             for task in tasks:
                 task.cancel()
             await runner.abandon()
-            if isinstance(error, asyncio.CancelledError):
+            if isinstance(error, asyncio.CancelledError | KeyboardInterrupt):
                 finish("it was interrupted.")
             raise
         return finish(runner.stopped)
 
+    def _memory(self, store: Store) -> Memory:
+        return store
+
+    async def _before_asking(self, runner: Switchboard) -> None:
+        """The target is fitted, and no check has begun."""
+
+    def _stops_early(self, check: str) -> bool:
+        return self._plan.setup.config.audit.early_stop
+
     def _finish(self, store: Store, run: Run) -> Result:
         store.save_run(run)
+        self.asked = run
         self.result = conclude(run, self._out)
         return self.result
 

@@ -1,8 +1,11 @@
 """What every target is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
+from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Any
+
+import polars as pl
 
 from recvet.config.schema import TargetConfig
 from recvet.core.errors import InputError
@@ -25,6 +28,7 @@ class Target(ABC):
     has_own_data = False
     """Whether it may answer from the team's data, so that new data makes its answers stale."""
     can_forget = False
+    can_be_retrained = False
     most_llm_calls = 0
     """For one request. If it makes any, only those count."""
     is_audited = False
@@ -83,8 +87,13 @@ class Target(ABC):
         There is a line to each of its `callees`, which are fitted already.
         """
 
-    def was_fitted_on(self, data: Dataset) -> bool:
-        """Whether it is known to have learned from all of these interactions beforehand."""
+    @asynccontextmanager
+    async def retrained(self, data: Dataset) -> AsyncIterator[Line | None]:
+        """A copy that has learned from these data alone, if it `can_be_retrained`. After `fit`."""
+        yield None
+
+    def was_fitted_on(self, data: Dataset, held_out: pl.DataFrame) -> bool:
+        """Whether it is known to have learned beforehand from any of the data's held-out rows."""
         return False
 
     async def close(self) -> None:  # noqa: B027
