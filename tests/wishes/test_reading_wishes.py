@@ -62,6 +62,7 @@ def left(wishes):
         ("i don’t really like scary movies", "ruled out: Horror"),
         ("Anything but horror", "ruled out: Horror"),
         ("Horror isn't my thing.", "ruled out: Horror"),
+        ("Horror is far too scary", "ruled out: Horror"),
         ("Horror? No thanks.", "ruled out: Horror"),
         ("Leave horror out of it", "ruled out: Horror"),
         ("No horror tonight, although I love horror", "ruled out: Horror"),
@@ -117,6 +118,7 @@ def test_english(words, meaning):
         ("Alles außer Kriegsfilme", "ruled out: War"),
         ("Keine Dramen, sondern eine Komödie", "ruled out: Drama; wanted: Comedy"),
         ("Ich suche etwas Lustiges aus den 90ern", "wanted: Comedy; wanted: from 1990 to 1999"),
+        ("Keine Komo\u0308dien", "ruled out: Comedy"),
         ("Nichts vor 1990", "ruled out: from 1989 or earlier"),
         ("Nur Filme ab 2000", "wanted: from 2000 or later"),
         ("Nichts von Michael Mann", "ruled out: by Michael Mann"),
@@ -199,3 +201,36 @@ def test_a_broken_cue_is_named_as_such():
     pack = Pack.model_validate(pack_tables("en", {"wishes": {"adds": ["("]}}))
     with pytest.raises(InputError, match="no regular expression"):
         WishReader(CATALOG, pack, Reader(CATALOG, pack))
+
+
+@pytest.mark.parametrize(
+    ("language", "complaint"),
+    [
+        ("en", "Why did you suggest a horror film?"),
+        ("en", "You keep recommending horror"),
+        ("en", "Horror, really?"),
+        ("en", "Horror is too scary for me"),
+        ("en", "Horror films keep me awake"),
+        ("de", "Warum empfiehlst du mir Horror?"),
+        ("de", "Horror macht mir Angst"),
+    ],
+)
+def test_a_complaint_does_not_turn_a_ban_into_a_wish(language, complaint):
+    ban = {"en": "No horror", "de": "Kein Horror"}[language]
+    assert heard(ban, complaint, language=language) == "ruled out: Horror"
+
+
+@pytest.mark.parametrize("wish", ["A comedy for me", "Why don't you suggest a comedy?"])
+def test_a_wish_that_sounds_like_a_complaint(wish):
+    assert heard(wish) == "wanted: Comedy"
+
+
+def test_no_more_is_a_cue_for_a_surname():
+    assert heard("No more Gilliam") == "ruled out: by Terry Gilliam"
+
+
+def test_a_listed_title_needs_no_year():
+    offer = "assistant", "1. Alice - Because of Platoon (1986).\n2. Heat\n3. Sabrina (1954)"
+    gone = left(Wishes()) - left(read(offer))
+    assert gone == {"Alice", "Platoon (1986)", "Heat (1995)", "Sabrina (1954)"}
+    assert heard(offer, "I hated the second one") == "ruled out: Heat (1995)"
