@@ -14,7 +14,7 @@ test: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/pytest --numprocesses auto --quiet
 
-# Needs ollama and chromium on PATH, and downloads a model of 700 MB.
+# Needs ollama, chromium and PostgreSQL's initdb on PATH, and downloads a model of 700 MB.
 test-real: $(INSTALLED)
 	$(BIN)/pytest -m real --durations 5
 
@@ -25,6 +25,7 @@ benchmarks: $(INSTALLED)
 	$(BIN)/python -m benchmarks.verdicts
 	$(BIN)/python -m benchmarks.replay
 	$(BIN)/python -m benchmarks.narrators
+	$(BIN)/python -m benchmarks.serving
 	$(BIN)/python -m benchmarks.citations $(DATA)/explanations
 
 case-study: $(INSTALLED)

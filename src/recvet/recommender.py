@@ -15,7 +15,7 @@ from recvet.config.validation import validate
 from recvet.core.errors import CallError, InputError
 from recvet.core.messages import Answer, Request
 from recvet.data.dataset import Dataset
-from recvet.recommenders.agent.memory import Memory
+from recvet.memory.memory import Memory
 from recvet.recommenders.saving import read_manifest
 from recvet.runs.live import connect
 from recvet.runs.plan import load_data

@@ -141,7 +141,7 @@ def test_a_file_keeps_it_and_deletion_takes_the_bytes_out(tmp_path):
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [("user_version = 2", "newer recvet"), ("application_id = 1", "no agent's memory")],
+    [("user_version = 2", "newer recvet"), ("application_id = 1", "no memory of recvet")],
 )
 def test_a_file_of_another_format_is_left_alone(tmp_path, change, message):
     path = tmp_path / "memory.db"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from recvet.chat.dialogue import Dialogue
 from recvet.chat.screen import Screen
 from recvet.core.errors import InputError, suggest
-from recvet.recommenders.agent.memory import Entry, Memory
+from recvet.memory.memory import Entry, Memory
 from recvet.targets.base import Target
 from recvet.targets.builtin import BuiltinTarget
 

@@ -20,6 +20,7 @@ from recvet.cli import (
     read,
     report,
     score,
+    serve,
 )
 from recvet.core.errors import RecvetError
 
@@ -43,6 +44,7 @@ for _command in (
     checks.checks,
     fit.fit,
     chat.chat,
+    serve.serve,
 ):
     app.command()(_command)
 app.add_typer(batch.app, name="batch")

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     ValidationInfo,
@@ -42,6 +43,12 @@ def _http_url(url: str) -> str:
     if parsed.scheme not in ("http", "https") or not parsed.host:
         raise ValueError("a URL starts with http:// or https://")
     return url
+
+
+def _no_url(path: object) -> object:
+    if "://" in str(path):
+        raise ValueError("put a URL into an environment variable, and name that in database_env")
+    return path
 
 
 def _request_field(name: str) -> str:
@@ -237,6 +244,26 @@ class MeaningConfig(Section):
     entailment: bool | str = True
 
 
+class ServeConfig(Section):
+    """`deadline` is in seconds, `max_body` in bytes, and `max_text` in characters."""
+
+    api_key_env: VariableName | None = None
+    database: Annotated[FilePath, BeforeValidator(_no_url)] | None = None
+    database_env: VariableName | None = None
+    deadline: float = Field(10, gt=0)
+    remember: bool = False
+    memory_size: Count = 50
+    state_days: float = Field(30, gt=0)
+    raw: bool | None = None
+    requests_per_minute: Count = 60_000
+    max_body: Count = 2**20
+    max_k: Count = 100
+    max_history: Count = 2000
+    max_candidates: Count = 1000
+    max_messages: Count = 200
+    max_text: Count = 50_000
+
+
 class Config(Section):
     domain: str = "items"
     language: str = "en"
@@ -253,4 +280,5 @@ class Config(Section):
     audit: AuditConfig = AuditConfig()
     benchmark: BenchmarkConfig = BenchmarkConfig()
     meaning: MeaningConfig = MeaningConfig()
+    serve: ServeConfig = ServeConfig()
     checks: dict[str, dict[str, Any]] = {}

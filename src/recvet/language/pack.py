@@ -19,6 +19,7 @@ from recvet.language.quality import QualityWording
 from recvet.language.reasons import ReasonWording
 from recvet.language.recommending import RecommendingWording
 from recvet.language.robustness import RobustnessWording
+from recvet.language.serving import ServingWording
 from recvet.language.table import PackTable
 from recvet.language.wishes import WishWording
 
@@ -123,6 +124,7 @@ class Pack(PackTable):
     prompting: PromptingWording | None = None
     wishes: WishWording | None = None
     agency: AgentWording | None = None
+    serving: ServingWording | None = None
 
     def wording_in(self, language: str) -> Wording | None:
         return self.translations.get(language_code(language), self.wording)

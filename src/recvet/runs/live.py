@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager
 from itertools import count
 
-from recvet.core.errors import RunStoppedError
+from recvet.core.errors import CallError, RunStoppedError, UnreachableError
 from recvet.core.messages import Answer, Request
 from recvet.data.dataset import Dataset
 from recvet.runs.budget import Budget
@@ -33,6 +33,41 @@ class _LiveRunner(Runner):
         self.stopped, self._failures_in_a_row = None, 0
 
 
+class SharedRunner(_LiveRunner):
+    """For many users at once, each of whom waits only so long.
+
+    No failure stops the calls that follow: one user's input can cause any status and any number
+    of errors. So the first call after an outage also gets through.
+    """
+
+    async def answer(self, call: Call) -> Answer:
+        work = asyncio.ensure_future(super().answer(call))
+        try:
+            return await asyncio.shield(work)
+        finally:
+            # The caller does not wait for the call to wind down.
+            work.cancel()
+
+    async def _timed(self, call: Call) -> tuple[Answer, float]:
+        if self._target.can_be_interrupted:
+            return await super()._timed(call)
+        work = asyncio.ensure_future(super()._timed(call))
+        try:
+            return await asyncio.shield(work)
+        except asyncio.CancelledError:
+            # It runs on regardless, and keeps its slot, or `concurrency` would not hold.
+            await asyncio.gather(work, return_exceptions=True)
+            raise
+
+    async def _pause(self, error: CallError, retry: int) -> None:
+        if isinstance(error, UnreachableError):
+            raise error
+        await super()._pause(error, retry)
+
+    def _stop(self, reason: str) -> None:
+        pass
+
+
 class _NoMemory:
     def answer(self, key: str) -> None:
         return None
@@ -43,7 +78,7 @@ class _NoMemory:
 
 @asynccontextmanager
 async def connect(
-    target: Target, data: Dataset, store: Memory | None = None
+    target: Target, data: Dataset, store: Memory | None = None, runner: type[Runner] = _LiveRunner
 ) -> AsyncIterator[Callable[[Request], Awaitable[Answer]]]:
     """With a `store`, a request is asked once; without, anew each time.
 
@@ -55,7 +90,7 @@ async def connect(
         for each in targets.values():
             await each.open()
             stack.push_async_callback(each.close)
-        board = Switchboard(targets, store or _NoMemory(), Budget(None, None, None), _LiveRunner)
+        board = Switchboard(targets, store or _NoMemory(), Budget(None, None, None), runner)
         await board.fit(data)
         calls, turns = CallMaker(target, 0, data.fingerprints), count()
 

@@ -10,7 +10,7 @@ from recvet.core.messages import Answer, Request
 from recvet.data.dataset import Dataset
 
 if TYPE_CHECKING:
-    from recvet.recommenders.agent.memory import Memory
+    from recvet.memory.memory import Memory
 
 Line = Callable[[Request], Awaitable[Answer]]
 
@@ -25,6 +25,8 @@ class Target(ABC):
     has_own_data = False
     """Whether it may answer from the team's data, so that new data makes its answers stale."""
     can_forget = False
+    can_be_interrupted = True
+    """Whether its work ends when a call is cancelled."""
     most_llm_calls = 0
     """For one request. If it makes any, only those count."""
     is_audited = False

@@ -39,6 +39,7 @@ class FunctionTarget(Target):
         self._function = function
         self._forget = _forget_of(function)
         self.can_forget = callable(self._forget)
+        self.can_be_interrupted = _is_async(function)
         self._scrub = Scrubber(secrets_in_environment())
 
     def description(self) -> dict[str, Any]:
@@ -60,7 +61,7 @@ class FunctionTarget(Target):
         await self._call("forget", self._forget, user)
 
     async def _call(self, name: str, function: Any, argument: object) -> object:
-        is_async = any(map(inspect.iscoroutinefunction, (function, type(function).__call__)))
+        is_async = _is_async(function)
         try:
             returned = function(argument) if is_async else await _in_thread(function, argument)
             returned = await returned if inspect.isawaitable(returned) else returned
@@ -72,6 +73,10 @@ class FunctionTarget(Target):
             problem = f"{name} raised {type(error).__name__}: {self._scrub(str(error))}"
             is_temporary = isinstance(error, TimeoutError | ConnectionError)
             raise CallError(clip(problem, 300), retry=is_temporary) from None
+
+
+def _is_async(function: Any) -> bool:
+    return any(map(inspect.iscoroutinefunction, (function, type(function).__call__)))
 
 
 def _forget_of(function: Recommender) -> object:

@@ -1,16 +1,20 @@
 """`agent`: memory on one side, the LLM and the items' text on the other."""
 
-from typing import Any, Self
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Self, TypeVar
 
 from pydantic import Field, model_validator
 
 from recvet.config.schema import Count, FilePath
 from recvet.core.errors import InputError
 from recvet.core.messages import Answer, Request
+from recvet.memory.database import Aside
+from recvet.memory.memory import Memory
+from recvet.memory.sqlite import SqliteDatabase
 from recvet.recommenders.agent.deliberation import Deliberation
 from recvet.recommenders.agent.discretion import without_identity
 from recvet.recommenders.agent.listening import Listener
-from recvet.recommenders.agent.memory import Memory
 from recvet.recommenders.agent.naive import Summaries, unverified
 from recvet.recommenders.agent.tools import Tools, Workspace
 from recvet.recommenders.agent.verifiers import Verifiers
@@ -18,6 +22,8 @@ from recvet.recommenders.base import Parts
 from recvet.recommenders.prompted.base import Prompted, PromptedSettings, profile_of
 from recvet.recommenders.prompted.erasing import Erasing
 from recvet.wishes.rules import Wishes
+
+_T = TypeVar("_T")
 
 
 class AgentSettings(PromptedSettings):
@@ -57,7 +63,8 @@ class Agent(Prompted):
         assert parts.llm is not None
         self._summaries = Summaries(inventory, parts.llm, self._agency)
         file = None if parts.is_audited else settings.memory_file
-        self.memory = Memory(self.wish_reader, file, settings.memory_size)
+        self.memory = Memory(self.wish_reader, SqliteDatabase(file), settings.memory_size)
+        self._aside: Aside | None = None
 
     @classmethod
     def llm_calls(cls, settings: Any) -> int:
@@ -69,9 +76,7 @@ class Agent(Prompted):
         return await super().__call__(request)
 
     async def recommend(self, request: Request) -> Answer:
-        # Before the first await, so that a deletion meanwhile is never undone.
-        erased, kept = self._listen(request)
-        remembered = self.memory.wishes(request.user.id) if request.user.id else Wishes()
+        erased, kept, remembered = await self._in_memory(partial(self._listen, request))
         wishes = self.wish_reader.read([*profile_of(request), *request.messages], remembered)
         work = Workspace(self.retriever, request, wishes)
         thinking = Deliberation(self, self._agency, self._tools, self._verifiers, work)
@@ -86,24 +91,31 @@ class Agent(Prompted):
         text = "\n".join(filter(None, lines)) or None
         return answer.model_copy(update={"text": text, "trace": trace})
 
+    def borrow(self, memory: Memory, aside: Aside) -> None:
+        """Use the service's memory in place of its own. To delete from that is up to the lender."""
+        self.memory.close()
+        self.memory, self._aside = memory, aside
+
     def forget(self, user: str) -> None:
-        self.memory.forget(user)
+        if self._aside is None:
+            self.memory.forget(user)
         super().forget(user)
 
     def close(self) -> None:
-        self.memory.close()
+        if self._aside is None:
+            self.memory.close()
 
-    def _listen(self, request: Request) -> tuple[list[int], list[int]]:
-        """The only way from a request into the memory. Gives the entries erased, and those kept."""
-        if not (user := request.user.id) or not self.parts.may_remember(user):
-            return [], []
-        erased = [each.id for each in self._listener.to_erase(request, self.memory.entries(user))]
-        if erased:
-            self.memory.delete(user, *erased)
-        return erased, [
-            self.memory.keep(user, sentence, source="conversation", session=request.session).id
-            for sentence in self._listener.worth_keeping(request, self.memory.wishes(user))
-        ]
+    async def _in_memory(self, work: Callable[[], _T]) -> _T:
+        """Its own is used at once, so that a deletion meanwhile is never undone."""
+        return work() if self._aside is None else await self._aside(work)
+
+    def _listen(self, request: Request) -> tuple[list[int], list[int], Wishes]:
+        """Gives the entries erased, those kept, and the wishes that then stand."""
+        if not (user := request.user.id):
+            return [], [], Wishes()
+        listens = self.parts.may_remember(user)
+        erased, kept = self._listener.listen(self.memory, user, request) if listens else ([], [])
+        return erased, kept, self.memory.wishes(user)
 
     async def _respond(self, thinking: Deliberation) -> Answer:
         """No word of the LLM's is shown: the text comes from the catalog, the pack or the user."""
@@ -112,7 +124,8 @@ class Agent(Prompted):
         answer = Answer() if wants_only_words else await self._list(thinking)
         if not thinking.asks_to_recall:
             return answer
-        entries = self.memory.entries(request.user.id) if request.user.id else []
+        user = request.user.id
+        entries = await self._in_memory(partial(self.memory.entries, user)) if user else []
         return self._recalling(answer, [entry.text for entry in entries])
 
     async def _respond_naively(self, thinking: Deliberation) -> Answer:

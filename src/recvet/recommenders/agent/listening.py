@@ -6,7 +6,7 @@ from itertools import product
 
 from recvet.core.messages import Message, Request
 from recvet.language.agency import MemoryCues
-from recvet.recommenders.agent.memory import LONGEST_ENTRY, Entry
+from recvet.memory.memory import LONGEST_ENTRY, Entry, Memory
 from recvet.recommenders.prompted.erasing import Erasing
 from recvet.wishes.cues import any_of
 from recvet.wishes.reader import WishReader
@@ -32,6 +32,16 @@ class Listener:
 
     def asks_to_recall(self, request: Request) -> bool:
         return bool(self._recall.search(self._own_words(request)))
+
+    def listen(self, memory: Memory, user: str, request: Request) -> tuple[list[int], list[int]]:
+        """The only way from a request into the memory. Gives the entries erased, and those kept."""
+        erased = [each.id for each in self.to_erase(request, memory.entries(user))]
+        if erased:
+            memory.delete(user, *erased)
+        return erased, [
+            memory.keep(user, sentence, source="conversation", session=request.session).id
+            for sentence in self.worth_keeping(request, memory.wishes(user))
+        ]
 
     def worth_keeping(self, request: Request, standing: Wishes) -> Iterator[str]:
         return (

@@ -62,7 +62,8 @@ class LocalTarget(Target):
             await asyncio.sleep(_GATHERING_SECONDS)
             waiting += [self._waiting.get_nowait() for _ in range(self._waiting.qsize())]
             for batch in _of_like_length(waiting):
-                await self._answer(batch)
+                if awaited := [(job, answer) for job, answer in batch if not answer.done()]:
+                    await self._answer(awaited)
 
     async def _answer(self, batch: list[_Waiting]) -> None:
         writing = asyncio.to_thread(self._model.write, [job for job, _ in batch])

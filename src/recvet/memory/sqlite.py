@@ -3,12 +3,10 @@
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
-from recvet.core.errors import InputError
-
-FORMAT = 1
+from recvet.memory.database import FORMAT, StorageError, Transaction
 
 _APPLICATION = int.from_bytes(b"rvAM")
 _OWNER_ONLY = 0o600
@@ -20,16 +18,22 @@ _SCHEMA = (
         wishes TEXT NOT NULL, source TEXT NOT NULL, session TEXT, written TEXT NOT NULL
     )""",
     "CREATE INDEX by_user ON entries (user)",
+    """CREATE TABLE state (
+        owner TEXT, key TEXT, value BLOB NOT NULL, expires REAL NOT NULL, PRIMARY KEY (owner, key)
+    )""",
+    "CREATE INDEX by_expiry ON state (expires)",
+    "CREATE TABLE forgotten (digest TEXT PRIMARY KEY)",
     f"PRAGMA application_id = {_APPLICATION}",
     f"PRAGMA user_version = {FORMAT}",
 )
 
 
-class Database:
+class SqliteDatabase:
     """Without a path it lives in RAM. Any thread may use it, and any process its file."""
 
     def __init__(self, path: Path | None) -> None:
         self._path, self._lock = path, threading.RLock()
+        self._changes_at_scrub: int | None = None
         with self._explaining():
             if path and not path.exists():
                 path.parent.mkdir(parents=True, exist_ok=True)
@@ -41,35 +45,42 @@ class Database:
             )
         try:
             self._prepare()
-        except InputError:
+        except StorageError:
             self.close()
             raise
 
-    @contextmanager
-    def transaction(self, *, writes: bool = True) -> Iterator[sqlite3.Connection]:
-        with self._lock, self._explaining(), self._connection:
-            self._connection.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
-            yield self._connection
+    def reading(self) -> AbstractContextManager[Transaction]:
+        return self._transaction("BEGIN")
+
+    def writing(self, owner: str) -> AbstractContextManager[Transaction]:
+        return self._transaction("BEGIN IMMEDIATE")
 
     def scrub(self) -> None:
         """Rewrite the file: SQLite zeroes a deleted row, but not copies left by moving it."""
-        if self._path:
-            with self._lock, self._explaining():
+        with self._lock, self._explaining():
+            if self._path and self._connection.total_changes != self._changes_at_scrub:
                 self._connection.execute("VACUUM")
+                self._changes_at_scrub = self._connection.total_changes
 
     def close(self) -> None:
         with self._lock:
             self._connection.close()
 
+    @contextmanager
+    def _transaction(self, beginning: str) -> Iterator[sqlite3.Connection]:
+        with self._lock, self._explaining(), self._connection:
+            self._connection.execute(beginning)
+            yield self._connection
+
     def _prepare(self) -> None:
-        with self.transaction() as db:
+        with self._transaction("BEGIN IMMEDIATE") as db:
             if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
                 for statement in _SCHEMA:
                     db.execute(statement)
             if db.execute("PRAGMA application_id").fetchone() != (_APPLICATION,):
-                raise InputError(f"{self._path} is no agent's memory. Name another memory_file.")
+                raise StorageError(f"{self._path} is no memory of recvet's. Name another file.")
             if db.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
-                raise InputError(f"{self._path} was written by a newer recvet. Upgrade this one.")
+                raise StorageError(f"{self._path} was written by a newer recvet. Upgrade this one.")
         with self._explaining():
             for pragma in _PRAGMAS:
                 self._connection.execute(f"PRAGMA {pragma}")
@@ -81,4 +92,4 @@ class Database:
         except (sqlite3.Error, OSError) as error:
             cause = getattr(error, "strerror", None) or error
             where = f" in {self._path}" if self._path else ""
-            raise InputError(f"The agent's memory{where} cannot be used: {cause}.") from None
+            raise StorageError(f"The memory{where} cannot be used: {cause}.") from None

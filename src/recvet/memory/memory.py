@@ -1,21 +1,26 @@
-"""The agent's long-term memory. Every statement here names the one user that it is about."""
+"""Long-term memory. Every statement here names the one user that it is about."""
 
-import sqlite3
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError, computed_field
 
 from recvet.core.errors import InputError
 from recvet.core.messages import Message
-from recvet.recommenders.agent.database import Database
+from recvet.memory.database import Database, StorageError, Transaction
 from recvet.wishes.reader import WishReader
 from recvet.wishes.rules import Rule, Wishes
 
 Source = Literal["conversation", "edit"]
 
 LONGEST_ENTRY = 280
+
+_COLUMNS = "id", "text", "wishes", "source", "session", "written"
+_OWN = 'FROM entries WHERE "user" = ?'
+
+
+class NoEntryError(InputError):
+    """The user has no entry with this id."""
 
 
 class Entry(BaseModel):
@@ -41,12 +46,12 @@ class Entry(BaseModel):
 class Memory:
     """Each user has at most `size` entries. The oldest notes make room, and only then rules."""
 
-    def __init__(self, reader: WishReader, path: Path | None, size: int) -> None:
-        self._reader, self._database, self._size = reader, Database(path), size
+    def __init__(self, reader: WishReader, database: Database, size: int) -> None:
+        self._reader, self._database, self._size = reader, database, size
 
     def entries(self, user: str) -> list[Entry]:
         """Oldest first."""
-        with self._database.transaction(writes=False) as db:
+        with self._database.reading() as db:
             return self._entries(db, _id(user))
 
     def wishes(self, user: str) -> Wishes:
@@ -61,15 +66,16 @@ class Memory:
         return self.keep(user, text, source="edit", replacing=entry)
 
     def delete(self, user: str, entry: int, *more: int) -> None:
-        with self._database.transaction() as db:
+        with self._database.writing(_id(user)) as db:
             for each in (entry, *more):
                 self._remove(db, _id(user), each)
         self._database.scrub()
 
     def forget(self, user: str) -> None:
-        with self._database.transaction() as db:
-            db.execute("DELETE FROM entries WHERE user = ?", [_id(user)])
+        with self._database.writing(_id(user)) as db:
+            db.execute(f"DELETE {_OWN}", [_id(user)])
         self._database.scrub()
+        self._reader.forget_texts()
 
     def close(self) -> None:
         self._database.close()
@@ -87,7 +93,7 @@ class Memory:
         user, text = _id(user), _entry_text(text)
         said = [Message(role="user", content=text)]
         own = Wishes(rules=tuple(filter(_is_opinion, self._reader.read(said).rules)))
-        with self._database.transaction() as db:
+        with self._database.writing(user) as db:
             if replacing is not None:
                 self._remove(db, user, replacing)
             older = self._entries(db, user)
@@ -96,47 +102,52 @@ class Memory:
                 self._revise(db, user, entry, standing, text)
             self._make_room(db, user)
             now = datetime.now(UTC).isoformat()
-            row = replacing, user, text, own.model_dump_json(), source, session, now
-            new = db.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)", row).lastrowid
-            (written,) = (entry for entry in self._entries(db, user) if entry.id == new)
+            _insert(db, user, [replacing, text, own.model_dump_json(), source, session, now])
+            known = {entry.id for entry in older}
+            (written,) = (entry for entry in self._entries(db, user) if entry.id not in known)
         if replacing is not None:
             self._database.scrub()
         return written
 
-    def _revise(
-        self, db: sqlite3.Connection, user: str, entry: Entry, standing: Wishes, new: str
-    ) -> None:
+    def _revise(self, db: Transaction, user: str, entry: Entry, standing: Wishes, new: str) -> None:
         left = Wishes(rules=tuple(rule for rule in entry.wishes.rules if rule in standing.rules))
         if entry.text == new or (entry.wishes and not left):
             self._remove(db, user, entry.id)
         elif left != entry.wishes:
             # Its words would go on to claim the part that was revoked.
             change = self._reader.echo(left), left.model_dump_json(), user, entry.id
-            db.execute("UPDATE entries SET text = ?, wishes = ? WHERE user = ? AND id = ?", change)
+            sql = 'UPDATE entries SET text = ?, wishes = ? WHERE "user" = ? AND id = ?'
+            db.execute(sql, change)
 
-    def _make_room(self, db: sqlite3.Connection, user: str) -> None:
+    def _make_room(self, db: Transaction, user: str) -> None:
         entries = sorted(self._entries(db, user), key=lambda entry: entry.kind != "note")
         for entry in entries[: max(len(entries) + 1 - self._size, 0)]:
             self._remove(db, user, entry.id)
 
-    def _remove(self, db: sqlite3.Connection, user: str, entry: int) -> None:
+    def _remove(self, db: Transaction, user: str, entry: int) -> None:
         # As text, since no number is then too large to be looked up.
         where = user, str(entry)
-        if not db.execute("DELETE FROM entries WHERE user = ? AND id = ?", where).rowcount:
-            raise InputError(f"This user's memory has no entry {entry}.")
+        if not db.execute(f"DELETE {_OWN} AND CAST(id AS TEXT) = ?", where).rowcount:
+            raise NoEntryError(f"This user's memory has no entry {entry}.")
 
-    def _entries(self, db: sqlite3.Connection, user: str) -> list[Entry]:
-        found = db.execute("SELECT * FROM entries WHERE user = ? ORDER BY written, id", [user])
-        names = [name for name, *_ in found.description]
+    def _entries(self, db: Transaction, user: str) -> list[Entry]:
+        found = db.execute(f"SELECT {', '.join(_COLUMNS)} {_OWN} ORDER BY written, id", [user])
         try:
-            return [self._entry(dict(zip(names, row, strict=True))) for row in found]
+            return [self._entry(dict(zip(_COLUMNS, row, strict=True))) for row in found]
         except ValidationError:
-            raise InputError("This user's memory is damaged. Forget them to clear it.") from None
+            raise StorageError("This user's memory is damaged. Forget them to clear it.") from None
 
     def _entry(self, cells: dict[str, str]) -> Entry:
         wishes = Wishes.model_validate_json(cells["wishes"])
         read = {"wishes": wishes, "meaning": self._reader.echo(wishes)}
         return Entry.model_validate(cells | read)
+
+
+def _insert(db: Transaction, user: str, cells: list[object]) -> None:
+    """Without an id, the database draws one."""
+    row = {name: cell for name, cell in zip(_COLUMNS, cells, strict=True) if cell is not None}
+    names, marks = ", ".join(row), ", ".join("?" * len(row))
+    db.execute(f'INSERT INTO entries ("user", {names}) VALUES (?, {marks})', [user, *row.values()])
 
 
 def _together(entries: list[Entry]) -> Wishes:
@@ -154,7 +165,7 @@ def _id(user: str) -> str:
 
 
 def _entry_text(text: str) -> str:
-    words = " ".join(_storable(text).split()) if isinstance(text, str) else ""
+    words = " ".join(_storable(text).replace("\0", " ").split()) if isinstance(text, str) else ""
     if not 0 < len(words) <= LONGEST_ENTRY:
         raise InputError(f"An entry is a text of 1 to {LONGEST_ENTRY} characters.")
     return words

@@ -1,0 +1,1 @@
+"""What is kept of users between requests, in SQLite or PostgreSQL."""

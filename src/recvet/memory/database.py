@@ -1,0 +1,62 @@
+"""What the two databases have in common."""
+
+import asyncio
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from typing import Any, Protocol, TypeVar
+
+from recvet.core.errors import InputError
+
+FORMAT = 1
+SECONDS_OF_PATIENCE = 5
+
+_T = TypeVar("_T")
+_THREADS = 8
+
+
+class StorageError(InputError):
+    """The database cannot be used."""
+
+
+class Rows(Protocol):
+    @property
+    def rowcount(self) -> int: ...
+
+    def __iter__(self) -> Iterator[Any]: ...
+
+
+class Transaction(Protocol):
+    def execute(self, sql: str, values: Sequence[Any] = ..., /) -> Rows:
+        """`sql` must suit both databases, and has a `?` for each value."""
+
+
+class Database(Protocol):
+    """It has the tables `entries`, `state` and `forgotten`. Any thread may use it."""
+
+    def reading(self) -> AbstractContextManager[Transaction]: ...
+
+    def writing(self, owner: str) -> AbstractContextManager[Transaction]:
+        """No other writer for this owner runs meanwhile, in any process."""
+
+    def scrub(self) -> None:
+        """Rid the files of what was deleted, as far as that is up to us."""
+
+    def close(self) -> None: ...
+
+
+class Aside:
+    """Does database work on threads of its own, so that the event loop never waits for it."""
+
+    def __init__(self) -> None:
+        self._threads = ThreadPoolExecutor(_THREADS, "recvet-database")
+
+    async def __call__(self, work: Callable[[], _T]) -> _T:
+        try:
+            async with asyncio.timeout(SECONDS_OF_PATIENCE):
+                return await asyncio.wrap_future(self._threads.submit(work))
+        except TimeoutError:
+            raise StorageError(f"The database gave no answer in {SECONDS_OF_PATIENCE} s.") from None
+
+    def close(self) -> None:
+        self._threads.shutdown(cancel_futures=True)

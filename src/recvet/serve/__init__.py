@@ -1,0 +1,1 @@
+"""`recvet serve`: a recommender inside its guards, over HTTP."""

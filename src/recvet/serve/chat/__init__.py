@@ -1,0 +1,1 @@
+"""OpenAI's chat protocol in front of the service."""

@@ -1,0 +1,44 @@
+"""Which database a config means."""
+
+from recvet.config.loading import Setup
+from recvet.core.errors import InputError, missing_extra
+from recvet.memory.database import Database
+from recvet.memory.sqlite import SqliteDatabase
+from recvet.recommenders.agent.agent import AgentSettings
+from recvet.targets.base import Target
+from recvet.targets.builtin import BuiltinTarget
+from recvet.targets.secrets import from_environment
+
+USUAL_FILE = "recvet-state.db"
+
+
+def open_database(setup: Setup, model: Target) -> Database:
+    """The agent's own file is the service's too, so that there is one memory."""
+    config, agent = setup.config.serve, _agent_settings(model)
+    if agent and not agent.protections:
+        raise InputError(f"{setup.origin}: protections = false mixes up users, and is not served.")
+    places = {
+        "serve.database_env": config.database_env,
+        "serve.database": config.database,
+        "the agent's memory_file": agent and agent.memory_file,
+    }
+    named = {key: place for key, place in places.items() if place}
+    if len(set(named.values())) > 1:
+        raise InputError(f"{setup.origin} sets {' and '.join(named)}. Keep one of them.")
+    if config.database_env:
+        return _postgres(from_environment(config.database_env, "serve.database_env"))
+    own = agent.memory_file if agent else None
+    return SqliteDatabase(config.database or own or setup.folder / USUAL_FILE)
+
+
+def _agent_settings(model: Target) -> AgentSettings | None:
+    settings = model.settings if isinstance(model, BuiltinTarget) else None
+    return settings if isinstance(settings, AgentSettings) else None
+
+
+def _postgres(url: str) -> Database:
+    try:
+        from recvet.memory.postgres import PostgresDatabase
+    except ModuleNotFoundError:
+        raise missing_extra("PostgreSQL", "serve") from None
+    return PostgresDatabase(url)
