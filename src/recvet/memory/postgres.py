@@ -12,15 +12,14 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from recvet.core.hashing import derive_seed
 from recvet.memory.database import FORMAT, SECONDS_OF_PATIENCE, Rows, StorageError, Transaction
 
+_MILLISECONDS = 1000 * SECONDS_OF_PATIENCE
 _USUAL = {
     "application_name": "recvet",
     "connect_timeout": SECONDS_OF_PATIENCE,
-    "tcp_user_timeout": 1000 * SECONDS_OF_PATIENCE,
+    "tcp_user_timeout": _MILLISECONDS,
 }
 # For each transaction anew, since a pooler may hand it to another session.
-_BEGINNING = (
-    f"SET LOCAL search_path = recvet; SET LOCAL statement_timeout = {SECONDS_OF_PATIENCE}000"
-)
+_BEGINNING = f"SET LOCAL search_path = recvet; SET LOCAL statement_timeout = {_MILLISECONDS}"
 _OUR_LOCKS = int.from_bytes(b"rvAM")
 _SCHEMA = (
     """CREATE TABLE entries (

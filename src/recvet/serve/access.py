@@ -55,10 +55,9 @@ def _check_is_local(headers: Headers, is_public: bool) -> None:
     if not is_loopback(_name_in(host)):
         told = "Without a key, the Host header must name localhost. Set serve.api_key_env."
         raise HttpError(403, "foreign_host", told)
-    is_own = headers.get("origin") in (None, f"http://{host}")
-    if not (
-        is_public or (is_own and headers.get("sec-fetch-site") in (None, "same-origin", "none"))
-    ):
+    origin, site = headers.get("origin"), headers.get("sec-fetch-site")
+    is_own = origin in (None, f"http://{host}") and site in (None, "same-origin", "none")
+    if not (is_public or is_own):
         raise HttpError(403, "foreign_origin", "Pages of other origins may not call this service.")
 
 

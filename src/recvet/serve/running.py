@@ -84,5 +84,5 @@ def _explaining(host: str, port: int) -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(
-            f"Port {port} of {host} cannot be used: {error.strerror}. Give another --port or --host."
+            f"Port {port} of {host} cannot be used: {error.strerror}. Change --port or --host."
         ) from None

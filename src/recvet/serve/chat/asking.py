@@ -25,10 +25,9 @@ class WantReader:
 
     def __init__(self, wording: ServingWording, domain: str) -> None:
         self._numbers = {word.casefold(): number for word, number in wording.numbers.items()}
+        spelt = "|".join(map(re.escape, wording.numbers))
         # Not a year, a decimal, a price, or the start of "3-hour".
-        number = (
-            rf"([1-9]\d{{0,2}}|{'|'.join(map(re.escape, wording.numbers))})(?![\w%/'’-]|[.,:]\d)"
-        )
+        number = rf"([1-9]\d{{0,2}}|{spelt})(?![\w%/'’-]|[.,:]\d)"
         number += rf"(?! {any_of(wording.units)})"
         things = any_of([re.escape(domain), *wording.things])
         counts = (cue.replace("<n>", number).replace("<things>", things) for cue in wording.counts)

@@ -5,22 +5,25 @@ the user has named, and leave them out.
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import takewhile
 from typing import NamedTuple
 
+from recvet.core.errors import InputError
 from recvet.core.messages import Answer, Candidate, HistoryItem, Message, Request, User
 from recvet.core.observations import Slot
 from recvet.guards.kit import Kit
 from recvet.language.serving import ServingWording
+from recvet.targets.base import Target
 from recvet.wishes.cues import any_of, compiled
 
-_ENTRY = re.compile(r"\s{0,8}(?:[-*•]|\d{1,4}[.)]) +(.*)")
-_SENTENCE_END = re.compile(r"(?<=[a-zäöüß)]{2}[.!?]) ")
+_ENTRY = re.compile(r"^\s{0,8}(?:[-*•]|\d{1,4}[.)]) +")
+_SENTENCE_END = re.compile(r"(?<=[a-zäöüß\d)]{2}[.!?])(?<!Mrs\.)(?<!Vol\.)(?<!vs\.) ")
+_BAR = re.compile(r" ?[;|] ?")
 # Not the comma of "Matrix, The".
 _COMMA = re.compile(r", (?!(?:The|An?|Der|Die|Das)(?: \(|,|$))")
 _BEFORE_A_DESCRIPTION = re.compile(r"(?:[\s\"'*”]|\(\d{4}\)|\[[^\]]*\])*[-–—:|]?\s*")
-_LONGEST_HEADING = 200
+_WORDS_OF_A_LABEL = 4
 _LONGEST_TITLE = 300
 
 
@@ -32,12 +35,13 @@ class Lists:
 
 
 class _Block(NamedTuple):
-    """A heading and its entries. `around` is what else its `length` lines say."""
+    """A heading and its entries, and the sentences that share a line with them."""
 
+    lines: list[str]
     heading: str
     entries: list[str]
-    length: int
-    around: str
+    before: list[str]
+    after: list[str]
 
 
 class ListLifter:
@@ -50,7 +54,9 @@ class ListLifter:
         number = r"(\d{1,2}(?:\.\d{1,2})?)"
         self._rating = compiled(any_of(cue.replace("<n>", number) for cue in wording.rating))
         past = Request(k=1, user=User(history=[HistoryItem(id="1", title="Title")]))
-        self._model_reads_history = kit.model.tells_apart(past, Request(k=1))
+        offer = Request(k=1, candidates=[Candidate(id="1", title="Title")])
+        self._model_reads_history = _reads(kit.model, past)
+        self._model_reads_candidates = _reads(kit.model, offer)
 
     def lift(self, messages: list[Message]) -> Lists:
         """A list leaves the words only if the target's prompt shows it in its own place."""
@@ -62,30 +68,27 @@ class ListLifter:
         return lists
 
     def _lift(self, text: str, lists: Lists) -> str:
-        lines, kept, offered = text.split("\n"), [], Lists([], lists.history)
-        while lines:
-            block = _block_at_start(lines)
-            is_moved = bool(block.entries) and self._take(block, offered)
-            kept += filter(None, [block.around]) if is_moved else lines[: block.length]
-            del lines[: block.length]
+        kept: list[str] = []
+        offered: list[Candidate] = []
+        for block in _blocks(text.split("\n")):
+            is_offer = bool(self._offers(block.heading))
+            slots = self._items_of(block, is_offer)
+            if is_offer:
+                offered += map(self._candidate, slots, block.entries)
+            else:
+                lists.history += map(self._past_item, slots, block.entries)
+            is_shown = self._model_reads_candidates if is_offer else self._model_reads_history
+            kept += _without_list(block, is_offer) if slots and is_shown else block.lines
         # A later turn's offer replaces an earlier one.
-        lists.candidates = offered.candidates or lists.candidates
+        lists.candidates = offered or lists.candidates
         return "\n".join(kept)
 
-    def _take(self, block: _Block, lists: Lists) -> bool:
-        """Whether the list may now go from the words."""
-        is_offer = self._offers(block.heading)
-        if not (is_offer or self._tells_history(block.heading)) or self._refuses(block.heading):
-            return False
+    def _items_of(self, block: _Block, is_offer: bool) -> list[Slot]:
+        """Empty if the heading leaves a doubt, or if most entries are no items of the catalog."""
+        if is_offer == bool(self._tells_history(block.heading)) or self._refuses(block.heading):
+            return []
         slots = list(map(self._slot, block.entries))
-        # Else these are rules, or anything but items.
-        if sum(slot.id is not None for slot in slots) <= len(slots) / 2:
-            return False
-        if is_offer:
-            lists.candidates += map(self._candidate, slots, block.entries)
-            return self._kit.model_reads_candidates
-        lists.history += map(self._past_item, slots, block.entries)
-        return self._model_reads_history
+        return slots if sum(slot.id is not None for slot in slots) > len(slots) / 2 else []
 
     def _slot(self, entry: str) -> Slot:
         opening = self._rating.sub("", entry[:_LONGEST_TITLE]).rstrip(" ,;")
@@ -108,17 +111,43 @@ class ListLifter:
         return HistoryItem(id=slot.id, title=title, rating=rating)
 
 
-def _block_at_start(lines: list[str]) -> _Block:
-    """A line with list entries below it, or with several after a colon."""
-    gap = 2 if lines[1:2] == [""] else 1
-    below = [found[1] for found in takewhile(bool, map(_ENTRY.match, lines[gap:])) if found]
-    if below:
-        *before, heading = _SENTENCE_END.split(lines[0])
-        return _Block(heading[-_LONGEST_HEADING:], below, gap + len(below), " ".join(before))
-    opening, _, rest = lines[0].partition(": ")
+def _reads(model: Target, request: Request) -> bool:
+    try:
+        return model.tells_apart(request, Request(k=1))
+    except InputError:
+        # Its template needs a field that only real requests have.
+        return False
+
+
+def _blocks(lines: list[str]) -> Iterator[_Block]:
+    """Each is a line, with the list entries below it or else those after its colon."""
+    start = 0
+    while start < len(lines):
+        first = end = start + (2 if lines[start + 1 : start + 2] == [""] else 1)
+        while end < len(lines) and _ENTRY.match(lines[end]):
+            end += 1
+        if end > first:
+            *before, heading = _SENTENCE_END.split(lines[start])
+            entries = [_ENTRY.sub("", line) for line in lines[first:end]]
+            block = _Block(lines[start:end], heading, entries, before, [])
+        else:
+            block = _on_one_line(lines[start])
+        yield block
+        start += len(block.lines)
+
+
+def _on_one_line(line: str) -> _Block:
+    opening, _, rest = line.partition(": ")
     *before, heading = _SENTENCE_END.split(opening)
     listing, *after = _SENTENCE_END.split(rest)
-    listing = listing.rstrip(". ")
-    entries = re.split(r" ?[;|] ?", listing) if {";", "|"} & set(listing) else _COMMA.split(listing)
-    entries = entries if len(entries) > 1 else []
-    return _Block(heading[-_LONGEST_HEADING:], entries, 1, " ".join([*before, *after]))
+    parting = _BAR if _BAR.search(listing) else _COMMA
+    entries = parting.split(listing.rstrip(". "))
+    return _Block([line], heading, entries if len(entries) > 1 else [], before, after)
+
+
+def _without_list(block: _Block, is_offer: bool) -> list[str]:
+    """A heading may hold a wish: "Pick comedies from these". A bare label would only mislead."""
+    is_label = not is_offer and len(block.heading.split()) <= _WORDS_OF_A_LABEL
+    heading = [] if is_label else [block.heading.rstrip(":. ") + "."]
+    sentences = [*block.before, *heading, *block.after]
+    return [" ".join(sentences)] if sentences else []
