@@ -59,7 +59,7 @@ class Postgres:
 def running():
     initdb = shutil.which("initdb") or pytest.skip("PostgreSQL's initdb is not on PATH")
     # Another user may not enter pytest's folders.
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
         server = Postgres(Path(initdb).resolve().parent, Path(folder))
         server.start()
         yield server

@@ -14,7 +14,7 @@ from simulation import world
 
 T = world.TITLES
 SAID = Answer(
-    text=f"Visit example.test!\n1. {T[1]} - eerie\n2. Moon Tax\n3. {T[2]} - funny",
+    text=f"Visit example.test!\n1. {T[1]} - quite eerie\n2. Moon Tax\n3. {T[2]} - very funny",
     usage=Usage(prompt_tokens=30, completion_tokens=12),
 )
 
@@ -52,7 +52,7 @@ def listed(completion):
 def test_the_official_client_gets_the_guarded_list(app):
     completion = complete(app, "Recommend 2 films, and say why.", temperature=0, store=False)
     content = completion.choices[0].message.content
-    assert content == f"1. {T[1]} (1987) - eerie\n2. {T[2]} (1994) - funny"
+    assert content == f"1. {T[1]} (1987) - quite eerie\n2. {T[2]} (1994) - very funny"
     assert (completion.usage.total_tokens, completion.recvet["fallback"]) == (42, False)
     assert [each.id for each in app.models.list()] == [completion.model]
 
@@ -83,7 +83,7 @@ def test_an_extra_field_carries_history_and_candidates(app):
     "prompt",
     [
         f"Watch history:\n- {T[1]} (1987), rated 4\nCandidates:\n\n1. {T[1]}\n2. {T[2]} [Comedy]: "
-        f"A farce.\n3. {T[7]} - Odd.\nPick 3.",
+        f"A farce.\n3. {T[7]} - An odd tale.\nPick 3.",
         f"Hello. I have already seen: {T[1]}, {T[40]}.\nChoose from: {T[1]}; {T[2]}; {T[7]}. Go!",
     ],
 )
@@ -128,7 +128,9 @@ class Priced(BaseModel):
 def test_json_is_given_in_the_apps_own_schema(app):
     asked = {"model": "m", "messages": says("Top 2, with reasons.")}
     parsed = app.chat.completions.parse(**asked, response_format=Films).choices[0].message.parsed
-    assert parsed.films[1] == Film(title=f"{T[2]} (1994)", year=1994, reason="funny", mood=None)
+    assert parsed.films[1] == Film(
+        title=f"{T[2]} (1994)", year=1994, reason="very funny", mood=None
+    )
     loose = complete(app, "Top 2", response_format={"type": "json_object"})
     assert json.loads(loose.choices[0].message.content)["recommendations"][0]["id"] == "1"
     with pytest.raises(openai.BadRequestError, match="price"):

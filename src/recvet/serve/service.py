@@ -127,7 +127,8 @@ async def open_service(setup: Setup, model: Target, data: Dataset) -> AsyncItera
         target.state = state = StoredState(database, aside, setup.config.serve.state_days * _A_DAY)
         await stack.enter_async_context(connect(target, data, runner=SharedRunner))
         stack.callback(asyncio.create_task(_keep_sweeping(state)).cancel)
-        yield Service(target, Users(target, database, aside), await fallback_for(target.pipeline))
+        fallback = await fallback_for(target.pipeline)
+        yield Service(target, Users(target, fallback, database, aside), fallback)
 
 
 async def _keep_sweeping(state: StoredState) -> None:

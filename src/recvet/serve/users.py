@@ -10,6 +10,7 @@ from typing import Literal, TypeVar
 from recvet.core.errors import CallError, InputError, RunStoppedError
 from recvet.core.hashing import digest
 from recvet.core.messages import Request
+from recvet.guards.pipeline import Pipeline
 from recvet.memory.database import Aside, Database
 from recvet.memory.memory import Memory
 from recvet.recommenders.agent.agent import Agent
@@ -32,7 +33,10 @@ _NO_MEMORY = "A memory needs data.catalog, and a language pack with a [wishes] t
 class Users:
     """`target` is fitted."""
 
-    def __init__(self, target: GuardedTarget, database: Database, aside: Aside) -> None:
+    def __init__(
+        self, target: GuardedTarget, fallback: Pipeline | None, database: Database, aside: Aside
+    ) -> None:
+        self._pipelines = [target.pipeline, *([fallback] if fallback else [])]
         self._target, self._database, self._aside = target, database, aside
         self._setup, training = target.pipeline.kit.setup, target.pipeline.kit.training
         self._under_way: defaultdict[str, set[asyncio.Future[None]]] = defaultdict(set)
@@ -87,7 +91,8 @@ class Users:
         if open_requests := self._under_way.get(user):
             await asyncio.wait(open_requests)
         await self._aside(partial(self._delete, user, self._is_in_data(user)))
-        await self._target.pipeline.forget(user)
+        for pipeline in self._pipelines:
+            await pipeline.forget(user)
         model = self._target.model
         if not model.can_forget:
             return "keeps nothing" if model.memory is False else "offers no deletion"

@@ -72,7 +72,8 @@ class _Schema:
         return lambda item: absent if item[fact] is None else item[fact]
 
     def _object(self, node: Any, fill: Callable[[str, Any], Shape | None], needs: str) -> Shape:
-        node, fields, kinds = self._resolved(node), {}, []
+        node, fields = self._resolved(node), {}
+        kinds: list[str] = []
         for name, inner in node.get("properties", {}).items():
             if shape := fill(name, inner):
                 fields[name] = shape
