@@ -14,7 +14,7 @@ from recvet.data.dataset import Dataset
 from recvet.memory.memory import Memory
 from recvet.recommenders import saving
 from recvet.recommenders.agent.agent import Agent
-from recvet.recommenders.base import Builtin, Parts
+from recvet.recommenders.base import Builtin, Parts, Settings
 from recvet.recommenders.inventory import Inventory
 from recvet.recommenders.llm import Llm
 from recvet.recommenders.registry import builtin_named, settings_of
@@ -34,7 +34,7 @@ class BuiltinTarget(Target):
         self._saved = saving.read_manifest(config.load) if config.load else None
         table = _table(config, self._saved, setup.origin)
         self._kind = builtin_named(table["name"])
-        self.settings = settings_of(table, f"{setup.origin}: the settings of", setup.folder)
+        self._settings = settings_of(table, f"{setup.origin}: the settings of", setup.folder)
         self._config, self._setup, self._llm = config, setup, llm
         usual = {"price": Price(), "memory": self._kind.has_memory, "accepts": self._kind.reads}
         unset = {key: value for key, value in usual.items() if getattr(config, key) is None}
@@ -46,12 +46,16 @@ class BuiltinTarget(Target):
         if llm is not None:
             self.callees = {str(config.llm): llm}
             self.notices += llm.notices
-            self.most_llm_calls = self._kind.llm_calls(self.settings)
+            self.most_llm_calls = self._kind.llm_calls(self._settings)
         elif self._kind.needs_llm:
             raise InputError(
                 f"{setup.origin}: '{self._kind.name}' needs a language model. Describe one under "
                 '[targets.NAME], and set llm = "NAME".'
             )
+
+    @property
+    def settings(self) -> Settings:
+        return self._settings
 
     @property
     def is_loaded(self) -> bool:
@@ -61,7 +65,7 @@ class BuiltinTarget(Target):
         llm = self._llm and self._llm.description()
         return super().description() | {
             "model": f"{self._kind.name} with {llm['model']}" if llm else self._kind.name,
-            "settings": self.settings.model_dump(mode="json"),
+            "settings": self._settings.model_dump(mode="json"),
             "llm": llm,
             "fitted": self._saved.fingerprint if self._saved else self._setup.config.audit.held_out,
             "recvet": version("recvet"),
@@ -81,13 +85,13 @@ class BuiltinTarget(Target):
             llm = Llm(lines[str(self._config.llm)], digest(self._llm.description()))
         if self._config.load:
             self.model = saving.load(
-                self._config.load, self.settings, pack, llm, is_audited=self.is_audited
+                self._config.load, self._settings, pack, llm, is_audited=self.is_audited
             )
         else:
             parts = Parts(
                 Inventory.of(data, pack, config.domain), llm, config.seed, self.is_audited
             )
-            self.model, self._data = self._kind(self.settings, parts), data
+            self.model, self._data = self._kind(self._settings, parts), data
             await self.model.fit()
         self.notices += self.model.notices
 
