@@ -83,6 +83,15 @@ def test_a_deleted_user_leaves_no_bytes_and_no_history_after_a_restart(tmp_path)
         assert listed("77") == listed("stranger") != listed("78")
 
 
+def test_the_target_is_told_to_forget_the_pseudonym_that_it_knows(tmp_path):
+    model, forgotten = Spy(), []
+    model.forget = forgotten.append
+    with served(model, tmp_path, "redact") as client:
+        recommend(client, of("ann"))
+        assert client.delete("/v1/users/ann").json() == {"target": "deleted"}
+    assert forgotten == ["ann", model.asked[0].user.id] != ["ann", "ann"]
+
+
 def test_an_open_request_does_not_undo_a_deletion(tmp_path):
     has_begun = threading.Event()
 
@@ -132,15 +141,17 @@ def agent_at(server, **settings):
     }
 
 
-def test_the_agent_and_the_service_have_one_memory(server, tmp_path):
+@pytest.mark.parametrize("guards", [(), ("blind", "redact")])
+def test_the_agent_and_the_service_have_one_memory(server, tmp_path, guards):
     agent, targets = agent_at(server, memory_file=str(tmp_path / "agent.db"))
-    with served(agent, tmp_path, targets=targets) as client:
+    with served(agent, tmp_path, *guards, targets=targets) as client:
         remember(client, "ann", "Only comedies.")
         answer = recommend(client, of("ann", words="My parrot is called Quillon."))
         assert (genres(answer), answer["warnings"]) == ({"Comedy"}, [])
         assert texts(client, "ann") == ["Only comedies.", "My parrot is called Quillon."]
         assert client.delete("/v1/users/ann").json() == {"target": "deleted"}
         assert texts(client, "ann") == []
+    assert b"Quillon" not in (tmp_path / "agent.db").read_bytes()
     assert [file.name for file in tmp_path.iterdir()] == ["agent.db"]
     twice = served(agent, tmp_path, targets=targets, serve={"database": "other.db"})
     with pytest.raises(RecvetError, match="Keep one"), twice:

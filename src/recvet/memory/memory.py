@@ -1,5 +1,7 @@
 """Long-term memory. Every statement here names the one user that it is about."""
 
+from collections.abc import Callable
+from copy import copy
 from datetime import UTC, datetime
 from typing import Literal
 
@@ -48,11 +50,18 @@ class Memory:
 
     def __init__(self, reader: WishReader, database: Database, size: int) -> None:
         self._reader, self._database, self._size = reader, database, size
+        self._key: Callable[[str], str] = _id
+
+    def under(self, alias: Callable[[str], str]) -> "Memory":
+        """The same memory, for a caller who knows users by other ids than the agent does."""
+        view = copy(self)
+        view._key = lambda user: alias(_id(user))
+        return view
 
     def entries(self, user: str) -> list[Entry]:
         """Oldest first."""
         with self._database.reading() as db:
-            return self._entries(db, _id(user))
+            return self._entries(db, self._key(user))
 
     def wishes(self, user: str) -> Wishes:
         return _together(self.entries(user))
@@ -66,14 +75,14 @@ class Memory:
         return self.keep(user, text, source="edit", replacing=entry)
 
     def delete(self, user: str, entry: int, *more: int) -> None:
-        with self._database.writing(_id(user)) as db:
+        with self._database.writing(user := self._key(user)) as db:
             for each in (entry, *more):
-                self._remove(db, _id(user), each)
+                self._remove(db, user, each)
         self._database.scrub()
 
     def forget(self, user: str) -> None:
-        with self._database.writing(_id(user)) as db:
-            db.execute(f"DELETE {_OWN}", [_id(user)])
+        with self._database.writing(user := self._key(user)) as db:
+            db.execute(f"DELETE {_OWN}", [user])
         self._database.scrub()
         self._reader.forget_texts()
 
@@ -90,7 +99,7 @@ class Memory:
         replacing: int | None = None,
     ) -> Entry:
         """Write an entry, and take from the older ones what it repeats or revokes."""
-        user, text = _id(user), _entry_text(text)
+        user, text = self._key(user), _entry_text(text)
         said = [Message(role="user", content=text)]
         own = Wishes(rules=tuple(filter(_is_opinion, self._reader.read(said).rules)))
         with self._database.writing(user) as db:

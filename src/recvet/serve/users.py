@@ -5,16 +5,17 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import product
 from typing import Literal, TypeVar
 
 from recvet.core.errors import CallError, InputError, RunStoppedError
 from recvet.core.hashing import digest
 from recvet.core.messages import Request
+from recvet.discretion.identity import Blinder
 from recvet.guards.pipeline import Pipeline
 from recvet.memory.database import Aside, Database
 from recvet.memory.memory import Memory
 from recvet.recommenders.agent.agent import Agent
-from recvet.recommenders.agent.discretion import without_identity
 from recvet.recommenders.agent.listening import Listener
 from recvet.recommenders.inventory import Inventory
 from recvet.recommenders.prompted.erasing import Erasing
@@ -41,7 +42,7 @@ class Users:
         self._setup, training = target.pipeline.kit.setup, target.pipeline.kit.training
         self._under_way: defaultdict[str, set[asyncio.Future[None]]] = defaultdict(set)
         self._memory: Memory | None = None
-        self._listener: Listener | None = None
+        self._listening: tuple[Listener, Blinder] | None = None
         builtin = target.model.model if isinstance(target.model, BuiltinTarget) else None
         self._holders = [builtin] if builtin else []
         if training is not None:
@@ -50,8 +51,9 @@ class Users:
             guard.name == "constraints" for guard in target.guards
         )
         if isinstance(builtin, Agent):
-            self._memory = Memory(builtin.wish_reader, database, builtin.settings.memory_size)
-            builtin.borrow(self._memory, aside)
+            memory = Memory(builtin.wish_reader, database, builtin.settings.memory_size)
+            builtin.borrow(memory, aside)
+            self._memory = memory.under(target.alias)
         elif training is not None and self._setup.pack.wishes is not None:
             self._keep_own_memory(training)
         elif self._setup.config.serve.remember:
@@ -90,15 +92,18 @@ class Users:
     async def forget(self, user: str) -> AtTarget:
         if open_requests := self._under_way.get(user):
             await asyncio.wait(open_requests)
+        # Further in than `redact`, they are known by a pseudonym.
+        names = dict.fromkeys([user, self._target.alias(user)])
         await self._aside(partial(self._delete, user, self._is_in_data(user)))
-        for pipeline in self._pipelines:
-            await pipeline.forget(user)
+        for pipeline, name in product(self._pipelines, names):
+            await pipeline.forget(name)
         model = self._target.model
         if not model.can_forget:
             return "keeps nothing" if model.memory is False else "offers no deletion"
         try:
             async with asyncio.timeout(model.config.timeout):
-                await model.forget(user)
+                for name in names:
+                    await model.forget(name)
         except (CallError, RunStoppedError, TimeoutError):
             told = "The user is deleted here, but the target failed to delete them. Try again."
             raise HttpError(502, "target_kept_user", told) from None
@@ -110,9 +115,12 @@ class Users:
         self._memory = Memory(reader, self._database, config.memory_size)
         if not config.remember:
             return
-        if pack.agency is None or pack.prompting is None:
-            raise InputError("serve.remember needs [agency] and [prompting] in the language pack.")
-        self._listener = Listener(pack.agency.memory, reader, Erasing(pack.prompting.dialogue))
+        if pack.agency is None or pack.prompting is None or pack.identity is None:
+            raise InputError(
+                "serve.remember needs the pack's [agency], [prompting] and [identity]."
+            )
+        listener = Listener(pack.agency.memory, reader, Erasing(pack.prompting.dialogue))
+        self._listening = listener, Blinder(pack.identity, inventory.catalog)
 
     def _is_in_data(self, user: str) -> bool:
         return any(holder.inventory.knows(user) for holder in self._holders)
@@ -121,11 +129,11 @@ class Users:
         self, request: Request, in_data: list[str], listens: bool
     ) -> tuple[list[str], Wishes]:
         forgotten = list(filter(self._was_forgotten, in_data))
-        user, agency = request.user.id, self._setup.pack.agency
-        if not (user and self._memory):
+        if not ((user := request.user.id) and self._memory):
             return forgotten, Wishes()
-        if listens and self._listener and agency:
-            self._listener.listen(self._memory, user, without_identity(request, agency.identity))
+        if listens and self._listening:
+            listener, blinder = self._listening
+            listener.listen(self._memory, user, blinder(request).request)
         return forgotten, self._memory.wishes(user)
 
     def _was_forgotten(self, user: str) -> bool:
@@ -140,3 +148,5 @@ class Users:
                 db.execute(sql, [digest(user)])
         if self._memory:
             self._memory.forget(user)
+            # What the agent was told before it stood behind `redact`.
+            self._memory.under(str).forget(user)
