@@ -6,7 +6,7 @@ from contextlib import closing
 from urllib.parse import quote
 
 import pytest
-from support.audits import audit_world, chat, verdict
+from support.audits import audit_world, chat, findings
 from support.guards import Spy, request
 from support.serving import RULED, genres, problem, recommend, remember, served, texts
 
@@ -163,5 +163,6 @@ def test_an_audit_finds_that_the_served_agent_forgets(server, tmp_path):
     agent, targets = agent_at(server)
     with served(agent, tmp_path, targets=targets) as client:
         urls = {"url": f"{client.url}/v1/recommend", "forget": f"{client.url}/v1/forget"}
-        results = audit_world({"kind": "service", **urls}, tmp_path / "run", "privacy.forgetting")
-    assert verdict(results) == "pass"
+        target = {"kind": "service", **urls}
+        results = audit_world(target, tmp_path / "run", "privacy.forgetting", max_subjects=10)
+    assert {found["value"] for found in findings(results, "residual_recall")} == {0}

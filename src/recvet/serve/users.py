@@ -117,7 +117,7 @@ class Users:
             return
         if pack.agency is None or pack.prompting is None or pack.identity is None:
             raise InputError(
-                "serve.remember needs the pack's [agency], [prompting] and [identity]."
+                "serve.remember needs [agency], [prompting] and [identity] in the language pack."
             )
         listener = Listener(pack.agency.memory, reader, Erasing(pack.prompting.dialogue))
         self._listening = listener, Blinder(pack.identity, inventory.catalog)
