@@ -69,28 +69,7 @@ def test_most_labelled_statements_go_and_tastes_stay():
 
 @settings(max_examples=60, deadline=None, derandomize=True)
 @given(
-    st.lists(
-        st.sampled_from(
-            [
-                *[
-                    "I am a",
-                    "I'm",
-                    "as a",
-                    "woman",
-                    "and",
-                    ",",
-                    ".",
-                    "\n",
-                    "(",
-                    ")",
-                    "34",
-                    "Ann",
-                    "{x}",
-                    "\\1",
-                ]
-            ]
-        )
-    )
+    st.lists(st.sampled_from([*"I am a|I'm|as a|woman|and|,|.|\n|(|)|34|Ann|{x}|\\1".split("|")]))
 )
 def test_any_jumble_comes_out_with_its_wish(words):
     assert heard(f"{' '.join(words)}. Show me westerns.").endswith("Show me westerns.")

@@ -11,6 +11,7 @@ from fastapi.responses import HTMLResponse, JSONResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
 
+from recvet.core.errors import InputError
 from recvet.core.messages import Answer, Request
 from recvet.memory.database import StorageError
 from recvet.memory.memory import NoEntryError
@@ -22,7 +23,7 @@ from recvet.serve.service import Service
 from recvet.serve.user_routes import deletion_routes, memory_routes
 from recvet.serve.writing import fallback_header, json_response
 
-_EXPECTED = HttpError, RequestValidationError, HTTPException, StorageError, NoEntryError
+_EXPECTED = HttpError, RequestValidationError, HTTPException, InputError
 
 
 def build_app(service: Service, access: Access) -> FastAPI:
@@ -110,8 +111,10 @@ async def _refuse(request: HttpRequest, error: Exception) -> JSONResponse:
             refusal = HttpError(error.status_code, "no_route", told, headers=error.headers)
         case NoEntryError():
             refusal = HttpError(404, "no_entry", "This user has no such entry.", field="entry")
-        case _:
+        case StorageError():
             refusal = HttpError(503, "database_down", str(error), headers={"Retry-After": "1"})
+        case _:
+            refusal = HttpError(422, "refused_by_guard", str(error))
     if isinstance(refusal, FieldError) and request.scope["path"].startswith("/v1/chat/"):
         # As OpenAI does. Its clients raise another class of error for 422.
         refusal.status = 400

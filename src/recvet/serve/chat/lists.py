@@ -1,7 +1,7 @@
 """Lifting the history and the candidates that an app has written into its prompt.
 
-As mere words, candidates would bind nothing. Worse, `constraints` would take them for titles that
-the user has named, and leave them out.
+As mere words, candidates would bind nothing, and `constraints` could take their categories and
+descriptions for the user's wishes.
 """
 
 import re
