@@ -35,6 +35,18 @@ def test_a_slow_model_gives_a_list_within_all_rules_even_without_guards(tmp_path
     assert talk.status_code == 504
 
 
+def test_the_fallback_keeps_the_configs_rules_and_the_sessions(tmp_path):
+    rules = {"kind": "constraints", "rules": ["No drama."]}
+    with served(hanging, tmp_path, rules, serve={"deadline": 0.02}) as client:
+        remember(client, "ann", "At most 1 comedy.")
+        recommend(client, request(words="No horror.", session="s", user={"id": "ann"}))
+        answer = recommend(client, request(30, words="More.", session="s", user={"id": "ann"}))
+    listed = [world.GENRE_OF[int(item["id"])] for item in answer["items"]]
+    assert (len(listed), answer["fallback"]) == (30, True)
+    assert not {"Drama", "Horror"} & set(listed)
+    assert listed.count("Comedy") <= 1
+
+
 @pytest.mark.parametrize("status", [400, 404, 500])
 def test_one_users_failures_stop_nobody_else(server, tmp_path, status):
     def respond(received):

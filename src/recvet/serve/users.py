@@ -111,7 +111,7 @@ class Users:
 
     def _keep_own_memory(self, inventory: Inventory) -> None:
         pack, config = self._setup.pack, self._setup.config.serve
-        reader = WishReader(inventory.catalog, pack, inventory.reader)
+        reader = WishReader(inventory.catalog, pack, inventory.reader, quotas=True)
         self._memory = Memory(reader, self._database, config.memory_size)
         if not config.remember:
             return
