@@ -16,7 +16,10 @@ from recvet.guards.redact.refusals import RefusalReader
 from recvet.guards.redact.settings import RedactSettings
 from recvet.language.withholding import WithholdingWording
 from recvet.reading.spelling import Speller
-from recvet.wishes.finding import CategoryFinder
+from recvet.wishes.columns import Columns
+from recvet.wishes.cues import Cues
+from recvet.wishes.lexicon import Keys
+from recvet.wishes.naming import NameFinder
 from recvet.wishes.traits import Category
 
 _YEAR = re.compile(r"\(\d{4}\)")
@@ -68,7 +71,8 @@ class Sensitivity:
         self.by_row = np.array([self._is_listed(item) for item in catalog or ()], np.bool_)
         self._inventory, self._finder = kit.training, None
         if catalog and pack.wishes:
-            self._finder = CategoryFinder(catalog, pack.wishes, Speller(pack.titles))
+            columns, keys = Columns(catalog, pack.wishes), Keys(Speller(pack.titles))
+            self._finder = NameFinder(catalog, columns, pack.wishes, keys, Cues(pack.wishes))
 
     def __call__(self, had: Had) -> bool:
         is_listed = had.row is not None and bool(self.by_row[had.row])
