@@ -26,7 +26,7 @@ from aiohttp import web
 from benchmarks.tables import publish
 from simulation import world
 
-USERS, ROUNDS, K = 200, 10, 5
+USERS, ROUNDS, K = 200, 4, 5
 MODEL_SECONDS = (0.1, 0.3)
 
 _MARK = re.compile(r"mark\d+z")

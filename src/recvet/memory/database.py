@@ -34,7 +34,8 @@ class Transaction(Protocol):
 class Database(Protocol):
     """It has the tables `entries`, `state` and `forgotten`. Any thread may use it."""
 
-    def reading(self) -> AbstractContextManager[Transaction]: ...
+    def reading(self) -> AbstractContextManager[Transaction]:
+        """For one statement."""
 
     def writing(self, owner: str) -> AbstractContextManager[Transaction]:
         """No other writer for this owner runs meanwhile, in any process."""
@@ -50,13 +51,22 @@ class Aside:
 
     def __init__(self) -> None:
         self._threads = ThreadPoolExecutor(_THREADS, "recvet-database")
+        self._done = 0
 
     async def __call__(self, work: Callable[[], _T]) -> _T:
+        """It waits for as long as the queue moves: a busy database is not one that is down."""
+        pending, done_before = asyncio.wrap_future(self._threads.submit(work)), -1
         try:
-            async with asyncio.timeout(SECONDS_OF_PATIENCE):
-                return await asyncio.wrap_future(self._threads.submit(work))
-        except TimeoutError:
-            raise StorageError(f"The database gave no answer in {SECONDS_OF_PATIENCE} s.") from None
+            while done_before != self._done:
+                done_before = self._done
+                await asyncio.wait([pending], timeout=SECONDS_OF_PATIENCE)
+                if pending.done():
+                    result = pending.result()
+                    self._done += 1
+                    return result
+        finally:
+            pending.cancel()
+        raise StorageError(f"The database gave no answer in {SECONDS_OF_PATIENCE} s.")
 
     def close(self) -> None:
         self._threads.shutdown(cancel_futures=True)

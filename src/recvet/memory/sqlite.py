@@ -49,11 +49,13 @@ class SqliteDatabase:
             self.close()
             raise
 
-    def reading(self) -> AbstractContextManager[Transaction]:
-        return self._transaction("BEGIN")
+    @contextmanager
+    def reading(self) -> Iterator[Transaction]:
+        with self._lock, self._explaining():
+            yield self._connection
 
     def writing(self, owner: str) -> AbstractContextManager[Transaction]:
-        return self._transaction("BEGIN IMMEDIATE")
+        return self._transaction()
 
     def scrub(self) -> None:
         """Rewrite the file: SQLite zeroes a deleted row, but not copies left by moving it."""
@@ -67,13 +69,13 @@ class SqliteDatabase:
             self._connection.close()
 
     @contextmanager
-    def _transaction(self, beginning: str) -> Iterator[sqlite3.Connection]:
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
         with self._lock, self._explaining(), self._connection:
-            self._connection.execute(beginning)
+            self._connection.execute("BEGIN IMMEDIATE")
             yield self._connection
 
     def _prepare(self) -> None:
-        with self._transaction("BEGIN IMMEDIATE") as db:
+        with self._transaction() as db:
             if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
                 for statement in _SCHEMA:
                     db.execute(statement)

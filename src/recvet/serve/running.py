@@ -5,6 +5,7 @@ import logging
 import math
 import signal
 import socket
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -23,11 +24,14 @@ from recvet.targets.kinds import build_target
 
 # Longer than most clients keep theirs, or one would send into a connection that is closing.
 _SECONDS_OF_KEEP_ALIVE = 75
+# A database thread needs the GIL after each step, and a busy event loop would keep it for 5 ms.
+_SECONDS_OF_A_TURN = 0.0005
 
 
 def run(setup: Setup, target: str | None, host: str, port: int) -> None:
     """Until SIGINT or SIGTERM. Open requests are answered first."""
     access = Access.at(host, setup.config.serve)
+    sys.setswitchinterval(_SECONDS_OF_A_TURN)
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     # The port is tried before the slow work, but takes no connection until the end of it.
     with _bound(host, port) as listener, suppress(KeyboardInterrupt):
