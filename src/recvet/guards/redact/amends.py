@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import polars as pl
 
 from recvet.core.messages import Answer, HistoryItem, Item, Request, with_user
 from recvet.discretion.lookalikes import bare
@@ -13,6 +12,7 @@ from recvet.guards.case import Case, with_items
 from recvet.guards.redact.blending import local_items, slots_for, woven
 from recvet.guards.redact.history import Withheld, rows_of, without
 from recvet.recommenders.inventory import Mask
+from recvet.wishes.rules import Rule, Wishes
 from recvet.wishes.traits import Category
 
 _MOST_LENT = 50
@@ -98,11 +98,9 @@ class Amends:
         barred[rows_of(self.withheld.items)] = True
         if self._loses_history:
             barred[self.case.past(self.request.user).rows] = True
-        if self.withheld.unwanted:
-            tests = (Category(name=name).holds() for name in self.withheld.unwanted)
-            barred |= (
-                inventory.catalog.frame.select(pl.any_horizontal(tests)).to_series().to_numpy()
-            )
+        for name in self.withheld.unwanted:
+            refusal = Rule(stance="unwanted", traits=(Category(name=name),))
+            barred |= ~Wishes(rules=(refusal,)).mask(inventory.catalog)
         return barred
 
     @cached_property
