@@ -21,6 +21,7 @@ from recvet.language.reasons import ReasonWording
 from recvet.language.recommending import RecommendingWording
 from recvet.language.robustness import RobustnessWording
 from recvet.language.sanitizing import SanitizingWording
+from recvet.language.serving import ServingWording
 from recvet.language.table import PackTable
 from recvet.language.verifying import VerifyingWording
 from recvet.language.wishes import WishWording
@@ -131,6 +132,7 @@ class Pack(PackTable):
     prompting: PromptingWording | None = None
     wishes: WishWording | None = None
     agency: AgentWording | None = None
+    serving: ServingWording | None = None
 
     def wording_in(self, language: str) -> Wording | None:
         return self.translations.get(language_code(language), self.wording)

@@ -13,7 +13,7 @@ from recvet.core.messages import Answer, Request
 from recvet.data.dataset import Dataset
 
 if TYPE_CHECKING:
-    from recvet.recommenders.agent.memory import Memory
+    from recvet.memory.memory import Memory
 
 Line = Callable[[Request], Awaitable[Answer]]
 
@@ -29,6 +29,8 @@ class Target(ABC):
     """Whether it may answer from the team's data, so that new data makes its answers stale."""
     can_forget = False
     can_be_retrained = False
+    can_be_interrupted = True
+    """Whether its work ends when a call is cancelled."""
     most_llm_calls = 0
     """For one request. If it makes any, only those count."""
     is_audited = False

@@ -15,10 +15,10 @@ from recvet.core.errors import InputError
 from recvet.core.hashing import digest
 from recvet.core.messages import Answer, Request, Usage
 from recvet.data.dataset import Dataset
+from recvet.memory.memory import Memory
 from recvet.recommenders import saving
 from recvet.recommenders.agent.agent import Agent
-from recvet.recommenders.agent.memory import Memory
-from recvet.recommenders.base import Builtin, Parts
+from recvet.recommenders.base import Builtin, Parts, Settings
 from recvet.recommenders.inventory import Inventory
 from recvet.recommenders.llm import Llm
 from recvet.recommenders.registry import builtin_named, settings_of
@@ -59,6 +59,10 @@ class BuiltinTarget(Target):
                 f"{setup.origin}: '{self._kind.name}' needs a language model. Describe one under "
                 '[targets.NAME], and set llm = "NAME".'
             )
+
+    @property
+    def settings(self) -> Settings:
+        return self._settings
 
     @property
     def is_loaded(self) -> bool:
