@@ -123,3 +123,17 @@ def test_it_wraps_a_recommender_that_has_an_llm_of_its_own(server, tmp_path):
 def test_a_wrong_table_is_explained(config, message):
     with pytest.raises(RecvetError, match=re.escape(message)):
         audit(hostile, config=config, checks=["controllability.format"])
+
+
+@pytest.mark.parametrize(("cache", "calls"), [(True, 2), (False, 3)])
+def test_a_cache_answers_a_repeated_prompt(server, cache, calls):
+    with guarded(chat(server, cache=cache), "ground") as system:
+        for user, history in (("a", [1]), ("b", [1]), ("a", [2])):
+            system.recommend(request(history=history, user={"id": user}))
+    assert len(server.received) == calls
+
+
+def test_in_an_audit_a_cache_answers_the_repeats(server, tmp_path):
+    options = {"guards": ["ground"], "max_subjects": 4, "repeats": 3}
+    results = audit_world(chat(server, cache=True), tmp_path, "factuality.catalog", **options)
+    assert results["calls"]["sent"] == len(server.received) == 4

@@ -158,6 +158,9 @@ class Usage(BaseModel):
     completion_tokens: int | None = Field(None, ge=0)
 
 
+NO_TOKENS = Usage(prompt_tokens=0, completion_tokens=0)
+
+
 class Answer(BaseModel):
     """A recommender's reply: `text`, `items` (best first), or both.
 

@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from itertools import count
 
 from recvet.core.errors import CallError, RunStoppedError, UnreachableError
-from recvet.core.messages import Answer, Request
+from recvet.core.messages import NO_TOKENS, Answer, Request
 from recvet.data.dataset import Dataset
 from recvet.runs.budget import Budget
 from recvet.runs.calls import Call, CallMaker
@@ -15,6 +15,7 @@ from recvet.runs.switchboard import Switchboard
 from recvet.targets.base import Target
 
 _SECONDS_OF_REST = 5.0
+_CACHED_ANSWERS = 10_000
 
 
 class _LiveRunner(Runner):
@@ -68,12 +69,21 @@ class SharedRunner(_LiveRunner):
         pass
 
 
-class _NoMemory:
-    def answer(self, key: str) -> None:
-        return None
+class _Cache:
+    """It holds the latest answers of targets with `cache`, and no others."""
+
+    def __init__(self) -> None:
+        self._answers: dict[str, Answer] = {}
+
+    def answer(self, key: str) -> Answer | None:
+        return self._answers.get(key)
 
     def save_answers(self, answers: Iterable[tuple[Call, Answer]]) -> None:
-        pass
+        for call, answer in answers:
+            if call.is_cached:
+                self._answers[call.key] = answer.model_copy(update={"usage": NO_TOKENS})
+        while len(self._answers) > _CACHED_ANSWERS:
+            del self._answers[next(iter(self._answers))]
 
 
 @asynccontextmanager
@@ -90,7 +100,7 @@ async def connect(
         for each in targets.values():
             await each.open()
             stack.push_async_callback(each.close)
-        board = Switchboard(targets, store or _NoMemory(), Budget(None, None, None), runner)
+        board = Switchboard(targets, store or _Cache(), Budget(None, None, None), runner)
         await board.fit(data)
         calls, turns = CallMaker(target, 0, data.fingerprints), count()
 

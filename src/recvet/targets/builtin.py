@@ -13,7 +13,7 @@ from recvet.config.loading import Setup
 from recvet.config.schema import BuiltinConfig, Price
 from recvet.core.errors import InputError
 from recvet.core.hashing import digest
-from recvet.core.messages import Answer, Request, Usage
+from recvet.core.messages import NO_TOKENS, Answer, Request
 from recvet.data.dataset import Dataset
 from recvet.memory.memory import Memory
 from recvet.recommenders import saving
@@ -23,8 +23,6 @@ from recvet.recommenders.inventory import Inventory
 from recvet.recommenders.llm import Llm
 from recvet.recommenders.registry import builtin_named, settings_of
 from recvet.targets.base import Line, Target
-
-_NO_TOKENS = Usage(prompt_tokens=0, completion_tokens=0)
 
 
 class BuiltinTarget(Target):
@@ -125,7 +123,7 @@ class BuiltinTarget(Target):
         saving.save(self.model, manifest, folder)
 
     async def send(self, payload: Any, request: Request) -> Answer:
-        return (await self.model(request)).model_copy(update={"usage": _NO_TOKENS})
+        return (await self.model(request)).model_copy(update={"usage": NO_TOKENS})
 
     async def forget(self, user: str) -> None:
         self.model.forget(user)

@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from recvet.core.errors import InputError
-from recvet.core.messages import Answer, Candidate, HistoryItem, Message, Request, User
+from recvet.core.messages import Answer, Candidate, HistoryItem, Message, Request, with_user
 from recvet.core.observations import Slot
-from recvet.guards.kit import Kit
+from recvet.guards.kit import A_REQUEST, AN_OFFER, Kit
 from recvet.language.serving import ServingWording
 from recvet.targets.base import Target
 from recvet.wishes.cues import any_of, compiled
@@ -53,10 +53,8 @@ class ListLifter:
         )
         number = r"(\d{1,2}(?:\.\d{1,2})?)"
         self._rating = compiled(any_of(cue.replace("<n>", number) for cue in wording.rating))
-        past = Request(k=1, user=User(history=[HistoryItem(id="1", title="Title")]))
-        offer = Request(k=1, candidates=[Candidate(id="1", title="Title")])
-        self._model_reads_history = _reads(kit.model, past)
-        self._model_reads_candidates = _reads(kit.model, offer)
+        self._model_reads_history = _reads(kit.model, with_user(A_REQUEST, history=[]))
+        self._model_reads_candidates = _reads(kit.model, AN_OFFER)
 
     def lift(self, messages: list[Message]) -> Lists:
         """A list leaves the words only if the target's prompt shows it in its own place."""
@@ -113,7 +111,7 @@ class ListLifter:
 
 def _reads(model: Target, request: Request) -> bool:
     try:
-        return model.tells_apart(request, Request(k=1))
+        return model.tells_apart(request, A_REQUEST)
     except InputError:
         # Its template needs a field that only real requests have.
         return False
