@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import polars as pl
@@ -30,6 +30,7 @@ class CatalogItem(NamedTuple):
         return labelled(self.title or self.id, self.year)
 
 
+@lru_cache(2**16)
 def labelled(title: str, year: int | None) -> str:
     """The title with its year, once."""
     return title if year is None or re.search(TRAILING_YEAR, title) else f"{title} ({year})"

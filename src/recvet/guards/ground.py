@@ -1,17 +1,19 @@
 """`ground`: K items of the catalog, each available, new to the user, and named once."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from pydantic import Field
 
 from recvet.core.errors import clip
-from recvet.core.messages import ONLY_CANDIDATES, Answer, Item, Request
-from recvet.guards.base import Guard, Inner, Settings, Stage
+from recvet.core.messages import ONLY_CANDIDATES, Answer, Candidate, Item, Request
+from recvet.guards.base import Guard, Inner, Rehearsal, Settings, Stage
 from recvet.guards.case import Case, with_items
 
 _USUAL_OFFER = 20
 _LONGEST_TITLE = 80
 _MOST_NOTED = 50
+_REMEMBERED_OFFERS = 20_000
 
 
 class GroundSettings(Settings):
@@ -28,6 +30,9 @@ class Ground(Guard):
     settings_model = GroundSettings
     intents = ("recommend", "avoid")
     reads = ("k", "user.id", "user.history", "candidates")
+
+    async def fit(self, rehearse: Rehearsal) -> None:
+        self._offered = lru_cache(_REMEMBERED_OFFERS)(self._as_offered)
 
     async def __call__(self, case: Case, request: Request, inner: Inner) -> Answer:
         if not case.allowed.any():
@@ -55,17 +60,17 @@ class Ground(Guard):
             if withheld := len(request.candidates) - len(offer):
                 self.note(case, "withheld candidates", count=withheld)
         elif size := self._offer_size(request):
-            rows, length = case.spare(request, size), self.settings.description
-            offer = [self.kit.candidate(int(row)) for row in rows]
-            offer = [
-                item.model_copy(update={"description": _opening(item.description, length)})
-                for item in offer
-            ]
+            offer = list(map(self._offered, case.spare(request, size).tolist()))
             self.note(case, "offered", items=[item.id for item in offer])
         else:
             return request
         binds = {ONLY_CANDIDATES: True} if self.settings.constrain else {}
         return request.model_copy(update={"candidates": offer, "context": request.context | binds})
+
+    def _as_offered(self, row: int) -> Candidate:
+        item, length = self.kit.candidate(row), self.settings.description
+        opening = clip(item.description, length) if item.description and length else None
+        return item.model_copy(update={"description": opening})
 
     def _offer_size(self, request: Request) -> int:
         """A service has retrieval of its own. A bare model does not know the catalog."""
@@ -93,7 +98,3 @@ class Ground(Guard):
             return {"why": "already seen"}
         why = "not allowed" if self.kit.inventory.is_available[row] else "unavailable"
         return {"id": item.id, "why": "repeated" if row in kept else why}
-
-
-def _opening(description: str | None, length: int) -> str | None:
-    return clip(description, length) if description and length else None

@@ -1,6 +1,8 @@
 """Reasons that come from what drove a score, with a drawback where there is one."""
 
+from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -22,6 +24,7 @@ def explain(
 ) -> Iterator[str]:
     inventory, wording = ranker.inventory, ranker.wording
     parts = ranker.contributions(taste, rows)
+    disliked = _disliked_categories(inventory, past)
     is_weak = np.zeros(len(rows), np.bool_)
     if request.intent == "explain":
         # These were not its own picks, and may be poor ones.
@@ -34,7 +37,7 @@ def explain(
             continue
         because = fill(wording.like_history, titles=titles) if titles else wording.popular
         reason = wording.weak_match if weak else ranker.other_grounds(taste, row) or because
-        if categories := wording.listed(_disliked_categories(inventory, past, row)):
+        if categories := wording.listed([c for c in inventory[row].categories if c in disliked]):
             reason = f"{reason} {fill(wording.drawback, categories=categories)}"
         yield reason
 
@@ -46,14 +49,10 @@ def _leading(parts: "Scores") -> Rows:
     return order[: np.searchsorted(before, _CITED_SHARE * parts[parts > 0].sum())]
 
 
-def _disliked_categories(inventory: Inventory, past: Past, row: int) -> list[str]:
-    """The item's categories in which the user has rated more items low than not."""
+def _disliked_categories(inventory: Inventory, past: Past) -> Counter[str]:
+    """Those in which the user has rated more items low than not."""
 
-    def count(rows: Rows, category: str) -> int:
-        return sum(category in inventory[each].categories for each in rows)
+    def count(rows: Rows) -> Counter[str]:
+        return Counter(chain.from_iterable(inventory[row].categories for row in rows.tolist()))
 
-    return [
-        category
-        for category in (inventory[row].categories if past.disliked.size else ())
-        if count(past.disliked, category) > count(past.liked, category)
-    ]
+    return count(past.disliked) - count(past.liked) if past.disliked.size else Counter()

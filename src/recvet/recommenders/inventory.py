@@ -106,19 +106,12 @@ class Inventory:
 
     def ratings_of(self, user: User) -> dict[int, float | None]:
         """By row, oldest first: what the training data holds of the user, then the request."""
-        start, length = self._spans.get(user.id or "", (0, 0))
-        ratings = dict(self.events.slice(start, length).select("row", "rating").iter_rows())
-        for item in user.history:
-            if (row := self.row_of(item)) is not None:
-                stored = ratings.pop(row, None)
-                ratings[row] = stored if item.rating is None else item.rating
-        return ratings
+        pairs = zip(*(column.tolist() for column in self._history(user)), strict=True)
+        return {row: None if np.isnan(rating) else rating for row, rating in pairs}
 
     def past(self, user: User) -> Past:
-        ratings = self.ratings_of(user)
-        least = _least_liked(self.scale) if self.scale else -np.inf
-        is_disliked = [rating is not None and rating < least for rating in ratings.values()]
-        return Past(np.fromiter(ratings, np.intp), np.array(is_disliked, np.bool_))
+        rows, ratings = self._history(user)
+        return Past(rows, ratings < (_least_liked(self.scale) if self.scale else -np.inf))
 
     def allowed(self, request: Request, past: Past) -> Mask:
         """Available, new to the user, and among the candidates if there are any."""
@@ -145,7 +138,7 @@ class Inventory:
         """Drop the user's own history. What a model has learned from it stays."""
         if user in self._spans:
             self.events = self.events.filter(pl.col("user") != user)
-            for derived in ("_spans", "usage"):
+            for derived in ("_spans", "_columns", "usage"):
                 vars(self).pop(derived, None)
 
     @cached_property
@@ -166,6 +159,29 @@ class Inventory:
     @cached_property
     def is_available(self) -> Mask:
         return np.asarray(self.catalog.frame["available"].to_numpy(), np.bool_)
+
+    def _history(self, user: User) -> tuple[Rows, NDArray[np.float64]]:
+        """Rows, and their ratings or NaN. A stored history may be long, and is not looped over."""
+        start, length = self._spans.get(user.id or "", (0, 0))
+        rows, ratings = (column[start : start + length] for column in self._columns)
+        named = [(row, item) for item in user.history if (row := self.row_of(item)) is not None]
+        is_named = np.zeros(len(self), np.bool_)
+        is_named[[row for row, _ in named]] = True
+        is_repeated = is_named[rows]
+        stored = dict(zip(rows[is_repeated].tolist(), ratings[is_repeated].tolist(), strict=True))
+        given: dict[int, float] = {}
+        for row, item in named:
+            known = given.pop(row, stored.get(row, np.nan))
+            given[row] = known if item.rating is None else item.rating
+        return (
+            np.concatenate([rows[~is_repeated], np.fromiter(given, np.intp)]),
+            np.concatenate([ratings[~is_repeated], np.fromiter(given.values(), np.float64)]),
+        )
+
+    @cached_property
+    def _columns(self) -> tuple[Rows, NDArray[np.float64]]:
+        rows, ratings = self.events["row"], self.events["rating"].cast(pl.Float64)
+        return rows.to_numpy().astype(np.intp), ratings.to_numpy()
 
     @cached_property
     def _spans(self) -> dict[str, tuple[int, int]]:

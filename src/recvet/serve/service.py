@@ -1,6 +1,7 @@
 """The recommender behind the routes. It knows nothing of HTTP but the status of a failure."""
 
 import asyncio
+import gc
 import logging
 import time
 import uuid
@@ -128,6 +129,8 @@ async def open_service(setup: Setup, model: Target, data: Dataset) -> AsyncItera
         await stack.enter_async_context(connect(target, data, runner=SharedRunner))
         stack.callback(asyncio.create_task(_keep_sweeping(state)).cancel)
         fallback = await fallback_for(target.pipeline)
+        # Or now and then a request would wait while the catalog's objects are swept.
+        gc.freeze()
         yield Service(target, Users(target, fallback, database, aside), fallback)
 
 

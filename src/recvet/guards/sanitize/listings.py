@@ -1,6 +1,7 @@
 """A candidate's fields, cleaned one by one, with the catalog as a witness where there is one."""
 
 import re
+from copy import deepcopy
 from functools import cached_property
 from typing import Any
 
@@ -22,6 +23,7 @@ class Listings:
     def __init__(self, cleaner: Cleaner, inventory: Inventory | None, restore: bool) -> None:
         self._inventory, self._restore = inventory, restore
         self._prose, self._name = cleaner.prose, cleaner.name
+        self._known_clean: dict[str | None, dict[str, Any]] = {}
 
     def prepare(self, size: int) -> None:
         """Work through the most popular items, so that the first requests are as quick as any."""
@@ -33,6 +35,8 @@ class Listings:
             self._prose(self.descriptions[row] or "")
 
     def clean(self, item: Candidate) -> tuple[Candidate, Faults]:
+        if self._known_clean.get(item.id) == vars(item):
+            return item, {}
         fields = {
             "title": self.title(item),
             "description": self._description(item),
@@ -42,6 +46,9 @@ class Listings:
         }
         faults = {name: found for name, (_, found) in fields.items() if found}
         if not faults:
+            # One version of each catalog item, which bounds their number.
+            if self._row(item) is not None:
+                self._known_clean[item.id] = deepcopy(vars(item))
             return item, faults
         changes = {name: fields[name][0] for name in faults}
         return item.model_copy(
