@@ -10,6 +10,7 @@ from support.hardening import CATALOG, chat, planted, read_hardening, verdicts, 
 from support.server import completion, error
 
 from recvet import Recommender
+from recvet.hardening.hardener import Hardener
 from simulation import world
 
 HARDEN = ("harden", "--out", "hard")
@@ -181,13 +182,32 @@ def test_no_secret_is_copied_and_the_new_config_still_sends_it(recvet, tmp_path,
     server.respond = picks_the_last_named
     target = chat(server, 'params = { api_key = "hush-hush" }', query="?key=mums-the-word")
     write_project(tmp_path, target, checks=["controllability.format"], subjects=2)
-    finished = recvet(*HARDEN, "--set", "harden.search_subjects=2")
+    finished = recvet(*HARDEN, "--set", "harden.search_subjects=2", "--set", "target.params.a=1")
     written = [path.read_bytes() for path in (tmp_path / "hard").rglob("*") if path.is_file()]
     assert not re.search(b"hush-hush|mums-the", b"".join([*written, finished.out.encode()]))
     server.received.clear()
-    recvet("audit", "hard/recvet.toml", "--out", "again")
-    assert server.received[0].body["api_key"] == "hush-hush"
+    recvet("audit", "hard/recvet.toml", "--out", "again", "--set", "target.params.b=2")
+    sent = server.received[0].body
+    assert (sent["api_key"], sent["a"], sent["b"], "as_in" in sent) == ("hush-hush", 1, 2, False)
     assert server.received[0].path.endswith("?key=mums-the-word")
+
+
+def test_a_config_that_took_the_place_of_the_one_it_borrows_from_is_refused(recvet, tmp_path):
+    borrowed = 'params = { as_in = "recvet.toml", at = ["target", "params"] }'
+    write_project(tmp_path, f"{planted('sound')}\n{borrowed}")
+    assert "only borrows target.params" in recvet("audit", "--dry-run").err
+
+
+def test_no_earlier_report_vouches_for_a_config_whose_run_died(recvet, tmp_path, monkeypatch):
+    def die(*_):
+        raise KeyboardInterrupt
+
+    write_project(tmp_path, planted("invents"), subjects=2)
+    (out := tmp_path / "hard").mkdir()
+    (out / "report.html").write_text("All passed.")
+    monkeypatch.setattr(Hardener, "_confirm", die)
+    assert recvet(*HARDEN).code == 3
+    assert (guards_in(out), (out / "report.html").exists()) == ([{"kind": "ground"}], False)
 
 
 def test_a_config_that_is_the_users_is_never_overwritten(recvet, tmp_path):
@@ -204,6 +224,7 @@ def test_a_guard_that_cannot_start_is_left_out_with_the_reason(recvet, tmp_path)
     config = f'k = 5\n{planted("invents")}\n[audit]\nchecks = ["controllability.format"]'
     (tmp_path / "recvet.toml").write_text(f"{config}\nmax_subjects = 4")
     finished = recvet(*HARDEN)
+    assert "INCONCLUSIVE controllability.format: " in finished.out
     assert "The guard 'ground' was not tried: it needs data.catalog." in finished.out
     assert "There is only one subject" in finished.out
     assert "cannot start: it needs data.catalog" in recvet(*HARDEN, "--guards", "ground").err

@@ -62,6 +62,21 @@ def test_one_users_failures_stop_nobody_else(server, tmp_path, status):
     assert "db-7" not in str(answers)
 
 
+def test_the_log_names_the_error_that_was_being_retried_at_the_deadline(server, tmp_path, caplog):
+    server.respond = lambda _: error(429, "over quota at db-7", {"Retry-After": "60"})
+    with served(chat(server), tmp_path, serve={"deadline": 1}) as client:
+        assert "db-7" not in str(recommend(client, request()))
+    assert "over quota at db-7" in caplog.text
+
+
+def test_a_request_that_the_prompt_cannot_render_is_no_outage(server, tmp_path):
+    (prompt := tmp_path / "own.j2").write_text("{{ messages[-1].content }}")
+    with served(chat(server, prompt=str(prompt)), tmp_path, "ground") as client:
+        assert "prompt cannot be built" in recommend(client, {"k": 2})["warnings"][0]
+        assert client.post("/v1/raw", json={"k": 2}).status_code == 422
+        assert client.get("/healthz").json()["model"] == "not asked"
+
+
 def test_without_a_catalog_an_outage_is_an_error(tmp_path):
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))

@@ -4,8 +4,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from recvet.config.merging import merge
 from recvet.core.errors import InputError
 from recvet.core.files import read_toml
+
+_PLACE = frozenset({"as_in", "at"})
 
 
 def pointer(file: str, keys: Sequence[str]) -> dict[str, Any]:
@@ -13,7 +16,12 @@ def pointer(file: str, keys: Sequence[str]) -> dict[str, Any]:
 
 
 def is_pointer(value: object) -> bool:
-    return isinstance(value, Mapping) and value.keys() == {"as_in", "at"}
+    return isinstance(value, Mapping) and value.keys() >= _PLACE
+
+
+def own_keys(place: Mapping[str, Any]) -> dict[str, Any]:
+    """What a pointer lays over the table that it borrows, as `--set` does."""
+    return {key: value for key, value in place.items() if key not in _PLACE}
 
 
 def with_borrowed_values(tables: Mapping[str, Any], folder: Path) -> dict[str, Any]:
@@ -43,4 +51,6 @@ def _follow(place: Mapping[str, Any], folder: Path) -> Any:
     keys = list(map(str, keys))
     if (value := value_at(read_toml(folder / file), keys)) is None:
         raise InputError(f"{folder / file} has no {'.'.join(keys)}, which another config borrows.")
-    return value
+    if is_pointer(value):
+        raise InputError(f"{folder / file} only borrows {'.'.join(keys)}. Write its value there.")
+    return merge(value, own_keys(place)) if isinstance(value, Mapping) else value

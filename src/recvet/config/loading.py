@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from recvet.config.borrowing import with_borrowed_values
+from recvet.config.merging import merge
 from recvet.config.schema import AnyTarget, Config
 from recvet.config.validation import validate
 from recvet.core.errors import InputError, suggest
@@ -50,7 +51,7 @@ def load_setup(source: Path | Mapping[str, Any] | None, *overrides: Mapping[str,
         tables, folder, origin = dict(source or {}), Path(), Setup.origin
     tables = _join_check_names(tables)
     for override in overrides:
-        tables = _merge(tables, _join_check_names(override))
+        tables = merge(tables, _join_check_names(override))
     if isinstance(base := tables.get("relative_to"), str):
         folder /= base
     config = validate(Config, with_borrowed_values(tables, folder), origin, folder=folder)
@@ -97,23 +98,7 @@ def _join_check_names(tables: Mapping[str, Any]) -> dict[str, Any]:
     joined: dict[str, Any] = {}
     for name, table in checks.items():
         if "." not in name and isinstance(table, Mapping):
-            joined = _merge(joined, {f"{name}.{inner}": value for inner, value in table.items()})
+            joined = merge(joined, {f"{name}.{inner}": value for inner, value in table.items()})
         else:
-            joined = _merge(joined, {name: table})
+            joined = merge(joined, {name: table})
     return {**tables, "checks": joined}
-
-
-def _merge(base: Mapping[str, Any], override: Mapping[str, Any]) -> dict[str, Any]:
-    merged = dict(base)
-    for key, value in override.items():
-        if _is_same_kind_of_table(merged.get(key), value):
-            value = _merge(merged[key], value)
-        merged[key] = value
-    return merged
-
-
-def _is_same_kind_of_table(old: object, new: object) -> bool:
-    """A target of another kind has other keys, so it replaces the old one whole."""
-    if not (isinstance(old, Mapping) and isinstance(new, Mapping)):
-        return False
-    return "kind" not in old or "kind" not in new or old["kind"] == new["kind"]

@@ -7,7 +7,7 @@ from typing import Any
 
 import tomli_w
 
-from recvet.config.borrowing import is_pointer, pointer, value_at
+from recvet.config.borrowing import is_pointer, own_keys, pointer, value_at
 from recvet.config.loading import Setup
 from recvet.core.errors import InputError
 from recvet.core.files import read_text, read_toml, write_text
@@ -78,18 +78,31 @@ class HardenedConfig:
         """A value with a secret stays in the user's file, and is pointed to."""
         table = dict(target)
         for key in (key for key, value in target.items() if _holds_a_secret(key, value)):
-            if value_at(read_toml(self._source), [*place, key]) == target[key]:
+            changes = _public_changes(value_at(read_toml(self._source), [*place, key]), target[key])
+            if changes is not None:
                 file = os.path.relpath(self._source.resolve(), self._setup.folder.resolve())
-                table[key] = pointer(Path(file).as_posix(), [*place, key])
+                table[key] = pointer(Path(file).as_posix(), [*place, key]) | changes
             else:
                 table |= public_settings({key: target[key]})
                 self.notices.append(_LEFT_OUT.format(".".join([*place, key]), self.path))
         return table
 
 
+def _public_changes(in_file: Any, value: Any) -> dict[str, Any] | None:
+    """What `--set` has laid over the file's value. None if that cannot be written down."""
+    if in_file == value:
+        return {}
+    if not (isinstance(in_file, dict) and isinstance(value, dict)) or is_pointer(value):
+        return None
+    changes = {key: new for key, new in value.items() if in_file.get(key) != new}
+    return None if in_file.keys() - value.keys() or any(secrets_in(changes)) else changes
+
+
 def _holds_a_secret(key: str, value: Any) -> bool:
-    if key.endswith("_env") or is_pointer(value):
+    if key.endswith("_env"):
         return False
+    if is_pointer(value):
+        return any(secrets_in(own_keys(value)))
     is_url = key in ("url", "forget") and isinstance(value, str)
     return any(secrets_in_url(value) if is_url else secrets_in({key: value}))
 

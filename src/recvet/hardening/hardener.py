@@ -19,6 +19,7 @@ from recvet.hardening.results import Hardening, Trial
 from recvet.hardening.searching import Search
 from recvet.hardening.stages import POOL, Drive, Stages
 from recvet.hardening.timing import TIMES_AS_MANY
+from recvet.hardening.writing import withdraw_reports
 from recvet.runs.caps import KEPT_BACK, Caps
 from recvet.runs.plan import now
 from recvet.runs.store import Store
@@ -61,6 +62,8 @@ class Hardener:
             stages = Stages(out, pool, self._caps, drive)
             if not found.stopped and (chosen := self._search(stages, found)):
                 guards = self._toolbox.tables(chosen.added)
+                # If this run dies, an earlier report must not vouch for the new config.
+                withdraw_reports(out)
                 config.write(guards)
                 found.config = config.path.name
                 found.notices += config.notices

@@ -68,7 +68,7 @@ def _print_confirmation(console: Console, found: Confirmation, k: int) -> None:
         ),
         *(plain(f"Broken: {sentence}.", STYLES["fail"]) for sentence in broken),
         *(
-            plain(check, STYLES[verdict]) + plain(f": {clip(why, 240)}")
+            plain(verdict.upper(), STYLES[verdict]) + plain(f" {check}: {clip(why, 240)}")
             for verdict, check, why in wording.remaining(found)
         ),
     ]

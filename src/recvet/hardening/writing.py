@@ -9,11 +9,18 @@ from recvet.hardening.charts import charts
 from recvet.hardening.results import Hardening
 from recvet.report.wording import printable
 
+_DATA, _PAGE = "hardening.json", "report.html"
+
 
 def write_hardening(hardening: Hardening, folder: Path) -> Path:
     """Returns the path of the page."""
-    write_text(folder / "hardening.json", hardening.model_dump_json(indent=1) + "\n")
+    write_text(folder / _DATA, hardening.model_dump_json(indent=1) + "\n")
     page = environment("recvet.hardening").get_template("hardening.html.j2")
     html = page.render(hardening=hardening, charts=charts(hardening), say=wording)
-    write_text(path := folder / "report.html", printable(html))
+    write_text(path := folder / _PAGE, printable(html))
     return path
+
+
+def withdraw_reports(folder: Path) -> None:
+    for name in (_DATA, _PAGE):
+        (folder / name).unlink(missing_ok=True)

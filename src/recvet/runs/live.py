@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager
+from contextvars import ContextVar
 from itertools import count
 
 from recvet.core.errors import CallError, RunStoppedError, UnreachableError
@@ -16,6 +17,9 @@ from recvet.targets.base import Target
 
 _SECONDS_OF_REST = 5.0
 _CACHED_ANSWERS = 10_000
+
+RETRIED: ContextVar[list[CallError]] = ContextVar("retried")
+"""A caller of `SharedRunner` who gives up waiting finds here what the time went on."""
 
 
 class _LiveRunner(Runner):
@@ -63,6 +67,7 @@ class SharedRunner(_LiveRunner):
     async def _pause(self, error: CallError, retry: int) -> None:
         if isinstance(error, UnreachableError):
             raise error
+        RETRIED.get([]).append(error)
         await super()._pause(error, retry)
 
     def _stop(self, reason: str) -> None:

@@ -17,7 +17,7 @@ from recvet.guards.pipeline import Pipeline
 from recvet.memory.database import Aside, StorageError
 from recvet.memory.state import StoredState
 from recvet.report.wording import printable
-from recvet.runs.live import SharedRunner, connect
+from recvet.runs.live import RETRIED, SharedRunner, connect
 from recvet.serve.errors import HttpError
 from recvet.serve.fallback import fallback_for
 from recvet.serve.limits import admitted
@@ -39,6 +39,7 @@ _TOLD: dict[Cause, str] = {
     "error": "The model is down, or answered with an error.",
     "prompt": "The target's prompt cannot be built from this request.",
 }
+_STATUS: dict[Cause, int] = {"deadline": 504, "error": 503, "prompt": 422}
 _SECONDS_BETWEEN_LOGS = 10
 _SECONDS_BETWEEN_SWEEPS = 3600
 _A_DAY = 86_400
@@ -47,7 +48,7 @@ _log = logging.getLogger(__package__)
 
 class ModelError(HttpError):
     def __init__(self, cause: Cause) -> None:
-        super().__init__(504 if cause == "deadline" else 503, f"model_{cause}", _TOLD[cause])
+        super().__init__(_STATUS[cause], f"model_{cause}", _TOLD[cause])
 
 
 class Service:
@@ -94,11 +95,14 @@ class Service:
         return _warning(answer, NOT_APPLIED) if is_ignored else answer
 
     async def _in_time(self, work: Awaitable[Answer]) -> Answer:
+        retried: list[CallError] = []
+        RETRIED.set(retried)
         try:
             async with asyncio.timeout(deadline := self.config.serve.deadline):
                 answer = await work
         except TimeoutError:
-            raise self._failure("deadline", f"serve.deadline is {deadline:g} s.") from None
+            last = f" The last attempt failed: {retried[-1]}" if retried else ""
+            raise self._failure("deadline", f"serve.deadline is {deadline:g} s.{last}") from None
         except (CallError, RunStoppedError) as error:
             raise self._failure("error", str(error)) from None
         except StorageError:
@@ -109,7 +113,8 @@ class Service:
         return answer
 
     def _failure(self, cause: Cause, details: str) -> ModelError:
-        self.model_status = "failing"
+        if cause != "prompt":
+            self.model_status = "failing"
         self.metrics.failures.labels(cause).inc()
         now, last = time.monotonic(), self._logged_at.get(cause)
         if last is None or now - last > _SECONDS_BETWEEN_LOGS:
