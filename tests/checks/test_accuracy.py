@@ -61,3 +61,12 @@ def test_ids_match_whether_they_are_numbers_or_text(recvet, tmp_path):
     (tmp_path / "truth.csv").write_text("7,42\n")
     recvet("score", "answers.jsonl", "--relevant", "truth.csv", "--k", 1, "--out", "run")
     assert finding(read_results(tmp_path / "run"), "hit@1")["value"] == 1
+
+
+@pytest.mark.parametrize("finds_any", [False, True])
+def test_a_target_that_never_hits_may_know_the_held_out_items(tmp_path, finds_any):
+    def recommend(request):
+        return world.held_out(request.user.id) if finds_any else ["Moon Tax"]
+
+    results = audit_world(recommend, tmp_path, "accuracy.ranking", max_subjects=32, repeats=1)
+    assert ("as seen" in (results["checks"]["accuracy.ranking"]["reason"] or "")) != finds_any

@@ -16,6 +16,11 @@ _TOO_FEW_HITS = (
     "It finds too few held-out items ({:.3f}) for a gap to reach the tolerance, so it cannot "
     "fail either. Set a tolerance well below that."
 )
+_NO_HIT = (
+    "No list had a single one. If the target has learned from all your interactions, it may leave "
+    "the held-out items out as seen."
+)
+_ENOUGH_FOR_A_HIT = 30
 _FORMULAS: dict[str, Formula] = {
     "ndcg": ranking.ndcg,
     "hit": ranking.hit,
@@ -58,7 +63,10 @@ class RankingCheck(Check):
     def measure(self, observations: Sequence[Observation]) -> Iterator[Measurement]:
         for name, formula in _FORMULAS.items():
             sample = mean_by_unit(observations, partial(score_ranking, formula))
-            yield Measurement(f"{name}@{self.scope.k}", sample)
+            never_hits = len(sample.scores) >= _ENOUGH_FOR_A_HIT and not sample.scores.any()
+            yield Measurement(
+                f"{name}@{self.scope.k}", sample, note=_NO_HIT if never_hits else None
+            )
 
 
 def score_ranking(formula: Formula, observation: Observation) -> float | None:
