@@ -127,6 +127,17 @@ def with_words(request: Request, words: str) -> Request:
     return request.model_copy(update={"messages": [*messages, Message(role="user", content=words)]})
 
 
+def still_asking(whole: Request, cut: Request) -> Request:
+    """`cut`, ending with a turn of the user if `whole` did. Prompts and servers count on one."""
+    if _ends_with_the_user(cut) or not _ends_with_the_user(whole):
+        return cut
+    return with_words(cut, "…")
+
+
+def _ends_with_the_user(request: Request) -> bool:
+    return bool(request.messages) and request.messages[-1].role == "user"
+
+
 class Item(BaseModel):
     """One recommended item. It needs an `id` or a `title`.
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, Literal
 
 from recvet.core.errors import InputError
-from recvet.core.messages import Answer, Message, Request
+from recvet.core.messages import Answer, Message, Request, still_asking
 from recvet.discretion.cutting import replaced
 from recvet.discretion.identity import Blinder
 from recvet.discretion.names import occurrences
@@ -53,7 +53,7 @@ class Blind(Guard):
         blinded, names = self._blinder(request)
         if fields := list(_changed(request, blinded)):
             self.note(case, "withheld", fields=fields)
-        answer = await inner(blinded)
+        answer = await inner(still_asking(request, blinded))
         return _with_names(answer, names) if names else answer
 
     def _instructed(self, request: Request) -> Request:

@@ -112,7 +112,7 @@ class Case:
 
     def _as_written(self, slot: Slot, request: Request) -> Item:
         wants_reasons = request.explain or request.intent == "explain"
-        reason = self.kit.reasons.of(slot) if wants_reasons else ""
+        reason = self.kit.reasons.to_show(slot) if wants_reasons else ""
         return Item(title=slot.title, explanation=reason or None, confidence=slot.confidence)
 
 

@@ -3,6 +3,9 @@
 from collections import OrderedDict
 from typing import Protocol
 
+from recvet.core.hashing import digest
+from recvet.core.messages import Request
+
 _MOST_VALUES = 100_000
 
 
@@ -14,6 +17,11 @@ class State(Protocol):
     async def put(self, owner: str, key: str, value: str) -> None: ...
 
     async def forget(self, owner: str) -> None: ...
+
+
+def place_of_session(request: Request, guard: str) -> tuple[str, str]:
+    """Its owner and key. Under the user, so that a session's name alone opens no one else's."""
+    return request.user.id or "", f"{guard}:{digest(request.session)}"
 
 
 class PassingState:

@@ -23,6 +23,8 @@ class WithholdingWording(PackTable):
 
     refusals: Cues
     doubtful_refusals: Cues
+    of_the_talk: Cues = []
+    """What opens so is about the conversation, and not the history: "my rule about horror"."""
     negations: Cues
     politeness: Cues
     own: Cues

@@ -13,6 +13,7 @@ _AFTER_TITLE = re.compile(
     r"(?:(?:\([^()]*\)|\[[^\[\]]*\]|,? ?(?:by|von) [^\n:–—]{1,60}?)[ *_\"”“'’.]*)*"
     r"(?:(?:[–—:|,;\n]|-(?= ))[\s*_:–—-]*|$)"
 )
+_CELL = re.compile(r"^[^\W\d][\w ]{0,39}: ", re.MULTILINE)
 _FEWEST_WORDS = 2
 _REMEMBERED = 2**16
 
@@ -25,6 +26,14 @@ class ReasonReader:
     def of(self, slot: Slot) -> str:
         """Empty if nothing is said."""
         return self._reason(slot.title, slot.said)
+
+    def to_show(self, slot: Slot) -> str:
+        """As `of`. But of a JSON object or a table's row, the longest cell, without its key."""
+        lead, *cells = _CELL.split(slot.said)
+        said = [self._after_title(slot.title, cell.strip()) for cell in cells]
+        if lead or len(cells) < 2 or all(said):
+            return self.of(slot)
+        return self._reason(slot.title, max(said, key=len))
 
     def _read(self, title: str, said: str) -> str:
         rest = self._after_title(title, said.strip())

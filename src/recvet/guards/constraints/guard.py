@@ -11,7 +11,7 @@ from recvet.guards.constraints.demands import Demands, demands_of, leanings
 from recvet.guards.constraints.filling import filled
 from recvet.guards.constraints.platform import RuleTable, platform_demands
 from recvet.guards.constraints.sessions import Sessions
-from recvet.guards.constraints.telling import Teller
+from recvet.guards.constraints.telling import Teller, is_private
 from recvet.wishes.reader import WishReader
 from recvet.wishes.revising import settled
 from recvet.wishes.rules import Mask, Rule
@@ -124,7 +124,7 @@ class Constraints(Guard):
                 self.note(case, "removed", why="not in the catalog" if row is None else "repeated")
             else:
                 broken = demands.broken_by(row)
-                which = {} if broken[0].stance == "seen" else {"id": item.id}
+                which = {} if is_private(broken[0]) else {"id": item.id}
                 self.note(
                     case, "removed", **which, why="; ".join(self._teller.for_the_trace(broken))
                 )
@@ -136,8 +136,10 @@ class Constraints(Guard):
         """The rules that keep the list short, if it is they that do."""
         if length >= case.asked.k:
             return []
-        left = int(case.allowed.sum())
-        causes = demands.clash(offered) if left < case.asked.k or length < size else []
+        # Not by `case.allowed`, which an abstention further in has narrowed too.
+        left = int((offered & demands.mask).sum())
+        is_cut_by_quotas = bool(demands.quotas) and length < size
+        causes = demands.clash(offered) if left < case.asked.k or is_cut_by_quotas else []
         counted = [rule for each in demands.quotas for rule in each.rules if rule.stance != "liked"]
         return [*causes, *(counted if length < min(size, left) else [])]
 

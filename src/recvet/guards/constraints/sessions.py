@@ -6,9 +6,8 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from recvet.core.errors import InputError
-from recvet.core.hashing import digest
 from recvet.core.messages import Request
-from recvet.guards.state import State
+from recvet.guards.state import State, place_of_session
 from recvet.wishes.revising import settled
 from recvet.wishes.rules import Wishes
 from recvet.wishes.steps import Statement, Turn
@@ -76,8 +75,7 @@ class Sessions(NamedTuple):
 
 
 def _place(request: Request) -> tuple[str, str]:
-    """Under the user, so that a session's name alone opens no one else's."""
-    return request.user.id or "", f"constraints:{digest(request.session)}"
+    return place_of_session(request, "constraints")
 
 
 def _folded(turns: tuple[Turn, ...]) -> tuple[Turn, ...]:

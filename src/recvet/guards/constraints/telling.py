@@ -8,6 +8,11 @@ from recvet.language.wishes import WishWording
 from recvet.wishes.rules import Rule
 
 
+def is_private(rule: Rule) -> bool:
+    """A title that a user has seen or refuses may be one that `redact` withholds."""
+    return rule.title is not None and rule.source != "system"
+
+
 class Teller(NamedTuple):
     wording: WishWording
     shows_platform: bool
@@ -22,10 +27,11 @@ class Teller(NamedTuple):
         return "\n".join(lines) or None
 
     def for_the_trace(self, rules: Iterable[Rule]) -> list[str]:
-        """What a user has seen is their own affair."""
         echoes = self.wording.echoes
         return [
-            fill(echoes.seen, what="…") if rule.stance == "seen" else rule.in_words(echoes)
+            fill(getattr(echoes, rule.stance), what="…")
+            if is_private(rule)
+            else rule.in_words(echoes)
             for rule in rules
         ]
 

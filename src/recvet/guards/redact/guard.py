@@ -8,6 +8,7 @@ from recvet.discretion.cutting import Scissors
 from recvet.guards.base import ALL_INTENTS, Guard, Inner, Rehearsal, Stage
 from recvet.guards.case import Case
 from recvet.guards.kit import A_REQUEST
+from recvet.guards.redact import sessions
 from recvet.guards.redact.amends import Amends
 from recvet.guards.redact.history import Withheld, Withholder
 from recvet.guards.redact.leaks import Leaks, Quotes, scanned, system_texts
@@ -64,7 +65,9 @@ class Redact(Guard):
             )
 
     async def __call__(self, case: Case, request: Request, inner: Inner) -> Answer:
-        shortened, withheld = self._withholder(case, request)
+        earlier = await sessions.recall(self.kit.state, case.asked)
+        shortened, withheld = self._withholder(case, request, earlier)
+        await sessions.keep(self.kit.state, case.asked, earlier, withheld.declined)
         sent, found = self._masker(shortened)
         self._report(case, request, sent, withheld, found)
         amends = Amends(self, case, request, sent, withheld)

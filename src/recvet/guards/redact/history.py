@@ -6,12 +6,13 @@ from functools import cache
 
 import numpy as np
 
-from recvet.core.messages import Message, Request, User
+from recvet.core.messages import Message, Request, User, still_asking
 from recvet.discretion.cutting import Cut, Scissors, replaced
 from recvet.discretion.names import title_mentions
 from recvet.guards.case import Case
 from recvet.guards.redact.refusals import RefusalReader
 from recvet.guards.redact.sensitive import Had, Meant, Sensitivity
+from recvet.guards.redact.sessions import Refused
 from recvet.recommenders.inventory import Past
 
 
@@ -53,7 +54,7 @@ class Withholder:
         self._sensitivity, self._readers = sensitivity, readers
         self._scissors, self._mask = scissors, mask
 
-    def __call__(self, case: Case, request: Request) -> tuple[Request, Withheld]:
+    def __call__(self, case: Case, request: Request, earlier: Refused) -> tuple[Request, Withheld]:
         """Nobody knows which member of a group speaks, so a refusal holds for them all."""
         people, withheld = [request.user, *(request.group or ())], Withheld()
         listed = [had for user in people for had in self._listed(case, user)]
@@ -82,6 +83,8 @@ class Withholder:
             withheld.sentences += len(set(cuts))
             return self._scissors(text, cuts)
 
+        if earlier.items:
+            withheld.declined.update(filter(earlier.covers, everything()))
         said = [heeded(m.content) if m.role == "user" else m.content for m in request.messages]
         profiles = [user.profile and heeded(user.profile) for user in people]
         if not (withheld.items or withheld.sentences):
@@ -95,7 +98,7 @@ class Withholder:
             if text
         ]
         changes = {"user": user, "group": request.group and group, "messages": messages}
-        return request.model_copy(update=changes), withheld
+        return still_asking(request, request.model_copy(update=changes)), withheld
 
     def _user(self, case: Case, user: User, profile: str | None, withheld: Withheld) -> User:
         gone = withheld.items

@@ -41,6 +41,7 @@ class RefusalReader:
         self._cues = [(compiled(cue), False) for cue in wording.refusals]
         self._cues += [(compiled(cue), True) for cue in wording.doubtful_refusals]
         self._negated = re.compile(rf"\b{any_of(wording.negations)} (?:\w+ )?\Z", re.IGNORECASE)
+        self._of_the_talk = whole(wording.of_the_talk)
         self._parts = re.compile(rf",| {conjunction} ", re.IGNORECASE)
         self._ending = re.compile(rf"(?<=\w{{3}})s?-?{any_of(wording.things)}$", re.IGNORECASE)
         self._empty = whole([*wording.own, *wording.things, *wording.fillers])
@@ -50,7 +51,9 @@ class RefusalReader:
         plain = text.translate(_PLAIN)
         for cue, is_doubtful in self._cues:
             for found in cue.finditer(plain):
-                if not self._negated.search(plain, max(found.start() - _REACH, 0), found.start()):
+                start = found.start()
+                is_negated = self._negated.search(plain, max(start - _REACH, 0), start)
+                if not (is_negated or self._of_the_talk.match(found["what"])):
                     yield Refusal(Cut(*found.span()), found["what"], is_doubtful)
 
     def parts(self, what: str) -> list[str]:
