@@ -26,16 +26,13 @@ from recvet.targets.guarded import GuardedTarget
 K, WARM_UP, TIMED = 10, 300, 2000
 
 _GROUND = {"kind": "ground", "offer": 20, "description": 200}
-_ONE_CALL = [{"kind": "shuffle", "rounds": 1}, {"kind": "confidence", "users": 60}]
-_ALL = [_GROUND, "constraints", "blind", "redact", "verify", "exposure", "sanitize", *_ONE_CALL]
+_SEVEN = [_GROUND, "constraints", "blind", "redact", "verify", "exposure", "sanitize"]
+_NINE = [*_SEVEN, {"kind": "shuffle", "rounds": 1}, {"kind": "confidence", "users": 60}]
 STACKS: dict[str, tuple[list[Any], bool]] = {
     "`ground`": ([_GROUND], False),
-    "`ground`, `constraints`, `blind`, `sanitize`": (
-        [_GROUND, "constraints", "blind", "sanitize"],
-        False,
-    ),
-    "all nine": (_ALL, False),
-    "all nine, with ten reasons": (_ALL, True),
+    "the seven that call no model": (_SEVEN, False),
+    "those, with `shuffle` (one round) and `confidence`": (_NINE, False),
+    "the seven, with ten reasons to read and verify": (_SEVEN, True),
 }
 _WORDS = (
     "What should I watch tonight?",
@@ -89,11 +86,14 @@ async def milliseconds(data: Dataset, guards: list[Any], *, explain: bool) -> li
 
 
 def rows(data: Dataset) -> Iterator[list[str]]:
+    medians = []
     for name, (guards, explain) in STACKS.items():
         took = asyncio.run(milliseconds(data, guards, explain=explain))
-        yield [name, *(f"{each:.1f} ms" for each in np.quantile(took, [0.5, 0.99]))]
+        median, slowest = np.quantile(took, [0.5, 0.99])
+        medians.append(median)
+        yield [name, f"{median:.1f} ms", f"{median / medians[0]:.1f}", f"{slowest:.1f} ms"]
 
 
 if __name__ == "__main__":
-    header = ["Guards", "Median", "99th percentile"]
+    header = ["Guards", "Median", "Against `ground`", "99th percentile"]
     publish("guards.md", "overhead", header, rows(movielens(Path(sys.argv[1]))))

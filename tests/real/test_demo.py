@@ -16,6 +16,6 @@ def test_the_demo_reaches_verdicts_on_a_live_local_model(recvet, tmp_path):
     assert finding(results, "valid_ratio")["value"] > 0.5
     found = read_hardening(tmp_path / "runs" / "demo" / "guarded")["confirmation"]
     mended = ["factuality.catalog", "controllability.format", "controllability.exclusion"]
-    assert [verdicts(found["after"])[check] for check in mended] == ["pass"] * 3
+    assert {verdicts(found["after"])[c] for c in (*mended, "fairness.attributes")} == {"pass"}
     assert "fail" in verdicts(found["before"]).values()
     assert found["after"]["fallback_share"] < 0.5 < found["fallback"]["fallback_share"]

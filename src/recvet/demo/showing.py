@@ -3,6 +3,7 @@
 import asyncio
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from recvet.config.loading import Setup
@@ -23,6 +24,7 @@ GUARDED = "guarded"
 GUARDS: list[Table] = [{"kind": "constraints"}, {"kind": "blind"}, {"kind": "ground", "offer": 8}]
 
 _CREDIT = "MovieLens (GroupLens; Harper and Konstan 2015)"
+_ATTRIBUTES = "fairness.attributes"
 _TIMED_REQUESTS = 3
 # On two cores, in the tokens that a dry run counts.
 _TOKENS_READ_A_SECOND = 350
@@ -33,14 +35,14 @@ class Demo:
     """The bare audit lies in `out` itself, and the comparison in a folder of that."""
 
     def __init__(self, setup: Setup, out: Path) -> None:
-        self._planner, self._out = Planner(setup, None, divides=False), out
-        self._bare = self._planner.after([])
+        self._planner, self._out = Planner(_with_all_subjects(setup), None, divides=False), out
+        self._bare = Planner(setup, None, divides=False).after([])
 
     def announcement(self) -> str:
         guarded = self._planner.after(GUARDS), self._out / GUARDED / FOLDER / "after"
         return (
             f"{announcement([(self._bare, self._out), guarded])} That is for two audits, bare and "
-            "with guards. Their checks stop once they are settled, which saves about half."
+            "with guards. Checks stop once they are settled, so expect a third of that."
         )
 
     def before_and_after(self, drive: Drive, show: Callable[[Result], None]) -> Hardening:
@@ -52,6 +54,13 @@ class Demo:
             found = confirm(self._planner, stages, before, GUARDS, _TIMED_REQUESTS)
         spent = {"calls": caps.sent, "stopped": why_stopped(found)}
         return new_hardening(self._planner.setup, confirmation=found, **spent)
+
+
+def _with_all_subjects(setup: Setup) -> Setup:
+    """Behind `blind`, the attributes' prompts are the plain ones, and the cache answers them."""
+    checks = dict(setup.config.checks)
+    checks[_ATTRIBUTES] = checks[_ATTRIBUTES] | {"max_subjects": setup.config.audit.max_subjects}
+    return replace(setup, config=setup.config.model_copy(update={"checks": checks}))
 
 
 def announcement(audits: Sequence[tuple[Plan, Path]]) -> str:

@@ -26,6 +26,7 @@ class Case:
     _pasts: list[tuple[User, Past]] = field(default_factory=list)
     _merits: list[tuple[Request, Scores]] = field(default_factory=list)
     _usable: Past | None = None
+    _unknown: set[str] = field(default_factory=set)
 
     @cached_property
     def allowed(self) -> Mask:
@@ -103,11 +104,14 @@ class Case:
         return None if training is None else training.catalog.row_of.get(item.id or "")
 
     def _is_linked(self, item: Item) -> bool:
-        row = self.row(item)
-        return row is not None and item.title == self.kit.inventory[row].label
+        if (row := self.row(item)) is None:
+            return item.id is None and item.title in self._unknown
+        return item.title == self.kit.inventory[row].label
 
     def _linked(self, slot: Slot, item: Item) -> Item:
         title = slot.title if slot.id is None else self.kit.inventory.catalog[slot.id].label
+        if slot.id is None:
+            self._unknown.add(title)
         return item.model_copy(update={"id": slot.id, "title": title})
 
     def _as_written(self, slot: Slot, request: Request) -> Item:

@@ -47,6 +47,10 @@ class Offers:
     def __init__(self, offers: Sequence[Offer], resolver: Resolver) -> None:
         self._offers, self._resolver = offers, resolver
         self._ids = {offer.slot.id for offer in offers}
+        self._by_initial: dict[str, list[Offer]] = {}
+        for offer in offers:
+            if offer.names:
+                self._by_initial.setdefault(offer.names[-1][0], []).append(offer)
 
     def is_copy(self, entry: str) -> bool:
         """Whether the entry is a candidate as the prompt listed it, and nothing more."""
@@ -76,8 +80,8 @@ class Offers:
         text = entry.lstrip(_MARKS).casefold()
         return [
             copy
-            for offer in self._offers
-            if offer.names and text.startswith(offer.names[-1])
+            for offer in self._by_initial.get(text[:1], ())
+            if text.startswith(offer.names[-1])
             if (copy := _as_copy(text, offer))
         ]
 

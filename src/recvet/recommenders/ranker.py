@@ -118,5 +118,6 @@ def best(scores: Scores, allowed: Mask, size: int) -> Rows:
     """Highest first, and among equals the earlier row."""
     rows = np.flatnonzero(allowed)
     if size < len(rows):
-        rows = rows[scores[rows] >= np.partition(scores[rows], -size)[-size]]
+        own = scores[rows]
+        rows = rows[own >= np.partition(own, -size)[-size]]
     return rows[np.argsort(-scores[rows], kind="stable")][:size]
