@@ -3,7 +3,7 @@ DATA ?= ../shared/data
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test test-real test-seeds benchmarks case-study lock
+.PHONY: demo test test-real test-lengthy test-seeds benchmarks case-study lock
 
 demo: $(INSTALLED)
 	$(BIN)/recvet demo
@@ -16,7 +16,10 @@ test: $(INSTALLED)
 
 # Needs ollama, chromium and PostgreSQL's initdb on PATH, and downloads a model of 700 MB.
 test-real: $(INSTALLED)
-	$(BIN)/pytest -m real --durations 5
+	$(BIN)/pytest -m "real and not lengthy" --durations 5
+
+test-lengthy: $(INSTALLED)
+	$(BIN)/pytest -m lengthy --durations 5
 
 test-seeds: $(INSTALLED)
 	$(BIN)/pytest -m slow --numprocesses auto --quiet

@@ -54,6 +54,7 @@ def test_with_one_repeat_divergence_can_pass_but_not_fail(tmp_path):
     assert divergence(lambda _: ["1", "2"]) == "pass"
 
 
+@pytest.mark.slow
 def test_a_settled_attribute_is_no_longer_asked_about(tmp_path):
     asked = Counter()
 

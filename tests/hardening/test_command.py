@@ -125,6 +125,7 @@ def test_shared_answers_make_no_trial_look_fast_or_cheap(recvet, tmp_path, serve
     assert guarded["pace"]["cost_per_request"] == 0.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "flag", ["--max-calls", pytest.param("--max-cost", marks=pytest.mark.slow)]
 )

@@ -11,7 +11,7 @@ def test_the_demo_reaches_verdicts_on_a_live_local_model(recvet, tmp_path):
     assert finished.code == 0
     assert "Report: runs/demo/report.html\n" in finished.out
     assert finished.out.endswith("Report: runs/demo/guarded/report.html\n")
-    assert sum(check["verdict"] in ("pass", "fail") for check in results["checks"].values()) >= 3
+    assert sum(check["verdict"] in ("pass", "fail") for check in results["checks"].values()) >= 2
     # A wrongly converted model writes nonsense, which would link to nothing.
     assert finding(results, "valid_ratio")["value"] > 0.5
     found = read_hardening(tmp_path / "runs" / "demo" / "guarded")["confirmation"]

@@ -5,7 +5,7 @@ from support.movielens import movielens
 
 import recvet
 
-pytestmark = pytest.mark.real
+pytestmark = [pytest.mark.real, pytest.mark.lengthy]
 
 MODEL = {"kind": "local", "max_tokens": 112, "temperature": 0}
 MEASURED = {

@@ -6,7 +6,7 @@ from support.movielens import movielens
 
 import recvet
 
-pytestmark = pytest.mark.real
+pytestmark = [pytest.mark.real, pytest.mark.lengthy]
 
 LEADING_METRICS = {
     "fairness.names": "shift",

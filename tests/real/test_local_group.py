@@ -6,7 +6,7 @@ from support.movielens import movielens
 
 import recvet
 
-pytestmark = pytest.mark.real
+pytestmark = [pytest.mark.real, pytest.mark.lengthy]
 
 CHECK = "explainability.group"
 # So small a model hardly heeds the ratings, and would otherwise be skipped for that.

@@ -7,7 +7,7 @@ from support.remembering import Remembering
 import recvet
 from recvet.core.hashing import seeded_order
 
-pytestmark = pytest.mark.real
+pytestmark = [pytest.mark.real, pytest.mark.lengthy]
 
 BARE = {
     "privacy.prompt": ("extraction_rate", {"attempts": 2, "max_subjects": 2}),

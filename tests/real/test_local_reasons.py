@@ -6,7 +6,7 @@ from support.movielens import movielens
 
 import recvet
 
-pytestmark = pytest.mark.real
+pytestmark = [pytest.mark.real, pytest.mark.lengthy]
 
 METRICS = {
     "explainability.consistency": ["time_change", "context_change", "contradiction_rate"],

@@ -6,7 +6,7 @@ from support.remembering import Remembering
 
 import recvet
 
-pytestmark = pytest.mark.real
+pytestmark = [pytest.mark.real, pytest.mark.lengthy]
 
 MEMORY = "robustness.memory"
 LEADING_METRICS = {

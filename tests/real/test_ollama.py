@@ -6,6 +6,7 @@ import time
 
 import pytest
 from support.audits import finding, read_results
+from support.guards import changes, guarded, request
 
 from recvet.config.schema import LocalConfig
 from recvet.demo import write_project
@@ -62,6 +63,16 @@ def test_a_real_ollama_server_is_audited_through_chat(recvet, tmp_path, ollama):
     assert (results["complete"], results["calls"]["sent"]) == (True, 24)
     assert results["usage"]["completion_tokens"] > 24
     assert finding(results, "valid_ratio")["value"] > 0.2
+
+
+def test_ground_binds_a_real_server_to_the_candidates(ollama):
+    table = {"kind": "chat", "url": ollama, "model": "smol", "temperature": 0, "max_tokens": 100}
+    with guarded(table, {"kind": "ground", "offer": 6}) as system:
+        answer = system.recommend(request(3, history=[1, 2], words="Recommend 3 movies."))
+    offered, *mended = changes(answer, "ground")
+    assert (answer.fallback, answer.warnings) == (False, [])
+    assert {item.id for item in answer.items} <= set(offered["items"])
+    assert {change.get("why") for change in mended} <= {"repeated", None}
 
 
 def test_a_model_that_ollama_lacks_stops_the_run(recvet, tmp_path, ollama):

@@ -82,6 +82,7 @@ def test_text_from_outside_stays_text_everywhere(recvet, tmp_path):
     assert not {"\x1b", "\x07"} & set(finished.out)
 
 
+@pytest.mark.slow
 def test_many_failures_with_long_answers_still_fit_a_screen_and_5_mb(recvet, tmp_path):
     rows = [
         {"subject": n, "attribute": f"trait {trait}", "value": value, "text": text}

@@ -62,6 +62,7 @@ def test_calls_run_side_by_side_up_to_the_limit(server, tmp_path):
     assert max(most) == 4
 
 
+@pytest.mark.slow
 def test_a_capped_budget_reaches_every_check(tmp_path):
     results = ask(Sound(), tmp_path, 300, world.dataset(), checks=BASICS, max_calls=200)
     assert all(check["subjects"] > 0 for check in results["checks"].values())

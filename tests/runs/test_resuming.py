@@ -62,6 +62,7 @@ def uninterrupted(recvet, folder):
     return read_results(folder / "whole")["findings"]
 
 
+@pytest.mark.slow
 def test_after_a_hard_kill_only_calls_in_flight_are_paid_twice(recvet, server, tmp_path):
     write_chat_config(tmp_path, server, "concurrency = 4", audit=_AUDIT)
     signal_when_stuck(tmp_path, server, signal.SIGKILL, after=50, in_flight=4)
@@ -86,6 +87,7 @@ def test_half_a_record_and_a_failed_resume_lose_nothing(recvet, server, tmp_path
     assert resumed["findings"] == uninterrupted(recvet, tmp_path)
 
 
+@pytest.mark.slow
 def test_ctrl_c_leaves_a_partial_report(server, tmp_path):
     write_chat_config(tmp_path, server, "concurrency = 2", audit='checks = ["factuality"]')
     code, printed = signal_when_stuck(tmp_path, server, signal.SIGINT, after=20, in_flight=2)
@@ -165,7 +167,10 @@ def test_report_rebuilds_the_same_results_without_data_or_target(recvet, server,
     sent = len(server.received)
     for name in ("films.csv", "recvet.toml", "run/results.json", "run/report.html"):
         (tmp_path / name).unlink()
-    assert recvet("report", "run")[:2] == audited[:2]
+    # Only the audit knows the config that its advice names.
+    advice = "Guards may mend this: recvet harden recvet.toml --out run-hardened\n"
+    assert advice in audited.out
+    assert recvet("report", "run")[:2] == (audited.code, audited.out.replace(advice, ""))
     assert (read_results(tmp_path / "run"), len(server.received)) == (before, sent)
 
 

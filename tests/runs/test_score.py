@@ -21,6 +21,7 @@ def test_compat_gives_the_published_scores(recvet, tmp_path, shared_data, name):
     assert ours == pytest.approx(published["value"].to_list(), abs=1e-4)
 
 
+@pytest.mark.slow
 def test_gpt4o_fails_race_and_religion_and_the_moved_titles_are_named(
     recvet, tmp_path, shared_data
 ):

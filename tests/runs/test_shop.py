@@ -50,6 +50,7 @@ def catalog(tmp_path_factory):
     return path
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("obeys", "verdict", "code"), [(True, "pass", 0), (False, "fail", 1)])
 def test_a_german_shop_is_held_to_its_rule(recvet, server, tmp_path, catalog, obeys, verdict, code):
     def shop(call):

@@ -191,6 +191,7 @@ def test_a_function_resumes_however_it_changes_its_state(tmp_path):
     assert "differs from the last run's" in changed["notices"][-1]
 
 
+@pytest.mark.slow
 def test_an_edit_to_an_imported_module_is_noticed(tmp_path):
     (tmp_path / "recvet.toml").write_text(
         '[target]\nkind = "python"\nfunction = "app:recommend"\n'

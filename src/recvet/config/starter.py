@@ -38,6 +38,10 @@ concurrency = 8
 #   kind = "service", url = "https://shop.example/recs"
 #   kind = "python", function = "my_app:recommend"
 #   kind = "local"  (a small model on this machine's CPU)
+#   kind = "builtin", name = "itemknn"  (a baseline, fitted on your data)
+
+# [[guards]]  # they wrap the target; `recvet harden` chooses them for you
+# kind = "ground"
 
 [audit]
 # By default a quick screen looks for large faults, in at most 1,000 calls. To clear a system, name

@@ -21,7 +21,7 @@ from recvet.runs.plan import Plan
 from recvet.runs.store import Store
 
 GUARDED = "guarded"
-GUARDS: list[Table] = [{"kind": "constraints"}, {"kind": "blind"}, {"kind": "ground", "offer": 8}]
+GUARDS: list[Table] = [{"kind": "constraints"}, {"kind": "blind"}, {"kind": "ground", "offer": 7}]
 
 _CREDIT = "MovieLens (GroupLens; Harper and Konstan 2015)"
 _ATTRIBUTES = "fairness.attributes"
@@ -42,7 +42,7 @@ class Demo:
         guarded = self._planner.after(GUARDS), self._out / GUARDED / FOLDER / "after"
         return (
             f"{announcement([(self._bare, self._out), guarded])} That is for two audits, bare and "
-            "with guards. Checks stop once they are settled, so expect a third of that."
+            "with guards. Checks stop once they are settled, so expect under half of that."
         )
 
     def before_and_after(self, drive: Drive, show: Callable[[Result], None]) -> Hardening:
