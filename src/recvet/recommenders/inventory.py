@@ -163,7 +163,8 @@ class Inventory:
     def _history(self, user: User) -> tuple[Rows, NDArray[np.float64]]:
         """Rows, and their ratings or NaN. A stored history may be long, and is not looped over."""
         start, length = self._spans.get(user.id or "", (0, 0))
-        rows, ratings = (column[start : start + length] for column in self._columns)
+        rows, ratings = self._columns
+        rows, ratings = rows[start : start + length], ratings[start : start + length]
         named = [(row, item) for item in user.history if (row := self.row_of(item)) is not None]
         is_named = np.zeros(len(self), np.bool_)
         is_named[[row for row, _ in named]] = True

@@ -70,7 +70,8 @@ class ChatTarget(HttpTarget):
         return self.output_limit(request) if self._imposes_limit else None
 
     def body(self, messages: list[dict[str, str]], request: Request) -> dict[str, Any]:
-        body = {"model": self._config.model, "messages": messages, "seed": request.seed}
+        body: dict[str, Any] = {"model": self._config.model, "messages": messages}
+        body["seed"] = request.seed
         if request.context.get(ONLY_CANDIDATES) and request.candidates:
             body["response_format"] = choice_format(request)
         body |= self.params
