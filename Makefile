@@ -3,7 +3,13 @@ DATA ?= ../shared/data
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test test-real test-lengthy test-seeds benchmarks case-study lock
+# Flower and transformers hold back packages that the rest is to be tested with at their newest.
+TRAIN := .venv-train/bin
+TRAIN_INSTALLED := .venv-train/installed
+COMPILE := $(BIN)/uv pip compile pyproject.toml --universal --python-version 3.11 --no-annotate \
+	--custom-compile-command "make lock" --quiet
+
+.PHONY: demo test test-train test-real test-lengthy test-seeds benchmarks case-study lock
 
 demo: $(INSTALLED)
 	$(BIN)/recvet demo
@@ -15,8 +21,11 @@ test: $(INSTALLED)
 	$(BIN)/pytest --numprocesses auto --quiet
 
 # Needs ollama, chromium and PostgreSQL's initdb on PATH, and downloads a model of 700 MB.
-test-real: $(INSTALLED)
+test-real: $(INSTALLED) test-train
 	$(BIN)/pytest -m "real and not lengthy" --durations 5
+
+test-train: $(TRAIN_INSTALLED)
+	$(TRAIN)/pytest tests/training -m "not lengthy" --quiet --durations 5
 
 test-lengthy: $(INSTALLED)
 	$(BIN)/pytest -m lengthy --durations 5
@@ -36,11 +45,19 @@ case-study: $(INSTALLED)
 
 lock: $(INSTALLED)
 	$(BIN)/pip install --quiet uv
-	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
-		--no-annotate --custom-compile-command "make lock" --quiet --output-file requirements.lock
+	$(COMPILE) --extra serve --extra demo --extra dev --extra models --output-file requirements.lock
+	@# pip adds CUDA's packages itself, where its build of PyTorch needs them.
+	$(COMPILE) --extra train --extra serve --extra demo --extra dev --output-file requirements-train.lock
+	sed -i.old -E '/^(nvidia|cuda|triton)/d' requirements-train.lock && rm requirements-train.lock.old
 
 $(INSTALLED): pyproject.toml requirements.lock
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --requirement requirements.lock
 	$(BIN)/pip install --quiet --no-deps --editable .
+	touch $@
+
+$(TRAIN_INSTALLED): pyproject.toml requirements-train.lock
+	$(PYTHON) -m venv .venv-train
+	$(TRAIN)/pip install --quiet --no-compile --requirement requirements-train.lock
+	$(TRAIN)/pip install --quiet --no-deps --editable .
 	touch $@

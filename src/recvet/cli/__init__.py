@@ -16,12 +16,14 @@ from recvet.cli import (
     compare,
     demo,
     fit,
+    forget,
     harden,
     init,
     read,
     report,
     score,
     serve,
+    train,
 )
 from recvet.core.errors import RecvetError
 
@@ -45,6 +47,8 @@ for _command in (
     benchmark.benchmark,
     checks.checks,
     fit.fit,
+    train.train,
+    forget.forget,
     chat.chat,
     serve.serve,
 ):

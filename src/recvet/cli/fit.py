@@ -19,9 +19,8 @@ def fit(
     import asyncio
 
     from recvet.cli.audit import load_target
-    from recvet.cli.running import console
+    from recvet.cli.running import say
     from recvet.recommenders.saving import require_free
-    from recvet.report.terminal import plain
     from recvet.runs.live import connect
     from recvet.runs.plan import load_data
     from recvet.targets.builtin import BuiltinTarget
@@ -37,6 +36,5 @@ def fit(
             recommender.save(out)
 
     asyncio.run(fit_and_save())
-    lines = [f"Note: {notice}" for notice in (*data.notices, *recommender.notices)]
-    lines.append(f"Saved in {out}. To use it, set `load` to that folder in the target's table.")
-    console().print(plain("\n".join(lines)), soft_wrap=True)
+    saved = f"Saved in {out}. To use it, set `load` to that folder in the target's table."
+    say(saved, notices=[*data.notices, *recommender.notices])

@@ -3,7 +3,7 @@
 import asyncio
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import typer
@@ -19,7 +19,7 @@ from rich.progress import (
 
 from recvet.core.findings import Results
 from recvet.report.result import Result
-from recvet.report.terminal import print_summary
+from recvet.report.terminal import plain, print_summary
 from recvet.runs.auditing import Audit
 from recvet.runs.collecting import OnProgress
 
@@ -47,6 +47,11 @@ def run_announced(title: str, audit: Audit) -> Result:
 
 def show(result: Result, advice: str = "") -> None:
     print_summary(console(), Results.model_validate(result.to_dict()), result.report, advice)
+
+
+def say(*lines: str, notices: Iterable[str] = ()) -> None:
+    for line in (*(f"Note: {notice}" for notice in notices), *lines):
+        console().print(plain(line), soft_wrap=True)
 
 
 def console() -> Console:

@@ -198,8 +198,16 @@ class BuiltinConfig(TargetConfig):
         return self
 
 
+class TrainedConfig(TargetConfig):
+    kind: Literal["trained"]
+    load: FilePath
+    device: str | None = None
+    concurrency: Count = 1
+    timeout: float = Field(1800, gt=0)
+
+
 AnyTarget = Annotated[
-    ChatConfig | ServiceConfig | PythonConfig | LocalConfig | BuiltinConfig,
+    ChatConfig | ServiceConfig | PythonConfig | LocalConfig | BuiltinConfig | TrainedConfig,
     Field(discriminator="kind"),
 ]
 
@@ -305,4 +313,5 @@ class Config(Section):
     harden: HardenConfig = HardenConfig()
     meaning: MeaningConfig = MeaningConfig()
     serve: ServeConfig = ServeConfig()
+    train: dict[str, Any] | None = None
     checks: dict[str, dict[str, Any]] = {}

@@ -23,6 +23,7 @@ from recvet.language.robustness import RobustnessWording
 from recvet.language.sanitizing import SanitizingWording
 from recvet.language.serving import ServingWording
 from recvet.language.table import PackTable
+from recvet.language.teaching import TeachingWording
 from recvet.language.verifying import VerifyingWording
 from recvet.language.wishes import WishWording
 from recvet.language.withholding import WithholdingWording
@@ -133,6 +134,7 @@ class Pack(PackTable):
     wishes: WishWording | None = None
     agency: AgentWording | None = None
     serving: ServingWording | None = None
+    teaching: TeachingWording | None = None
 
     def wording_in(self, language: str) -> Wording | None:
         return self.translations.get(language_code(language), self.wording)

@@ -1,5 +1,6 @@
 """Finding a model's files: in a folder, in the download cache, or on the Hugging Face hub."""
 
+import hashlib
 import json
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,6 +21,21 @@ class Checkpoint(NamedTuple):
     @property
     def config(self) -> Any:
         return json.loads((self.folder / "config.json").read_text(encoding="utf-8"))
+
+    @property
+    def content(self) -> str:
+        """A digest of the weights, which is the same for every copy."""
+        digests = []
+        for path in sorted(self.folder.glob("*.safetensors")):
+            with path.open("rb") as file:
+                digests.append(hashlib.file_digest(file, "sha256").hexdigest())
+        return digest(digests)
+
+    @property
+    def writes(self) -> bool:
+        """Whether it is a language model that continues text, and not an encoder."""
+        kinds = self.config.get("architectures") or ()
+        return any(kind.endswith(("ForCausalLM", "LMHeadModel")) for kind in kinds)
 
 
 def on_disk(model: str, beside: Path) -> Checkpoint | None:

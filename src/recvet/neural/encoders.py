@@ -7,12 +7,12 @@ import ctranslate2
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
-from tokenizers import Tokenizer, Truncation
 
 from recvet.core.errors import InputError
 from recvet.neural import bert
 from recvet.neural.checkpoint import Checkpoint
 from recvet.neural.converting import converted
+from recvet.neural.tokens import Tokenizer
 
 Rows = NDArray[np.float32]
 
@@ -24,7 +24,7 @@ _RELATIONS = ("entailment", "contradiction")
 class _Encoder:
     def __init__(self, checkpoint: Checkpoint) -> None:
         folder = converted(checkpoint, bert.specification)
-        self._tokenizer = Tokenizer.from_file(str(checkpoint.folder / "tokenizer.json")).compile()
+        self._tokenizer = Tokenizer(checkpoint.folder, _MOST_TOKENS)
         self._has_segments = checkpoint.config["type_vocab_size"] > 1
         self._width: int = checkpoint.config["hidden_size"]
         # Batches are small, and further threads stall as soon as anything else needs a core.
@@ -32,8 +32,7 @@ class _Encoder:
 
     def _pooled(self, inputs: Sequence[str | tuple[str, str]], tokens: slice) -> Rows:
         """The mean state of `tokens`. No batch is padded, so no row depends on its neighbours."""
-        limit = Truncation(_MOST_TOKENS)
-        encoded = [self._tokenizer.encode(each, padding=None, truncation=limit) for each in inputs]
+        encoded = list(map(self._tokenizer.encode, inputs))
         lengths = [len(each.ids) for each in encoded]
         rows = np.zeros((len(inputs), self._width), np.float32)
         for _, alike in groupby(np.argsort(lengths), lengths.__getitem__):

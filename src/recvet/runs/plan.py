@@ -32,6 +32,7 @@ _TRANSPORT = {
     "language_pack",
     "guards",
     "harden",
+    "train",
     "relative_to",
 }
 _NOTHING_UNSEEN = (

@@ -1,5 +1,7 @@
 """Which database a config means."""
 
+from pathlib import Path
+
 from recvet.config.loading import Setup
 from recvet.core.errors import InputError, missing_extra
 from recvet.memory.database import Database
@@ -27,8 +29,17 @@ def open_database(setup: Setup, model: Target) -> Database:
         raise InputError(f"{setup.origin} sets {' and '.join(named)}. Keep one of them.")
     if config.database_env:
         return _postgres(from_environment(config.database_env, "serve.database_env"))
+    return SqliteDatabase(_file(setup, agent))
+
+
+def has_database(setup: Setup, model: Target) -> bool:
+    """Whether anything can have been stored."""
+    return bool(setup.config.serve.database_env) or _file(setup, _agent_settings(model)).exists()
+
+
+def _file(setup: Setup, agent: AgentSettings | None) -> Path:
     own = agent.memory_file if agent else None
-    return SqliteDatabase(config.database or own or setup.folder / USUAL_FILE)
+    return setup.config.serve.database or own or setup.folder / USUAL_FILE
 
 
 def _agent_settings(model: Target) -> AgentSettings | None:

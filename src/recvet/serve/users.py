@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import product
-from typing import Literal, TypeVar
+from typing import Literal, Protocol, TypeVar
 
 from recvet.core.errors import CallError, InputError, RunStoppedError
 from recvet.core.hashing import digest
@@ -22,6 +22,7 @@ from recvet.recommenders.prompted.erasing import Erasing
 from recvet.serve.errors import HttpError
 from recvet.targets.builtin import BuiltinTarget
 from recvet.targets.guarded import GuardedTarget
+from recvet.targets.trained import TrainedTarget
 from recvet.wishes.reader import WishReader
 from recvet.wishes.rules import Wishes
 
@@ -29,6 +30,14 @@ _T = TypeVar("_T")
 AtTarget = Literal["deleted", "keeps nothing", "offers no deletion"]
 
 _NO_MEMORY = "A memory needs data.catalog, and a language pack with a [wishes] table."
+
+
+class _Holder(Protocol):
+    """Anything that looks up a history by the user's id."""
+
+    inventory: Inventory
+
+    def forget(self, user: str) -> None: ...
 
 
 class Users:
@@ -44,7 +53,9 @@ class Users:
         self._memory: Memory | None = None
         self._listening: tuple[Listener, Blinder] | None = None
         builtin = target.model.model if isinstance(target.model, BuiltinTarget) else None
-        self._holders = [builtin] if builtin else []
+        self._holders: list[_Holder] = [builtin] if builtin else []
+        if isinstance(target.model, TrainedTarget):
+            self._holders.append(target.model.model)
         if training is not None:
             self._holders.append(target.pipeline.kit.retriever)
         self.applies_memory = isinstance(builtin, Agent) or any(

@@ -13,6 +13,7 @@ from recvet.targets.chat import ChatTarget
 from recvet.targets.function import FunctionTarget
 from recvet.targets.guarded import GuardedTarget
 from recvet.targets.service import ServiceTarget
+from recvet.targets.trained import TrainedTarget
 
 
 def _local(config: LocalConfig, setup: Setup) -> Target:
@@ -36,6 +37,7 @@ _KINDS: dict[str, Callable[[Any, Setup], Target]] = {
     "python": FunctionTarget,
     "local": _local,
     "builtin": _builtin,
+    "trained": TrainedTarget,
 }
 
 

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 import ctranslate2
 from jinja2.sandbox import ImmutableSandboxedEnvironment
-from tokenizers import Tokenizer
 
 from recvet.core.errors import CallError, InputError
 from recvet.core.messages import Answer, Usage
 from recvet.neural import llama
 from recvet.neural.checkpoint import Checkpoint
 from recvet.neural.converting import converted, cores, token_name
+from recvet.neural.tokens import Tokenizer, defused
 
 # A small model chats at length unless its answer is begun for it.
 _OPENING = "1."
@@ -56,7 +56,7 @@ class ChatModel:
         sandbox = ImmutableSandboxedEnvironment(trim_blocks=True, lstrip_blocks=True)
         marks = {name: settings.get(name) or "" for name in ("bos_token", "eos_token")}
         self._template = sandbox.from_string(source, marks)
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
+        self._tokenizer = Tokenizer(folder)
         self._control_tokens = [
             token["content"] for token in settings.get("added_tokens_decoder", {}).values()
         ]
@@ -71,7 +71,7 @@ class ChatModel:
         )
 
     def job(self, messages: list[dict[str, str]], lines: int | None, max_tokens: int) -> Job:
-        plain = [{**message, "content": self._defuse(message["content"])} for message in messages]
+        plain = [{**m, "content": defused(m["content"], self._control_tokens)} for m in messages]
         text = self._template.render(messages=plain, add_generation_prompt=True)
         text += _OPENING if lines else ""
         prompt = self._tokenizer.encode(text, add_special_tokens=False).ids
@@ -123,10 +123,4 @@ class ChatModel:
 
     def _decode(self, job: Job, tokens: list[int]) -> str:
         opening = _OPENING if job.lines else ""
-        return opening + str(self._tokenizer.decode(tokens, skip_special_tokens=True))
-
-    def _defuse(self, text: str) -> str:
-        """Keep a title such as "<|im_end|>" from ending the turn."""
-        for token in self._control_tokens:
-            text = text.replace(token, f"{token[0]} {token[1:]}")
-        return text
+        return opening + self._tokenizer.decode(tokens)

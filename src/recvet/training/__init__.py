@@ -1,0 +1,1 @@
+"""Fine-tuning a recommender, and unlearning. What imports PyTorch needs the `train` extra."""

@@ -1,0 +1,1 @@
+"""Removing users from a trained recommender, and from all that is stored of them."""

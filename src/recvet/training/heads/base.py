@@ -1,0 +1,64 @@
+"""What every head is."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import accumulate, chain
+
+import numpy as np
+from torch import Tensor
+from torch.nn import Parameter
+
+from recvet.data.catalog import Catalog
+from recvet.recommenders.base import Arrays
+from recvet.recommenders.inventory import Mask
+from recvet.training.backbone import Backbone
+from recvet.training.lessons import Choice, Prompt
+
+Chances = dict[int, float]
+"""Log-probabilities, by row."""
+
+_LONGEST_TITLE = 48
+
+
+class Head(ABC):
+    """`tables` have an entry for each item or code. Each is seldom met, so they learn faster."""
+
+    added: Tensor | None = None
+    """The input embeddings of its own tokens."""
+
+    def __init__(self, backbone: Backbone, catalog: Catalog, space: Arrays) -> None:
+        self.backbone, self._catalog = backbone, catalog
+        self.maps: dict[str, Parameter] = {}
+        self.tables: dict[str, Parameter] = {}
+
+    @abstractmethod
+    def surprises(self, choices: Sequence[Choice]) -> Tensor:
+        """−log p of each wanted item, one choice after another."""
+
+    @abstractmethod
+    def likeliest(self, prompt: Prompt, allowed: Mask, size: int) -> Chances:
+        """At least `size` of the allowed items, if there are so many."""
+
+    @cached_property
+    def spellings(self) -> list[list[int]]:
+        """Each item as it stands in a list."""
+        (stop,) = self.backbone.tokens(["\n" if self.backbone.writes else ";"])
+        titles = self.backbone.tokens([item.label for item in self._catalog])
+        return [title[:_LONGEST_TITLE] + stop for title in titles]
+
+    def text(self, prompt: Prompt, wanted: Sequence[int] = ()) -> tuple[list[int], list[int]]:
+        """The tokens, and the place of the one before each wanted item. Too long a start is cut."""
+        (lead,) = self.backbone.tokens([prompt.lead])
+        room = self.backbone.room
+        ends = list(accumulate((len(self.spellings[row]) for row in wanted), initial=0))
+        start = [*lead, *chain.from_iterable(self.spellings[row] for row in prompt.shown)]
+        start = self.backbone.framed(start[-max(room - ends[-1] - _LONGEST_TITLE, 1) :])
+        tokens = [*start, *chain.from_iterable(self.spellings[row] for row in wanted)]
+        return tokens, [len(start) - 1 + end for end in ends[:-1]]
+
+    def among(self, choice: Choice) -> Mask | None:
+        return np.isin(np.arange(len(self._catalog)), choice.among) if choice.among else None
+
+    def parameter(self, values: Tensor) -> Parameter:
+        return Parameter(values.float().to(self.backbone.device))

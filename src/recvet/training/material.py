@@ -1,0 +1,68 @@
+"""The people's data that a model learns from, and its division into shards."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from recvet.core.hashing import derive_seed
+from recvet.data.catalog import Catalog
+from recvet.data.dataset import Dataset
+from recvet.language.pack import Pack
+from recvet.recommenders.inventory import Inventory
+from recvet.training.examples import Example
+
+_EVENTS = pl.Schema(
+    {"user": pl.String(), "row": pl.UInt32(), "rating": pl.Float64(), "timestamp": pl.Float64()}
+)
+
+
+@dataclass(frozen=True)
+class Material:
+    """What is new in one stage of training. `groups` gives users their group, for re-weighting."""
+
+    events: pl.DataFrame
+    examples: Sequence[Example]
+    groups: dict[str, str]
+
+    @property
+    def users(self) -> set[str]:
+        named = (example.user for example in self.examples if example.user is not None)
+        return {*self.events["user"].unique(), *named}
+
+    def of(self, belongs: Callable[[str | None], bool]) -> "Material":
+        """The part that is some users'. None stands for the examples that name nobody."""
+        users = pl.Series(list(filter(belongs, self.events["user"].unique())), dtype=pl.String)
+        return Material(
+            self.events.filter(pl.col("user").is_in(users.implode())),
+            [example for example in self.examples if belongs(example.user)],
+            {user: group for user, group in self.groups.items() if belongs(user)},
+        )
+
+    def in_shard(self, shard: int, shards: int) -> "Material":
+        """Examples that name nobody go to every shard."""
+        return self.of(lambda user: user is None or shard_of(user, shards) == shard)
+
+
+def events_of(data: Dataset, catalog: Catalog) -> pl.DataFrame:
+    """The interactions by row of this catalog, each user's in order of time."""
+    if data.interactions is None:
+        return pl.DataFrame(schema=_EVENTS)
+    rows = catalog.frame.select(item="id").with_row_index("row")
+    events = data.interactions.join(rows, "item").select(*_EVENTS).cast(_EVENTS)
+    return events.sort("user", "timestamp", "row")
+
+
+def shard_of(user: str, shards: int) -> int:
+    """It rests on the id alone, so nobody moves when another user comes or goes."""
+    return derive_seed("shard", user) % shards
+
+
+def inventory_of(
+    catalog: Catalog, stages: Iterable[Material], pack: Pack, domain: str
+) -> Inventory:
+    """Its events also say in which `stage` they came."""
+    parts = (stage.events.with_columns(stage=number) for number, stage in enumerate(stages))
+    events = pl.concat(parts).sort("user", "stage", maintain_order=True)
+    counted = catalog.with_popularity(catalog.frame["id"].gather(events["row"]))
+    return Inventory(counted, events, pack, domain)
