@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -18,6 +18,7 @@ from recvet.data.catalog import Catalog
 from recvet.language.teaching import Headings
 from recvet.recommenders.base import Arrays
 from recvet.training.examples import Example
+from recvet.training.federation.outcome import Outcome
 from recvet.training.material import Material
 from recvet.training.settings import Recipe, Shape, Source
 
@@ -55,6 +56,9 @@ class Manifest(BaseModel):
     """A digest of all that went into the last training."""
     shards: list[str] = []
     """A digest of each one's weights."""
+    federated: Outcome | None = None
+    private: dict[str, str] = {}
+    """By client, a digest of its private part."""
 
 
 @dataclass(frozen=True)
@@ -66,9 +70,15 @@ class Bundle:
     space: Arrays
     stages: list[Material]
     shards: list[Arrays]
+    private: dict[str, Arrays] = field(default_factory=dict)
+    """By client of a federation, the weights that serve its users. The one shard is the shared."""
 
     def with_shards(self, shards: list[Arrays]) -> "Bundle":
         return replace(self.noting(shards=list(map(_fingerprint, shards))), shards=shards)
+
+    def with_private(self, private: dict[str, Arrays]) -> "Bundle":
+        digests = {client: _fingerprint(weights) for client, weights in private.items()}
+        return replace(self.noting(private=digests), private=private)
 
     def without(self, users: Collection[str]) -> "Bundle":
         """Without their data. The weights are as before."""
@@ -96,10 +106,13 @@ class Bundle:
                 examples = [
                     e.model_dump(mode="json", exclude_defaults=True) for e in stage.examples
                 ]
-                content = json.dumps({"examples": examples, "groups": stage.groups})
+                people = {"groups": stage.groups, "clients": stage.clients}
+                content = json.dumps({"examples": examples, **people})
                 (draft / f"stage-{number}.json").write_text(content, "utf-8")
             for number, weights in enumerate(self.shards):
                 write_arrays(draft / f"shard-{number}.npz", weights)
+            for number, weights in enumerate(self.private.values()):
+                write_arrays(draft / f"private-{number}.npz", weights)
             (draft / MANIFEST).write_text(self.manifest.model_dump_json(indent=2), "utf-8")
 
     @classmethod
@@ -112,7 +125,8 @@ class Bundle:
             if list(map(_fingerprint, shards)) != manifest.shards:
                 raise ValueError
             stages = list(_stages(folder, len(manifest.stages)))
-            return cls(manifest, catalog, read_arrays(folder / "items.npz"), stages, shards)
+            space, private = read_arrays(folder / "items.npz"), dict(_private(folder, manifest))
+            return cls(manifest, catalog, space, stages, shards, private)
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -138,7 +152,15 @@ def _stages(folder: Path, count: int) -> Iterator[Material]:
     for number in range(count):
         events = pl.read_parquet(folder / f"stage-{number}.parquet", glob=False)
         rest = json.loads((folder / f"stage-{number}.json").read_bytes())
-        yield Material(events, list(map(Example.model_validate, rest["examples"])), rest["groups"])
+        examples = list(map(Example.model_validate, rest["examples"]))
+        yield Material(events, examples, rest["groups"], rest.get("clients", {}))
+
+
+def _private(folder: Path, manifest: Manifest) -> Iterator[tuple[str, Arrays]]:
+    for number, (client, expected) in enumerate(manifest.private.items()):
+        if _fingerprint(weights := read_arrays(folder / f"private-{number}.npz")) != expected:
+            raise ValueError
+        yield client, weights
 
 
 def _fingerprint(weights: Arrays) -> str:

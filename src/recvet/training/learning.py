@@ -18,7 +18,7 @@ OnStep = Callable[[int, int, float], None]
 """Told the steps done, the steps in all, and the loss."""
 
 _SECONDS_BETWEEN_SAVES = 30
-_NO_LESSON = (
+NO_LESSON = (
     "Nothing in the data can be learned: no user likes an item, and no example names one of the "
     "catalog or has a text that this model can write."
 )
@@ -31,6 +31,10 @@ def quietly(done: int, total: int, loss: float) -> None:
 def learn_last_stage(
     model: TrainedModel, on_step: OnStep = quietly, unfinished: Unfinished | None = None
 ) -> TrainedModel:
+    if federation := model.bundle.manifest.shape.federation:
+        from recvet.training.federation.rounds import Rounds  # Flower is slow to import.
+
+        return Rounds(model, federation, on_step).run(unfinished)
     bundle, shards, sources = model.bundle, [], Counter[Source]()
     count, last = bundle.manifest.shape.shards, len(bundle.stages) - 1
     for shard, start in enumerate(bundle.shards or [model.network.untuned] * count):
@@ -39,7 +43,7 @@ def learn_last_stage(
         report = _as_part(on_step, shard, count)
         shards.append(_learn(model, shard, curriculum, start, report, unfinished))
     if not sources:
-        raise InputError(_NO_LESSON)
+        raise InputError(NO_LESSON)
     *earlier, stage = bundle.manifest.stages
     stages = [*earlier, Stage(recipe=stage.recipe, sources=sources)]
     return model.with_bundle(bundle.noting(stages=stages).with_shards(shards))
@@ -47,6 +51,8 @@ def learn_last_stage(
 
 def learn_anew(model: TrainedModel, shards: list[int], on_step: OnStep = quietly) -> TrainedModel:
     """These shards start again from the pretrained model, and go through every stage."""
+    if model.bundle.manifest.shape.federation:
+        return learn_last_stage(model, on_step)
     weights, stages = list(model.bundle.shards), len(model.bundle.stages)
     for place, shard in enumerate(shards):
         weights[shard] = model.network.untuned

@@ -1,7 +1,7 @@
 """The people's data that a model learns from, and its division into shards."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import polars as pl
 
@@ -24,6 +24,8 @@ class Material:
     events: pl.DataFrame
     examples: Sequence[Example]
     groups: dict[str, str]
+    clients: dict[str, str] = field(default_factory=dict)
+    """Each user's client in a federation, where a column of the data names it."""
 
     @property
     def users(self) -> set[str]:
@@ -37,6 +39,7 @@ class Material:
             self.events.filter(pl.col("user").is_in(users.implode())),
             [example for example in self.examples if belongs(example.user)],
             {user: group for user, group in self.groups.items() if belongs(user)},
+            {user: client for user, client in self.clients.items() if belongs(user)},
         )
 
     def in_shard(self, shard: int, shards: int) -> "Material":

@@ -1,6 +1,8 @@
 """A trained recommender at work."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +17,7 @@ from recvet.recommenders.base import Arrays
 from recvet.recommenders.inventory import Mask
 from recvet.training.bundle import Bundle
 from recvet.training.curriculum import Curriculum
+from recvet.training.federation.members import clients_of
 from recvet.training.heads.base import Chances
 from recvet.training.lessons import Prompt, Script
 from recvet.training.material import inventory_of
@@ -44,6 +47,8 @@ class TrainedModel:
         self.inventory = inventory_of(bundle.catalog, bundle.stages, pack, manifest.domain)
         self._script = Script(self.inventory, manifest.headings, manifest.shape.history)
         self._on_sale = np.ones(len(bundle.catalog), np.bool_)
+        federation = bundle.private and manifest.shape.federation
+        self._clients = clients_of(federation, bundle.stages[0]) if federation else {}
 
     def with_shards(self, shards: list[Arrays]) -> "TrainedModel":
         return TrainedModel(self.bundle.with_shards(shards), self.network, self._pack)
@@ -67,8 +72,13 @@ class TrainedModel:
 
     def forget(self, user: str) -> None:
         self.inventory.forget(user)
+        self._clients.pop(user, None)
 
     def answer(self, request: Request, most_tokens: int | None = None) -> Answer:
+        if private := self.bundle.private.get(self._clients.get(request.user.id or "", "")):
+            own = copy(self)
+            own.bundle = replace(self.bundle, shards=[private], private={})
+            return own.answer(request, most_tokens)
         if request.intent == "reply" and self.network.backbone.writes and request.messages:
             return Answer(text=self.reply(request.messages, most_tokens))
         if request.intent in ("reply", "avoid"):

@@ -15,6 +15,7 @@ from recvet.neural.checkpoint import download, on_disk
 from recvet.reading.reader import Reader
 from recvet.training.bundle import Bundle, Manifest, Skill, Stage
 from recvet.training.examples import Example, Kind, read_examples
+from recvet.training.federation.members import enrolled
 from recvet.training.material import Material, events_of
 from recvet.training.settings import Recipe, Shape, TrainSettings
 from recvet.training.space import item_space
@@ -34,11 +35,17 @@ def prepare(
         )
     if earlier is None:
         earlier = Bundle(_first_manifest(setup, settings, notices), data.catalog, {}, [], [])
+    elif settings.federation or earlier.manifest.shape.federation:
+        raise InputError(
+            "--from does not work with a federation: its clients, private parts and ε all rest on "
+            "one training from the start. Train a new model on all the data."
+        )
     else:
         _require_same_shape(settings, earlier.manifest.shape, setup.origin)
     manifest, catalog = earlier.manifest, _grown(earlier.catalog, data.catalog, notices)
     material = _new_material(setup, settings, data, catalog, earlier, notices)
     _require_lessons(settings.recipe, material, bool(earlier.stages), setup.origin)
+    material = enrolled(settings, material, data, setup.origin, notices)
     assert manifest.shape.decoding is not None
     space = item_space(
         manifest.shape.decoding, catalog, manifest.embeddings, manifest.seed, earlier.space

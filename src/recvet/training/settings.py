@@ -7,6 +7,7 @@ from pydantic import Field
 from recvet.config.loading import Setup
 from recvet.config.schema import Count, FilePath, Section
 from recvet.config.validation import validate
+from recvet.training.federation.settings import Federation
 
 Decoding = Literal["trie", "semantic", "embedding"]
 Generated = Literal["instructions", "dialogues", "explanations"]
@@ -29,6 +30,7 @@ class Shape(Section):
     layers: Count | None = None
     history: Count = Field(10, le=100)
     shards: Count = Field(1, le=256)
+    federation: Federation | None = None
 
 
 class Recipe(Section):

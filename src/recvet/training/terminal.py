@@ -1,5 +1,6 @@
 """What the terminal shows of a training."""
 
+import math
 import sys
 import time
 from collections import deque
@@ -28,8 +29,9 @@ def progress(task: str) -> Iterator[OnStep]:
 
     def on_step(done: int, total: int, loss: float) -> None:
         nonlocal logged_at
-        losses.append(loss)
-        state = f"{task}: loss {fmean(losses):.2f}"
+        if not math.isnan(loss):  # Privacy keeps it back.
+            losses.append(loss)
+        state = f"{task}: loss {fmean(losses):.2f}" if losses else task
         bars.update(row, completed=done, total=total, description=state)
         if not errors.is_terminal and time.monotonic() - logged_at > _SECONDS_BETWEEN_LINES:
             logged_at = time.monotonic()
@@ -42,7 +44,8 @@ def progress(task: str) -> Iterator[OnStep]:
 def what_was_learned(manifest: Manifest) -> str:
     shape, stage = manifest.shape, manifest.stages[-1]
     sources = ", ".join(f"{name} ({count:,})" for name, count in stage.sources.items())
-    return f"{shape.model}, decoding = {shape.decoding}, has learned from: {sources}."
+    learned = f"{shape.model}, decoding = {shape.decoding}, has learned from: {sources}."
+    return "\n".join([learned, *(manifest.federated.lines() if manifest.federated else ())])
 
 
 def before_and_after(before: Marks, after: Marks, k: int) -> Iterator[str]:

@@ -7,6 +7,7 @@ from recvet.config.loading import Setup
 from recvet.core.errors import InputError
 from recvet.data.dataset import Dataset
 from recvet.training.bundle import Bundle
+from recvet.training.federation.members import without_ties
 from recvet.training.learning import OnStep, learn_last_stage, quietly
 from recvet.training.model import TrainedModel, network_for
 from recvet.training.preparing import prepare
@@ -28,6 +29,8 @@ class Training:
         self.settings = settings = TrainSettings.of(self.setup)
         self.exam = Exam(self.setup, self.data)
         known = self.exam.training if settings.hold_out else self.data
+        if settings.hold_out and settings.federation and settings.federation.privacy:
+            known = without_ties(known, self.exam.held_out)
         earlier = Bundle.load(self.earlier) if self.earlier else None
         bundle = prepare(self.setup, settings, known, earlier, self.notices)
         network = network_for(bundle, settings.device)

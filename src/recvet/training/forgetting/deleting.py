@@ -7,12 +7,12 @@ from pathlib import Path
 
 from recvet.config.loading import Setup
 from recvet.config.schema import AnyTarget, TrainedConfig
-from recvet.core.errors import examples
+from recvet.core.errors import InputError, examples
 from recvet.core.hashing import digest
 from recvet.data.dataset import Dataset
 from recvet.runs.plan import now
 from recvet.targets.kinds import build_target
-from recvet.training.bundle import Bundle
+from recvet.training.bundle import Bundle, read_manifest
 from recvet.training.forgetting.receipt import Method, Receipt, Unlearning
 from recvet.training.forgetting.stored import delete_stored
 
@@ -23,6 +23,10 @@ _ELSEWHERE = (
 _NOT_TRAINED = "This target is no model of `recvet train`, so whatever it has learned stays."
 _APPROXIMATE = (
     "Approximate unlearning proves nothing: traces may remain. The exact one leaves none."
+)
+_FEDERATED = (
+    "--approximate does not work on a federated model: its steps would pool the clients' data, "
+    "without noise. Leave it out, and the federation is run again without these users."
 )
 
 
@@ -35,6 +39,9 @@ class Deletion:
 
     def carry_out(self, method: Method, steps: int) -> Receipt:
         target = build_target(self.config, self.setup)
+        trained = self.config if isinstance(self.config, TrainedConfig) else None
+        if method == "approximate" and trained and read_manifest(trained.load).federated:
+            raise InputError(_FEDERATED)
         # While the model still knows them, so that the database marks them for running replicas.
         memory = asyncio.run(delete_stored(self.setup, target, self.data, self.users))
         limits, model = [_ELSEWHERE], None
@@ -60,7 +67,10 @@ class Deletion:
             return None
         if method == "approximate":
             limits.insert(0, _APPROXIMATE)
-        return self._unlearn(bundle, users, config.load, config.device, method, steps)
+        unlearning = self._unlearn(bundle, users, config.load, config.device, method, steps)
+        if federated := read_manifest(config.load).federated:
+            limits[:0] = federated.after_forgetting()
+        return unlearning
 
     def _unlearn(
         self,

@@ -1,0 +1,1 @@
+"""Training on clients that share weights and no data. All of them run in this one process."""
