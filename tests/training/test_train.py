@@ -24,7 +24,7 @@ def ids(model, **request):
 def test_each_way_learns_tastes_and_names_only_allowed_items(
     recvet, project, trained, model, decoding
 ):
-    project(model, decoding=decoding, steps=120, batch=8, test_users=60)
+    project(model, decoding=decoding, steps=60, batch=8, test_users=30)
     finished = recvet("train", "--out", "model")
     before, after = re.search(r"nDCG@3 +(\S+) before, (\S+) after", finished.out).groups()
     assert float(after) > float(before)

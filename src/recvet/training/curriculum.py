@@ -137,9 +137,7 @@ class Curriculum:
         reasons = {inventory.catalog.row_of[str(i.id)]: i.explanation for i in answer.items or ()}
         if wanted := list(reasons):
             weights = [own * (self._weights.items[row] if weight is None else 1) for row in wanted]
-            offered = inventory.rows_of(request.candidates).tolist()
-            among = [*offered, *wanted] if offered else []
-            yield Choice(user, self._script.prompt(request, liked), wanted, weights, among)
+            yield Choice(user, self._script.prompt(request, liked), wanted, weights)
         if self._writes and answer.text and request.messages:
             yield Reply(user, request.messages, answer.text, own)
         for row, reason in reasons.items():

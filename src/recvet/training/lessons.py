@@ -14,21 +14,21 @@ Rows = Sequence[int]
 
 @dataclass(frozen=True)
 class Prompt:
-    """A list of items that is to be continued, after some text."""
+    """A list of items that is to be continued, after some text. That lists any `offered` items."""
 
     lead: str
     shown: Rows = ()
+    offered: Rows = ()
 
 
 @dataclass(frozen=True)
 class Choice:
-    """The items that continue a prompt, each with a weight. `among` holds any candidates."""
+    """The items that continue a prompt, each with a weight."""
 
     user: str | None
     prompt: Prompt
     wanted: Rows
     weights: Sequence[float]
-    among: Rows = ()
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,8 @@ class Script:
     def prompt(self, request: Request, liked: Rows) -> Prompt:
         """The list comes last, so a model that learned from histories alone finds its usual end."""
         lines = (" ".join(line.split()) for line in self._lines(request))
-        return Prompt("".join(f"{line}\n" for line in lines), list(liked[-self.history :]))
+        lead, offered = "".join(f"{line}\n" for line in lines), request.candidates
+        return Prompt(lead, list(liked[-self.history :]), self.inventory.rows_of(offered).tolist())
 
     def why(self, liked: Rows, row: int, remark: str = "") -> list[Message]:
         titles = "; ".join(self.inventory[each].label for each in liked[-self.history :])

@@ -29,24 +29,24 @@ class Node:
             for token, rows in below.items()
         }
 
-    def options(self, allowed: Mask | None) -> list[int]:
-        """The tokens that lead on to an allowed item."""
-        if allowed is None:
+    def options(self, among: Mask | None) -> list[int]:
+        """The tokens that lead on to one of these items, or to any."""
+        if among is None:
             return list(self.children)
-        rows = self.rows[allowed[self.rows]].tolist() if self.children else []
+        rows = self.rows[among[self.rows]].tolist() if self.children else []
         return list(dict.fromkeys(self._spellings[row][self._depth] for row in rows))
 
-    def settled(self, allowed: Mask) -> Rows | None:
-        """The allowed item that is meant, or all of one spelling. None while that is open."""
-        rows = self.rows[allowed[self.rows]]
+    def settled(self, among: Mask | None) -> Rows | None:
+        """The item that is meant, or all of one spelling. None while that is open."""
+        rows = self.rows if among is None else self.rows[among[self.rows]]
         return rows if len(rows) <= 1 or not self.children else None
 
-    def forks(self, row: int, allowed: Mask | None) -> Iterator[tuple[int, list[int]]]:
+    def forks(self, row: int, among: Mask | None) -> Iterator[tuple[int, list[int]]]:
         """Where in an item's spelling there is a choice, and between which tokens."""
         node = self
         for place, token in enumerate(self._spellings[row]):
             if len(node.rows) == 1:
                 return
-            if len(options := node.options(allowed)) > 1:
+            if len(options := node.options(among)) > 1:
                 yield place, options
             node = node.children[token]

@@ -57,8 +57,10 @@ class Head(ABC):
         tokens = [*start, *chain.from_iterable(self.spellings[row] for row in wanted)]
         return tokens, [len(start) - 1 + end for end in ends[:-1]]
 
-    def among(self, choice: Choice) -> Mask | None:
-        return np.isin(np.arange(len(self._catalog)), choice.among) if choice.among else None
+    def among(self, prompt: Prompt, wanted: Sequence[int] = ()) -> Mask | None:
+        """The items whose chances add up to 1. None means all."""
+        rows = np.arange(len(self._catalog))
+        return np.isin(rows, [*prompt.offered, *wanted]) if prompt.offered else None
 
     def parameter(self, values: Tensor) -> Parameter:
         return Parameter(values.float().to(self.backbone.device))

@@ -43,10 +43,10 @@ class EmbeddingHead(Head):
         return by_text + by_use + self.tables["biases"]
 
     def surprises(self, choices: Sequence[Choice]) -> Tensor:
-        surprises = []
-        for choice, states in zip(choices, self._states(choices), strict=True):
-            logits = self.logits(states)
-            if (among := self.among(choice)) is not None:
+        states, surprises = self._states(choices), []
+        all_logits = self.logits(torch.cat(states)).split(list(map(len, states)))
+        for choice, logits in zip(choices, all_logits, strict=True):
+            if (among := self.among(choice.prompt, choice.wanted)) is not None:
                 logits = logits.masked_fill(~self.backbone.tensor(among, torch.bool), -math.inf)
             # Each state is asked for all that follows it, since a list is more than its first item.
             own = -logits.log_softmax(-1)[:, list(choice.wanted)]

@@ -2,16 +2,15 @@
 
 import heapq
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
-from torch.nn.functional import layer_norm
 
 from recvet.data.catalog import Catalog
 from recvet.recommenders.base import Arrays
@@ -22,7 +21,7 @@ from recvet.training.lessons import Choice, Prompt
 from recvet.training.space import semantic_ids
 from recvet.training.trie import Node
 
-_NARROWEST_BEAM = 16
+_NARROWEST = 16
 
 
 class _Beam(NamedTuple):
@@ -49,7 +48,7 @@ class TitleHead(Head):
         texts, starts = zip(*(self.text(c.prompt, c.wanted) for c in choices), strict=True)
         states = self.backbone.states(texts, self.added)
         wanted = [
-            (number, row, start, self.among(choice))
+            (number, row, start, self.among(choice.prompt, choice.wanted))
             for number, choice in enumerate(choices)
             for row, start in zip(choice.wanted, starts[number], strict=True)
         ]
@@ -68,12 +67,13 @@ class TitleHead(Head):
 
     def likeliest(self, prompt: Prompt, allowed: Mask, size: int) -> Chances:
         """Beam search. A beam ends once it can mean only one item, usually after a few tokens."""
-        width, found = max(size, _NARROWEST_BEAM), Chances()
-        beams = self._unsettled([_Beam(0.0, self._trie)], allowed, found)
+        among, found = self.among(prompt), Chances()
+        beams = _unsettled([_Beam(0.0, self._trie)], among, allowed, found)
         texts, cache = [self.text(prompt)[0]], None
         while beams:
             states, cache = self.backbone.advance(texts, cache, self.added)
-            beams = self._unsettled(self._extended(beams, states, allowed, width), allowed, found)
+            widest = islice(self._extended(beams, states, among, allowed), max(size, _NARROWEST))
+            beams = _unsettled(widest, among, allowed, found)
             # A chance only falls, so a beam below the best finished ones cannot reach them.
             bar = heapq.nlargest(size, found.values())[-1] if len(found) >= size else -math.inf
             beams = [beam for beam in beams if beam.chance > bar]
@@ -82,27 +82,17 @@ class TitleHead(Head):
         return found
 
     def _extended(
-        self, beams: Sequence[_Beam], states: Tensor, allowed: Mask, width: int
-    ) -> list[_Beam]:
-        options = [beam.node.options(allowed) for beam in beams]
+        self, beams: Sequence[_Beam], states: Tensor, among: Mask | None, allowed: Mask
+    ) -> Iterator[_Beam]:
+        """Likeliest first. A barred item's chance is lost, or it would go to titles like it."""
+        options = [beam.node.options(among) for beam in beams]
         chances, tokens = self._chances(states, options)
         totals = chances + self.backbone.tensor([b.chance for b in beams], torch.float)[:, None]
-        values, places = totals.flatten().topk(min(width, sum(map(len, options))))
-        extended = []
+        values, places = totals.flatten().topk(sum(map(len, options)))
         for chance, place in zip(values.tolist(), places.tolist(), strict=True):
             parent, token = place // len(tokens), int(tokens[place % len(tokens)])
-            extended.append(_Beam(chance, beams[parent].node.children[token], parent, token))
-        return extended
-
-    def _unsettled(self, beams: Sequence[_Beam], allowed: Mask, found: Chances) -> list[_Beam]:
-        """The others' items go into `found`."""
-        still_open = []
-        for beam in beams:
-            if (rows := beam.node.settled(allowed)) is None:
-                still_open.append(beam)
-            else:
-                found.update((row, beam.chance - math.log(len(rows))) for row in rows.tolist())
-        return still_open
+            if allowed[(node := beams[parent].node.children[token]).rows].any():
+                yield _Beam(chance, node, parent, token)
 
     def _chances(
         self, states: Tensor, options: Sequence[list[int]]
@@ -125,15 +115,30 @@ class SemanticHead(TitleHead):
         ids, count = semantic_ids(space)
         self._first = len(backbone.table)
         self.spellings = [[self._first + token for token in each] for each in ids]
-        spread = float(backbone.table.float().std())
-        self.tables = {
-            "inputs": self.parameter(torch.randn(count, backbone.width) * spread),
-            "outputs": self.parameter(torch.zeros(count, backbone.width)),
-            "biases": self.parameter(torch.zeros(count)),
+        # Each starts as a token that the model knows, and so can already copy from a list.
+        like = backbone.tensor(torch.randperm(max(count, self._first))[:count] % self._first)
+        self.maps = {
+            "inputs": self.parameter(backbone.table[like].detach()),
+            "outputs": self.parameter(backbone.outputs[like].detach()),
         }
-        self.added = self.tables["inputs"]
+        self.tables = {"biases": self.parameter(torch.zeros(count))}
+        self.added = self.maps["inputs"]
 
     def logits(self, states: Tensor, tokens: Tensor) -> Tensor:
-        own, width = tokens - self._first, self.backbone.width
-        plain = layer_norm(states, [width]) / math.sqrt(width)
-        return plain @ self.tables["outputs"][own].T + self.tables["biases"][own]
+        own = tokens - self._first
+        return states @ self.maps["outputs"][own].T + self.tables["biases"][own]
+
+
+def _unsettled(
+    beams: Iterable[_Beam], among: Mask | None, allowed: Mask, found: Chances
+) -> list[_Beam]:
+    """The others' items go into `found`."""
+    still_open = []
+    for beam in beams:
+        if (rows := beam.node.settled(among)) is not None:
+            found.update(
+                (r, beam.chance - math.log(len(rows))) for r in rows[allowed[rows]].tolist()
+            )
+        elif allowed[beam.node.rows].any():
+            still_open.append(beam)
+    return still_open
