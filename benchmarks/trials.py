@@ -31,7 +31,7 @@ class Bench:
         parser.add_argument("folder", type=Path)
         parser.add_argument("--work", type=Path, help="keep results here, and reuse them")
         arguments = parser.parse_args()
-        self.folder, self._work = arguments.folder, arguments.work
+        self._folder, self._work = arguments.folder, arguments.work
         self.test = cache(self._test)
 
     def kept(self, name: str, measure: Callable[[], Any]) -> Any:
@@ -44,7 +44,7 @@ class Bench:
 
     def _test(self, dataset: str) -> Trial:
         """An audit's own split, with every user who has a liked item held out."""
-        whole = Inventory.of(LOADERS[dataset](self.folder), shipped_pack(), DOMAINS[dataset])
+        whole = Inventory.of(LOADERS[dataset](self._folder), shipped_pack(), DOMAINS[dataset])
         return Trial(whole, AuditConfig().held_out, SEED, None)
 
 
