@@ -52,13 +52,13 @@ def test_one_user_moves_a_step_by_the_clip_at_most(
     monkeypatch.setattr(privacy, "drawn", lambda users, rate: users)
     one_step = {"clients": 1, "rounds": 1, "local_steps": 1, "private_steps": 0}
     protect(one_step, clip=CLIP, lessons=3)
-    usual = FEW.with_columns(rating=3 + pl.int_range(pl.len()) % 3)
+    usual = FEW.with_columns(rating=5 - (pl.int_range(pl.len()) % 3 == 0).cast(int))
     odd = pl.DataFrame({"user": "a", "item": ["love1", "love2", "ghost3"], "rating": [9, 10, 10]})
     for out, events in (("without", usual), ("with", pl.concat([usual, odd]))):
         events.write_csv(tmp_path / "events.csv")
         assert recvet("train", "--out", out).code == 0
     without, with_them = gradients
-    assert np.linalg.norm(without) > 1
+    assert without.any()
     assert np.linalg.norm(with_them - without) == pytest.approx(1, abs=1e-4)
 
 

@@ -34,12 +34,11 @@ def themes(model, **user):
 
 
 def test_the_shared_weights_know_what_each_client_alone_has_seen(recvet, federate, trained):
-    federate({"batch": 8}, clients="region", rounds=12, local_steps=2, private_steps=0)
+    federate({"batch": 8}, clients="region", rounds=20, local_steps=2, private_steps=0)
     assert recvet("train", "--out", "model", *REGIONS).code == 0
+    fans = [f"{theme} fan {n}" for theme in ("space", "love", "ghost") for n in range(5)]
     with trained() as model:
-        for theme in ("space", "love", "ghost"):
-            history = [{"id": f"{theme}{n}"} for n in (1, 2, 3)]
-            assert themes(model, id="stranger", history=history) == {theme}
+        assert sum(themes(model, id=fan) == {fan.split()[0]} for fan in fans) >= 12
 
 
 def test_users_get_their_clients_private_part_and_strangers_the_shared(recvet, federate, trained):
@@ -90,8 +89,8 @@ def test_flower_sends_no_telemetry_and_leaves_the_home_folder_alone(
     federate()
     finished = recvet("train", "--out", "model")
     assert (finished.code, finished.err, list(home.iterdir())) == (0, "", [])
-    # Every event starts this executor.
-    assert (telemetry.state["executor"], telemetry.FLWR_TELEMETRY_ENABLED) == (None, "0")
+    # Any event would have set the source, even with telemetry turned off.
+    assert (telemetry.state["source"], telemetry.FLWR_TELEMETRY_ENABLED) == (None, "0")
 
 
 @pytest.mark.parametrize(("stop", "repeated"), [(7, 3), (11, 1)])

@@ -47,7 +47,7 @@ class TrainedModel:
         self.inventory = inventory_of(bundle.catalog, bundle.stages, pack, manifest.domain)
         self._script = Script(self.inventory, manifest.headings, manifest.shape.history)
         self._on_sale = np.ones(len(bundle.catalog), np.bool_)
-        federation = bundle.private and manifest.shape.federation
+        federation = manifest.shape.federation if bundle.private else None
         self._clients = clients_of(federation, bundle.stages[0]) if federation else {}
 
     def with_shards(self, shards: list[Arrays]) -> "TrainedModel":

@@ -55,7 +55,8 @@ class Client:
         """
         steps, first = self._federation.private_steps, self._federation.shared_steps
         self._network.take(shared)
-        descent = Descent(self._network, self.curriculum.recipe.learning_rate, steps)
+        rate = self._federation.private_rate * self.curriculum.recipe.learning_rate
+        descent = Descent(self._network, rate, steps)
         for step in range(first, first + steps):
             self._plain_step(descent, step)
         return self._network.weights()

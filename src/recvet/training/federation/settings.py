@@ -27,6 +27,7 @@ class Federation(Section):
     rounds: int = Field(10, ge=0, strict=True)
     local_steps: Count = 10
     private_steps: int = Field(20, ge=0, strict=True)
+    private_rate: float = Field(0.3, gt=0, le=10)
     server_rate: float = Field(1, gt=0, le=10)
     privacy: Privacy | None = None
 
