@@ -49,8 +49,10 @@ def events_of(data: Dataset, catalog: Catalog) -> pl.DataFrame:
     if data.interactions is None:
         return pl.DataFrame(schema=_EVENTS)
     rows = catalog.frame.select(item="id").with_row_index("row")
-    events = data.interactions.join(rows, "item").select(*_EVENTS).cast(_EVENTS)
-    return events.sort("user", "timestamp", "row")
+    # Were ties in the catalog's order, a model would learn that order.
+    lot = pl.concat_str("user", "item", separator="\n").hash()
+    events = data.interactions.join(rows, "item").sort("user", "timestamp", lot)
+    return events.select(*_EVENTS).cast(_EVENTS)
 
 
 def shard_of(user: str, shards: int) -> int:
