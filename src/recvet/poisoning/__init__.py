@@ -1,0 +1,1 @@
+"""Fake users, as an attacker would add them to the training data."""
