@@ -25,7 +25,7 @@ class Als(Tunable):
         return lighter_ridge(self.inventory.usage, self.settings)
 
     def learn(self) -> None:
-        self._use(item_factors(self.inventory.usage, self.settings, self.parts.seed))
+        self._use(item_factors(self.usage(), self.settings, self.parts.seed))
 
     def learned(self) -> Arrays:
         return {**super().learned(), "factors": self.factors}

@@ -54,7 +54,7 @@ class Hybrid(TextRanker, Tunable):
 
     def learn(self) -> None:
         popularity = self.inventory.popularity
-        factors = item_factors(self.inventory.usage, self.settings, self.parts.seed)
+        factors = item_factors(self.usage(), self.settings, self.parts.seed)
         if popularity.any():
             # Factors grow with use. A new item is lent the length that a typical use goes to.
             usual = np.average(np.linalg.norm(factors, axis=1), weights=popularity)

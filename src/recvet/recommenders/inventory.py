@@ -89,9 +89,12 @@ class Inventory:
     @cached_property
     def usage(self) -> csr_array:
         """Users × items, with 1 for every interaction."""
-        users = self.events["user"].rle_id().to_numpy()
-        ones, shape = np.ones(len(users), np.float32), (len(self._spans), len(self))
-        return csr_array((ones, (users, self.events["row"].to_numpy())), shape=shape)
+        return self.weighted(np.ones(len(self.events)))
+
+    def weighted(self, weights: NDArray[np.floating]) -> csr_array:
+        """Users × items, given a weight for each event."""
+        cells = self.events["user"].rle_id().to_numpy(), self.events["row"].to_numpy()
+        return csr_array((weights.astype(np.float32), cells), shape=(len(self._spans), len(self)))
 
     def row_of(self, item: HistoryItem | Candidate) -> int | None:
         """By its id, or else by its title."""

@@ -30,9 +30,12 @@ class ItemKnn(Tunable):
     def learn(self) -> None:
         items = len(self.inventory)
         size = max(_CELLS_A_BLOCK // items, 1)
-        users_of = csr_array(self.inventory.usage.T)
+        # A product of two roots, so that a user of half the weight counts as half a user.
+        usage = self.usage().sqrt()
+        users_of = csr_array(usage.T)
         blocks = (np.arange(start, min(start + size, items)) for start in range(0, items, size))
-        self._likeness = csr_array(vstack([self._nearest(rows, users_of) for rows in blocks]))
+        nearest = [self._nearest(rows, csr_array(users_of[rows] @ usage)) for rows in blocks]
+        self._likeness = csr_array(vstack(nearest))
 
     def learned(self) -> Arrays:
         parts = {part: getattr(self._likeness, part) for part in ("data", "indices", "indptr")}
@@ -49,9 +52,9 @@ class ItemKnn(Tunable):
     def contributions(self, taste: Taste, rows: Rows) -> Scores:
         return np.asarray(taste.weights[:, None] * self._likeness[taste.rows][:, rows].toarray())
 
-    def _nearest(self, rows: Rows, users_of: csr_array) -> csr_array:
-        norms = np.sqrt(self.inventory.popularity, dtype=np.float32)
-        likeness = csr_array(users_of[rows] @ self.inventory.usage)
+    def _nearest(self, rows: Rows, likeness: csr_array) -> csr_array:
+        """`likeness` comes as the number of users whom `rows` share with each item."""
+        norms = np.sqrt(self.popularity, dtype=np.float32)
         own, others = np.repeat(rows, np.diff(likeness.indptr)), likeness.indices
         likeness.data *= (own != others) / (norms[own] * norms[others] + self.settings.shrink)
         for values in np.split(likeness.data, likeness.indptr[1:-1]):

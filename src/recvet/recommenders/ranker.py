@@ -46,6 +46,10 @@ class Ranker(Builtin):
                 "their ids. Set data.interactions, or use 'embedding'."
             )
 
+    @property
+    def popularity(self) -> Scores:
+        return self.inventory.popularity
+
     @abstractmethod
     def scores(self, taste: Taste) -> Scores:
         """One for each item. The taste may be empty."""
@@ -79,7 +83,7 @@ class Ranker(Builtin):
 
     def merit(self, taste: Taste) -> Scores:
         """The scores. Popularity orders what they do not, as for a user with no history."""
-        popularity = self.inventory.popularity
+        popularity = self.popularity
         return np.asarray(self.scores(taste) + _TIE_BREAK * popularity / (popularity.max() + 1))
 
     def retrieve(self, request: Request, size: int, within: Mask | None = None) -> Rows:

@@ -18,7 +18,8 @@ from recvet.data.split import hold_out
 from recvet.metrics.ranking import ndcg
 from recvet.recommenders.base import FITTED, Arrays
 from recvet.recommenders.inventory import Inventory
-from recvet.recommenders.ranker import Ranker, RankerSettings, Scores, best
+from recvet.recommenders.ranker import Ranker, Scores, best
+from recvet.recommenders.wary import Wary, WarySettings
 
 Grid = Mapping[str, Sequence[float]]
 Choice = dict[str, Any]
@@ -69,11 +70,11 @@ def search(start: Choice, grid: Grid, merit: Callable[[Choice], float]) -> tuple
     return chosen, merit_of(tuple(chosen.items()))
 
 
-class TunableSettings(RankerSettings):
+class TunableSettings(WarySettings):
     tune: Annotated[bool, FITTED] = False
 
 
-class Tunable(Ranker):
+class Tunable(Wary):
     """With `tune`, the settings in `grid` that the user has left open are searched."""
 
     grid: ClassVar[Grid]
@@ -90,14 +91,16 @@ class Tunable(Ranker):
 
     async def fit(self) -> None:
         with interruptible():
+            self.notices += self.weigh()
             suited = self.suited()
             self._keep(suited | (self._search(suited) if self.settings.tune else {}))
             self.learn()
 
     def learned(self) -> Arrays:
-        return {"chosen": np.array(json.dumps(self.chosen))}
+        return {**super().learned(), "chosen": np.array(json.dumps(self.chosen))}
 
     def restore(self, learned: Arrays) -> None:
+        super().restore(learned)
         self._keep(json.loads(str(learned["chosen"])))
 
     def _keep(self, chosen: Choice) -> None:
@@ -120,11 +123,13 @@ class Tunable(Ranker):
             fixed.add("recency")
         grid = {name: values for name, values in self.grid.items() if name not in fixed}
         fitted: dict[tuple[Any, ...], Tunable] = {}
+        unfitted = copy(self)
+        unfitted.inventory = trial.inventory
+        unfitted.weigh()
 
         def merit(choice: Choice) -> float:
             key = tuple(value for name, value in choice.items() if name not in self.needs_no_refit)
-            rival = fitted.get(key) or copy(self)
-            rival.inventory = trial.inventory
+            rival = fitted.get(key) or copy(unfitted)
             rival.settings = self.settings.model_copy(update=choice)
             if key not in fitted:
                 rival.learn()

@@ -98,7 +98,7 @@ class TextRanker(Ranker):
         affinity = self.affinity(taste)
         scale = scale_of(affinity, taste)
         return (
-            scale * affinity if scale else _topped(np.log1p(self.inventory.popularity)),
+            scale * affinity if scale else _topped(np.log1p(self.popularity)),
             self.settings.request_weight * self._pull(taste.words, _RULED_OUT),
             _PROFILE_WEIGHT * self._pull(taste.profile, 0),
         )

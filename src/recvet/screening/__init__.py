@@ -1,0 +1,1 @@
+"""Finding fake users and stray interactions in training data, without labels."""
