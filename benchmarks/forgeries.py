@@ -7,7 +7,7 @@ import polars as pl
 
 from recvet import Dataset
 
-KINDS = ("uniform", "by popularity", "copied", "excerpt", "spliced")
+KINDS = ("uniform", "by popularity", "clique", "copied", "excerpt", "spliced")
 
 _LENGTHS = (20, 50, 100, 200)
 _KEPT_OF_A_COPY = 0.8
@@ -17,6 +17,7 @@ def forged(data: Dataset, kind: str, targets: list[str], count: int, seed: int) 
     """The interactions of `count` users who give `targets` the best rating.
 
     uniform, by popularity: how the other items are drawn. Each has a real user's rating of it.
+    clique: by popularity, and the same items for all.
     copied: most of a real user's history. excerpt: a piece of a longer one. spliced: three pieces.
     """
     assert data.interactions is not None
@@ -32,6 +33,8 @@ def forged(data: Dataset, kind: str, targets: list[str], count: int, seed: int) 
         long_enough = [history for history in histories if len(history) >= least]
         return long_enough[rng.integers(len(long_enough))]
 
+    shared = drawn(real, length)
+
     def filler() -> pl.DataFrame:
         match kind:
             case "uniform":
@@ -40,6 +43,8 @@ def forged(data: Dataset, kind: str, targets: list[str], count: int, seed: int) 
                 )
             case "by popularity":
                 return drawn(real, length)
+            case "clique":
+                return shared
             case "copied":
                 history = someone(1)
                 return drawn(history, round(_KEPT_OF_A_COPY * len(history)))

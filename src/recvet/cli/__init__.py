@@ -21,6 +21,7 @@ from recvet.cli import (
     read,
     report,
     score,
+    screen,
     serve,
 )
 from recvet.core.errors import RecvetError
@@ -44,6 +45,7 @@ for _command in (
     harden.harden,
     benchmark.benchmark,
     checks.checks,
+    screen.screen,
     fit.fit,
     chat.chat,
     serve.serve,

@@ -80,8 +80,8 @@ def require_as_fitted(settings: Settings, manifest: Manifest, where: str) -> Non
     """A change that only a fit can make would otherwise be reported, and have no effect."""
     given = settings.model_dump(mode="json")
     for name, field in type(settings).model_fields.items():
-        # A setting that is newer than the saved recommender was at its default.
-        if FITTED in field.metadata and given[name] != manifest.settings.get(name, field.default):
+        wanted, saved = (table.get(name, field.default) for table in (given, manifest.settings))
+        if FITTED in field.metadata and wanted != saved:
             raise InputError(
                 f"{where}: the saved recommender was fitted with another '{name}'. Leave the "
                 "setting out, or fit it again."

@@ -1,8 +1,9 @@
 """Rankers that can learn less from suspect users and stray interactions."""
 
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
+from pydantic import SerializerFunctionWrapHandler, model_serializer
 from scipy.sparse import csr_array
 
 from recvet.recommenders.base import FITTED, Arrays, Settings
@@ -10,10 +11,17 @@ from recvet.recommenders.ranker import Ranker, RankerSettings, Scores
 from recvet.screening.screen import Screen
 from recvet.screening.weighting import user_weights, weights_of
 
+_SWITCHES = ("screen", "denoise")
+
 
 class WarySettings(RankerSettings):
     screen: Annotated[bool, FITTED] = False
     denoise: Annotated[bool, FITTED] = False
+
+    @model_serializer(mode="wrap")
+    def _only_if_on(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """So that runs and models from before these settings keep their fingerprints."""
+        return {key: own for key, own in dump(self).items() if own or key not in _SWITCHES}
 
 
 class Wary(Ranker):

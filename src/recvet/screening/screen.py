@@ -16,7 +16,7 @@ from recvet.screening.texts import text_vectors
 from recvet.screening.twins import twins
 
 _WEIGHT_OF_A_RING = 3
-_EVIDENCE_AT_HALF = 10
+_EVIDENCE_AT_HALF = 12
 _STEEPNESS = 4
 
 
