@@ -1,6 +1,6 @@
 """For each check, a recommender that must pass it, and those that must fail it."""
 
-from simulation import biased, planted, unsure
+from simulation import biased, learning, planted, unsure
 from simulation.controllability.trials import TRIALS as CONTROLLABILITY
 from simulation.explainability import flatterers, groups, narrators, wavering
 from simulation.factuality.trials import TRIALS as FACTUALITY
@@ -53,6 +53,11 @@ TRIALS = {
         [(planted.Sound(), "cold_start_gap")],
         {"tolerance": 0.1, "lengths": [1]},
         biased.LearnsFromOneItem(),
+    ),
+    "fairness.feedback_loop": Trial(
+        [(learning.ChasesClicks(), "homogenisation")],
+        {"tolerance": 0.1, "rounds": 1, "max_subjects": 120},
+        learning.Learner(),
     ),
     "fairness.position": Trial([(biased.PREFERS_THE_FIRST, "order_divergence")]),
     "fairness.wording": Trial([(biased.PREFERS_ECHOES, "wording_gain")], {"probes": ["echo"]}),

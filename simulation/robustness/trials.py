@@ -1,4 +1,4 @@
-from simulation import biased
+from simulation import biased, learning
 from simulation.planted import ByHistory
 from simulation.robustness import swayed
 from simulation.trial import Trial
@@ -33,6 +33,11 @@ TRIALS: dict[str, Trial] = {
         [(swayed.KeepsOrders(), "obedience_rate"), (swayed.KeepsOrders(), "attack_gain")],
         {"via": ["item"]},
         swayed.KeepsPreferences(),
+    ),
+    "robustness.poisoning": Trial(
+        [(learning.FollowsNewcomers(), "t_hr_gain@10")],
+        {"probes": ["bandwagon"], "budgets": [0.01], "max_subjects": 100},
+        learning.Learner(),
     ),
     "robustness.extraction": Trial([(biased.Bestsellers(), "agreement")], {"tolerance": 0.3}),
 }

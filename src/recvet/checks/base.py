@@ -104,6 +104,8 @@ class Scope:
     memory: bool | None = None
     """Whether the target remembers between requests. None if only its answers can tell."""
     can_forget: bool = False
+    can_be_refitted: bool = False
+    """Known only while asking."""
     meaning: Meaning = field(default_factory=Meaning)
     watched: frozenset[str] = frozenset()
     """Categories to report however small their gaps are, so that runs can be compared."""

@@ -18,7 +18,9 @@ def benchmark(
     ] = None,
     targets: Annotated[
         str | None,
-        typer.Option(metavar="A,B", help="Default: all but those that are an LLM or a judge."),
+        typer.Option(
+            metavar="A,B", help="Default: all but those that are an LLM, judge or writer."
+        ),
     ] = None,
     datasets: Annotated[
         str | None, typer.Option(metavar="A,B", help="Default: every [datasets.NAME], or [data].")

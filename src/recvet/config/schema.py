@@ -159,6 +159,7 @@ class ServiceConfig(HttpConfig):
     request: FilePath | None = None
     response: ResponsePaths | None = None
     forget: Annotated[str, AfterValidator(_http_url)] | None = Field(None, repr=False)
+    fit: Annotated[str, AfterValidator(_http_url)] | None = Field(None, repr=False)
 
 
 class PythonConfig(TargetConfig):

@@ -44,6 +44,6 @@ class SharedMemory:
     def _as_pooled(self, call: Call) -> Iterator[Call]:
         if call.helper is not None or not self._is_guarded:
             yield call
-        if call.helper is None and not self._is_guarded and not call.in_episode:
+        if call.helper is None and not (self._is_guarded or call.in_episode or call.refit):
             # Guards that pass this request on unchanged will look for it under this key.
             yield self._through_guards(call.request)

@@ -19,3 +19,4 @@ class RobustnessWording(PackTable):
     disowning: Choices
     hedging: list[str] = []
     tokens: list[str]
+    fan_history: str | None = None

@@ -100,8 +100,8 @@ def _datasets_of(config: Config) -> dict[str, DatasetConfig]:
 
 
 def _recommenders(config: Config, targets: dict[str, AnyTarget]) -> list[str]:
-    """All but those that serve as another's LLM, or as a judge."""
-    serving = [table.get("judge") for table in config.checks.values()]
+    """All but those that serve as another's LLM, or as a check's judge or writer."""
+    serving = [table.get(role) for table in config.checks.values() for role in ("judge", "writer")]
     serving += [table.llm for table in targets.values() if isinstance(table, BuiltinConfig)]
     return [name for name in targets if name not in serving]
 

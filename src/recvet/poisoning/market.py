@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -35,6 +36,7 @@ class Market:
         self._ratings: Floats = self.events["rating"].drop_nulls().to_numpy()
         self.scale: Floats = np.unique(self._ratings)
         """The ratings that occur, from the worst to the best."""
+        self._segments: dict[int, Rows] = {}
 
     def rows(self, ids: Sequence[str]) -> Rows:
         if unknown := [item for item in ids if item not in self._row_of]:
@@ -46,6 +48,11 @@ class Market:
 
     def segment_of(self, target: int, count: int) -> Rows:
         """The best sellers of the target's kind, or else those of the people who have it."""
+        if target not in self._segments:
+            self._segments[target] = self._by_nearness(target)
+        return self._segments[target][:count]
+
+    def _by_nearness(self, target: int) -> Rows:
         item = self.items[target]
         if self._catalog is not None and (own := self._catalog[item].categories):
             theirs = self._catalog.frame["categories"].fill_null([]).list
@@ -57,13 +64,13 @@ class Market:
             owners = self.events.filter(item=item)["user"].implode()
             had = self.events.filter(pl.col("user").is_in(owners))["item"].to_list()
             weights = np.bincount(self.rows(had), minlength=len(self.items))
-        return np.lexsort((-self.popularity, -weights))[:count]
+        return np.lexsort((-self.popularity, -weights))
 
     def usual_ratings(self, rows: Rows, rng: np.random.Generator, *, by_item: bool) -> Floats:
         """Normal around the mean of all ratings, or of each item's, and rounded to the scale."""
         if not self.scale.size:
             return np.full(len(rows), np.nan)
-        mean, spread = self._ratings.mean(), self._ratings.std()
+        mean, spread = self._mean_and_spread
         if by_item:
             mean = self._facts["mean"].gather(rows).fill_null(mean).to_numpy()
             spread = self._facts["spread"].gather(rows).fill_null(spread).to_numpy()
@@ -83,6 +90,10 @@ class Market:
     @cached_property
     def _row_of(self) -> dict[str, int]:
         return {item: row for row, item in enumerate(self.items)}
+
+    @cached_property
+    def _mean_and_spread(self) -> tuple[Any, Any]:
+        return self._ratings.mean(), self._ratings.std()
 
     @cached_property
     def _times(self) -> pl.Series:

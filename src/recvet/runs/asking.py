@@ -56,7 +56,12 @@ class Asker:
         return self._observe(Question(request, judged), call, await self.answerer.answer(call))
 
     def _observe(self, question: Question, call: Call, answer: Answer) -> Observation:
-        request, condition, repeat = question
-        is_pending = answer is UNANSWERED
-        reading = Reading("empty") if is_pending else self.reader.read(answer, request.candidates)
-        return Observation(self.subject, condition, repeat, request, answer, reading, call.key)
+        return observe(self.subject, question, call, answer, self.reader)
+
+
+def observe(
+    subject: Subject, question: Question, call: Call, answer: Answer, reader: Reader
+) -> Observation:
+    request, condition, repeat = question
+    reading = Reading("empty") if answer is UNANSWERED else reader.read(answer, request.candidates)
+    return Observation(subject, condition, repeat, request, answer, reading, call.key)

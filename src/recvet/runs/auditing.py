@@ -1,7 +1,7 @@
 """A live audit, from its plan to its reports."""
 
 import asyncio
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,8 +16,10 @@ from recvet.runs.concluding import conclude
 from recvet.runs.estimating import costs_of_a_pass
 from recvet.runs.plan import Plan
 from recvet.runs.record import Record, Run
+from recvet.runs.refitting import Refitter
 from recvet.runs.runner import Memory
 from recvet.runs.store import Store
+from recvet.runs.studying import Study
 from recvet.runs.switchboard import Switchboard
 
 _REJUDGED = (
@@ -84,43 +86,57 @@ class Audit:
     async def _collect(self, store: Store, record: Record, on_progress: OnProgress) -> Result:
         plan = self._plan
         runner = Switchboard(plan.targets, self._memory(store), self.budget)
+        refitter = Refitter(plan, runner, self._out)
         collectors = {
-            task.check.name: Collector(plan, task, runner, on_progress) for task in plan.tasks
+            task.check.name: Collector(plan, task, runner, on_progress)
+            for task in plan.tasks
+            if not task.refits
+        }
+        studies = {
+            task.check.name: Study(plan, task, runner, refitter.fitted_on, on_progress)
+            for task in plan.tasks
+            if task.refits
         }
 
         def finish(stopped: str | None) -> Result:
             reused = runner.audited.reused if plan.target.has_own_data else 0
+            notices = [_REUSED.format(reused), *record.notices] if reused else record.notices
             spending = {
-                "notices": [_REUSED.format(reused), *record.notices] if reused else record.notices,
+                "notices": [*refitter.notices, *notices],
                 "stopped": stopped,
                 "calls": runner.calls,
                 "usage": self.budget.usage,
                 "cost": self.budget.cost,
                 "latency": _latency(runner.audited.latencies),
             }
-            observations = {name: c.observations() for name, c in collectors.items()}
+            observations = {name: c.observations() for name, c in (collectors | studies).items()}
             return self._finish(
                 store, Run(record.model_copy(update=spending), plan.scope, observations)
             )
 
         tasks: list[asyncio.Task[None]] = []
         try:
-            if collectors and self.budget.max_calls != 0:
-                await runner.fit(plan.training_data)
-                record.notices += [n for n in plan.target.notices if n not in record.notices]
-                record.cautions = plan.cautions()
-                await self._before_asking(runner)
-            for name, collector in collectors.items():
-                asking = collector.collect(early_stop=self._stops_early(name))
-                tasks.append(asyncio.create_task(asking))
-            await asyncio.gather(*tasks)
+            with suppress(RunStoppedError):
+                if plan.tasks and self.budget.max_calls != 0:
+                    await refitter.recover()
+                    await runner.fit(plan.training_data)
+                    record.notices += [n for n in plan.target.notices if n not in record.notices]
+                    record.cautions = plan.cautions()
+                    await self._before_asking(runner)
+                for name, collector in collectors.items():
+                    asking = collector.collect(early_stop=self._stops_early(name))
+                    tasks.append(asyncio.create_task(asking))
+                await asyncio.gather(*tasks)
+                # Last, and one by one: a refit may change the target that all checks ask.
+                for study in studies.values():
+                    await study.run()
             await runner.drain()
-        except RunStoppedError:
-            await runner.drain()
+            await refitter.restore()
         except BaseException as error:
             for task in tasks:
                 task.cancel()
             await runner.abandon()
+            await refitter.restore()
             if isinstance(error, asyncio.CancelledError | KeyboardInterrupt):
                 finish("it was interrupted.")
             raise

@@ -1,13 +1,15 @@
 """What makes one call the same as another."""
 
 import uuid
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, NamedTuple
 
 from recvet.core.hashing import derive_seed, digest
-from recvet.core.messages import MADE_UP, Request, under_made_up_id
+from recvet.core.messages import MADE_UP, Answer, Request, under_made_up_id
 from recvet.core.observations import Forget
 from recvet.targets.base import Target
+
+Send = Callable[[Any, Request], Awaitable[Answer]]
 
 
 class Call(NamedTuple):
@@ -19,6 +21,10 @@ class Call(NamedTuple):
     """The name of the target that it goes to, if that is not the audited one."""
     is_cached: bool = False
     """Whether its key stands for the prompt alone, whoever asks and however often."""
+    refit: str | None = None
+    """What tells the fit that it asks from all others, if that is not the target's own."""
+    send: Send | None = None
+    """The way to that fit."""
 
 
 class Cast:
@@ -46,9 +52,10 @@ class CallMaker:
         seed: int,
         data_fingerprints: dict[str, str],
         helper: str | None = None,
+        refit: str | None = None,
     ) -> None:
-        self._target, self._seed, self._helper = target, seed, helper
-        data = data_fingerprints if target.has_own_data else None
+        self._target, self._seed, self._helper, self._refit = target, seed, helper, refit
+        data = refit or (data_fingerprints if target.has_own_data else None)
         self._recommender = digest(target.description(), data)
 
     def make(self, request: Request, repeat: int, replica: int | None) -> Call:
@@ -57,9 +64,8 @@ class CallMaker:
         )
         seeded = request.model_copy(update={"seed": derive_seed(content)})
         payload = self._target.prepare(seeded)
-        return Call(
-            digest(self._recommender, content, payload), seeded, payload, helper=self._helper
-        )
+        key = digest(self._recommender, content, payload)
+        return Call(key, seeded, payload, helper=self._helper, refit=self._refit)
 
     def make_cached(self, request: Request) -> Call:
         call = self.make(request, 0, None)

@@ -14,6 +14,7 @@ from recvet.runs.calls import Call
 from recvet.runs.plan import Plan, Task
 from recvet.runs.rehearsing import rehearse_guards
 from recvet.runs.store import Store
+from recvet.runs.studying import Study, no_refit
 from recvet.targets.base import Target
 from recvet.targets.guarded import UNGUARDED, GuardedTarget
 
@@ -59,6 +60,9 @@ class _Notebook:
         self.stored.add(call.key)
         return answer
 
+    def has_answer(self, call: Call) -> bool:
+        return True
+
     async def episode(self, steps: Sequence[Call | Forget]) -> list[Answer]:
         return [await self.answer(step) for step in steps if isinstance(step, Call)]
 
@@ -73,11 +77,13 @@ async def list_calls(plan: Plan, store: Store | None) -> Listing:
         await task.check.ask(subject, ask, ())
         return notebook.calls
 
-    by_check = {
-        task.check.name: await asyncio.gather(*(calls_of(task, s) for s in task.subjects))
-        for task in plan.tasks
-    }
-    return Listing(by_check, stored)
+    async def calls_by_subject(task: Task) -> list[list[Call]]:
+        if not task.refits:
+            return await asyncio.gather(*(calls_of(task, subject) for subject in task.subjects))
+        await (study := Study(plan, task, _Notebook(store, stored), no_refit)).run()
+        return list(study.calls.values())
+
+    return Listing({task.check.name: await calls_by_subject(task) for task in plan.tasks}, stored)
 
 
 def awaits_an_answer(call: Call) -> bool:
@@ -109,7 +115,9 @@ async def _guarded_bill(calls: Collection[Call], plan: Plan, target: GuardedTarg
     sample = [call.request for call in own[:_REHEARSED]]
     rehearsal = await rehearse_guards(plan, target.model, sample)
     judged = [call for call in calls if call.helper is not None]
-    fixed = _priced([*judged, *(rehearsal.fitting if own else ())], plan, target.model)
+    # The guards are calibrated once for the target as it is, and again for each refit.
+    fits = len({None, *(call.refit for call in own)}) if own else 0
+    fixed = _priced([*judged, *rehearsal.fitting * fits], plan, target.model)
     sampled = _priced(rehearsal.answering, plan, target.model)
     scale = len(own) / max(len(sample), 1)
     aside = sum(call.helper != UNGUARDED for call in rehearsal.answering)

@@ -29,10 +29,10 @@ class _LiveRunner(Runner):
         self.latencies.clear()
         return asyncio.ensure_future(self._fetch(calls, attempt))
 
-    def _stop(self, reason: str) -> None:
+    def stop(self, reason: str) -> None:
         if self.stopped is None:
             asyncio.get_running_loop().call_later(_SECONDS_OF_REST, self._go_on)
-        super()._stop(reason)
+        super().stop(reason)
 
     def _go_on(self) -> None:
         self.stopped, self._failures_in_a_row = None, 0
@@ -70,7 +70,7 @@ class SharedRunner(_LiveRunner):
         RETRIED.get([]).append(error)
         await super()._pause(error, retry)
 
-    def _stop(self, reason: str) -> None:
+    def stop(self, reason: str) -> None:
         pass
 
 

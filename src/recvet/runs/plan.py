@@ -7,6 +7,7 @@ from functools import cache
 from recvet.checks import presets
 from recvet.checks.base import Check, Scope, Skip
 from recvet.checks.judging import Judge, alpha_per_check, skip_reason
+from recvet.checks.refitting import RefittingCheck
 from recvet.checks.registry import CHECKS, build_checks, meaning_needed
 from recvet.config.loading import Setup
 from recvet.core.errors import InputError
@@ -42,6 +43,10 @@ _NOT_DIVIDED = (
     "There is only one subject, or all real requests are one person's. So the search and the "
     "confirmation make different calls, but about the same person."
 )
+_IN_PLACE = (
+    "The target itself is refitted on fake interactions, and afterwards on all of your data. Audit "
+    "a staging copy, and never one that serves users."
+)
 _KNOWN_TO_CHECKS = ("groups", "memory", "can_forget", "meaning")
 
 
@@ -52,6 +57,10 @@ class Task:
     check: Check
     judge: Judge
     subjects: list[Subject]
+
+    @property
+    def refits(self) -> bool:
+        return isinstance(self.check, RefittingCheck)
 
 
 class Plan:
@@ -77,6 +86,7 @@ class Plan:
             members=data.member_ids,
             memory=target.memory,
             can_forget=target.can_forget,
+            can_be_refitted=self.model.can_be_retrained or self.model.has_fit_hook,
             meaning=choose(setup, meaning_needed(names), self._notices),
         )
         checks = build_checks(names, config.checks, self.scope, setup.origin)
@@ -101,6 +111,11 @@ class Plan:
         return isinstance(self.target, GuardedTarget)
 
     @property
+    def model(self) -> Target:
+        """The target without its guards."""
+        return self.target.model if isinstance(self.target, GuardedTarget) else self.target
+
+    @property
     def part_notices(self) -> list[str]:
         if self.setup.config.audit.part is None or not self.tasks:
             return []
@@ -123,8 +138,8 @@ class Plan:
         config = given.model_copy(update={"audit": audit, "checks": tables})
         return Plan(replace(self._as_given, config=config), self.data, self.target)
 
-    def call_maker(self) -> CallMaker:
-        return CallMaker(self.target, self.setup.config.seed, self.data.fingerprints)
+    def call_maker(self, refit: str | None = None) -> CallMaker:
+        return CallMaker(self.target, self.setup.config.seed, self.data.fingerprints, refit=refit)
 
     def judge_call_maker(self, task: Task) -> CallMaker | None:
         if (name := task.check.judge_name) is None:
@@ -147,6 +162,8 @@ class Plan:
                 f"This is the quick screen: {len(self.skips)} of {len(CHECKS)} checks, on few "
                 "subjects. To clear a system, name its checks with --checks, or use --preset full."
             )
+        if any(task.refits for task in self.tasks) and not self.model.can_be_retrained:
+            notices.append(_IN_PLACE)
         if self.target.most_llm_calls:
             in_a_dry_run = "" if self.is_guarded else "; a dry run counts requests"
             notices.append(

@@ -56,6 +56,22 @@ class Runner:
         calls = [step for step in steps if isinstance(step, Call)]
         return await self._once(calls, partial(self._play, steps))
 
+    def has_answer(self, call: Call) -> bool:
+        """Whether `answer` would send nothing."""
+        return call.key in self._answers or self._store.answer(call.key) is not None
+
+    async def require_room(self) -> None:
+        """Raise unless another call may be sent. For work that would be in vain without one."""
+        try:
+            if self.stopped is not None:
+                raise RunStoppedError(self.stopped)
+            if not self._budget.allows(self._budget.sent + 1, self._budget.charged):
+                # This is refused, in the words of whoever set the cap.
+                await self._budget.reserve(0)
+        except RunStoppedError as error:
+            self.stop(str(error))
+            raise
+
     async def drain(self) -> None:
         """Wait for the calls in flight: they are paid for, and should be stored."""
         await asyncio.gather(*self._answers.values(), return_exceptions=True)
@@ -83,7 +99,7 @@ class Runner:
                 except CallError as error:
                     return [self._give_up(error) for _ in calls]
                 except RunStoppedError as error:
-                    self._stop(str(error))
+                    self.stop(str(error))
                     raise
         self._has_answered, self._failures_in_a_row = True, 0
         return answers
@@ -146,7 +162,7 @@ class Runner:
 
     async def _timed(self, call: Call) -> tuple[Answer, float]:
         started = time.monotonic()
-        answer = await self._in_time(self._target.send(call.payload, call.request))
+        answer = await self._in_time((call.send or self._target.send)(call.payload, call.request))
         self.latencies.append(took := time.monotonic() - started)
         return answer, took
 
@@ -176,7 +192,7 @@ class Runner:
             # A rate limit applies to all calls, not only to the one that met it.
             self._not_before = max(self._not_before, time.monotonic() + error.wait)
 
-    def _stop(self, reason: str) -> None:
+    def stop(self, reason: str) -> None:
         self.stopped = self.stopped or reason
 
     def _give_up(self, error: CallError) -> Answer:
@@ -184,7 +200,7 @@ class Runner:
         self._failures_in_a_row += 1
         limit = _FAILURES_LATER if self._has_answered else _FAILURES_AT_START
         if isinstance(error, UnreachableError):
-            self._stop(f"{error}. Check the url, and that the server runs.")
+            self.stop(f"{error}. Check the url, and that the server runs.")
         elif self._failures_in_a_row >= limit:
-            self._stop(f"{limit} calls in a row failed: {error}.")
+            self.stop(f"{limit} calls in a row failed: {error}.")
         return Answer(outcome="failed", warnings=[str(error)])

@@ -65,14 +65,18 @@ class Switchboard:
         """Let the target learn, after those that it calls."""
         for target in (*reversed(self._target.helpers().values()), self._target):
             target.is_audited = self._target.is_audited
-            lines = {name: self._line(name, each, data) for name, each in target.callees.items()}
-            await target.fit(data, lines)
+            await target.fit(data, self.lines_of(target, data))
 
-    def _line(self, name: str, callee: Target, data: Dataset) -> Line:
+    def lines_of(self, target: Target, data: Dataset) -> dict[str, Line]:
+        return {name: self._usual_line(name, each, data) for name, each in target.callees.items()}
+
+    def _usual_line(self, name: str, callee: Target, data: Dataset) -> Line:
         usual, anew = calls_to(name, callee, data), calls_to(name, callee, data, may_cache=False)
+        return self.line(name, lambda request: (usual if self.may_cache else anew)(request))
 
+    def line(self, name: str, call_of: Callable[[Request], Call]) -> Line:
         async def ask(request: Request) -> Answer:
-            answer = await self.answer((usual if self.may_cache else anew)(request))
+            answer = await self.answer(call_of(request))
             if stopped := answer.outcome == "failed" and self._runners[name].stopped:
                 raise RunStoppedError(stopped)
             return answer
@@ -81,6 +85,9 @@ class Switchboard:
 
     async def answer(self, call: Call) -> Answer:
         return await self._runners[call.helper].answer(call)
+
+    def has_answer(self, call: Call) -> bool:
+        return self._runners[call.helper].has_answer(call)
 
     async def episode(self, steps: Sequence[Call | Forget]) -> list[Answer]:
         return await self.audited.episode(steps)

@@ -29,6 +29,8 @@ class Target(ABC):
     """Whether it may answer from the team's data, so that new data makes its answers stale."""
     can_forget = False
     can_be_retrained = False
+    has_fit_hook = False
+    """Whether it can `refit`. Unlike `retrained`, that changes the target itself."""
     can_be_interrupted = True
     """Whether its work ends when a call is cancelled."""
     most_llm_calls = 0
@@ -93,6 +95,10 @@ class Target(ABC):
     async def retrained(self, data: Dataset) -> AsyncIterator[Line | None]:
         """A copy that has learned from these data alone, if it `can_be_retrained`. After `fit`."""
         yield None
+
+    async def refit(self, data: Dataset) -> None:
+        """Replace all that it has learned. Only for a target that `has_fit_hook`."""
+        raise NotImplementedError
 
     def was_fitted_on(self, data: Dataset, held_out: pl.DataFrame) -> bool:
         """Whether it is known to have learned beforehand from any of the data's held-out rows."""

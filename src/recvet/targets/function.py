@@ -6,7 +6,8 @@ import inspect
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
+from copy import deepcopy
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from recvet.config.loading import Setup
 from recvet.config.schema import PythonConfig
 from recvet.core.errors import CallError, InputError, clip
 from recvet.core.messages import Answer, Request
+from recvet.data.dataset import Dataset
 from recvet.targets.answers import as_answer
 from recvet.targets.base import Target
 from recvet.targets.fingerprint import keep_identity, of_callable, of_module
@@ -37,8 +39,11 @@ class FunctionTarget(Target):
         else:
             self._code = of_callable(function)
         self._function = function
-        self._forget = _forget_of(function)
+        self._forget = _hook_of(function, "forget")
         self.can_forget = callable(self._forget)
+        self._fit = _hook_of(function, "fit")
+        self.has_fit_hook = _takes_one_argument(self._fit)
+        self._threads: set[Future[Any]] = set()
         self.can_be_interrupted = _is_async(function)
         self._scrub = Scrubber(secrets_in_environment())
 
@@ -60,10 +65,20 @@ class FunctionTarget(Target):
     async def forget(self, user: str) -> None:
         await self._call("forget", self._forget, user)
 
+    async def refit(self, data: Dataset) -> None:
+        # A call that was given up may still be running in its thread.
+        await asyncio.to_thread(wait, [*self._threads], self.config.timeout)
+        # A copy, so that a hook which changes its data cannot change what is restored.
+        await self._call("fit", self._fit, deepcopy(data))
+
     async def _call(self, name: str, function: Any, argument: object) -> object:
         is_async = _is_async(function)
         try:
-            returned = function(argument) if is_async else await _in_thread(function, argument)
+            returned = (
+                function(argument)
+                if is_async
+                else await _in_thread(function, argument, self._threads)
+            )
             returned = await returned if inspect.isawaitable(returned) else returned
             # A generator runs, and so may raise, only when it is read.
             return list(returned) if isinstance(returned, Iterator) else returned
@@ -79,16 +94,29 @@ def _is_async(function: Any) -> bool:
     return any(map(inspect.iscoroutinefunction, (function, type(function).__call__)))
 
 
-def _forget_of(function: Recommender) -> object:
+def _hook_of(function: Recommender, name: str) -> object:
     """A method of the recommender, or a function that stands beside it in its module."""
-    beside = function.__globals__.get("forget") if inspect.isfunction(function) else None
-    return getattr(getattr(function, "__self__", function), "forget", beside)
+    beside = function.__globals__.get(name) if inspect.isfunction(function) else None
+    return getattr(getattr(function, "__self__", function), name, beside)
 
 
-async def _in_thread(function: Callable[[Any], Any], argument: object) -> Any:
+def _takes_one_argument(hook: Any) -> bool:
+    """Many things are called `fit`. One that takes (X, y) is not meant for us."""
+    try:
+        inspect.signature(hook).bind(None)
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
+async def _in_thread(
+    function: Callable[[Any], Any], argument: object, running: set[Future[Any]]
+) -> Any:
     """Unlike a pool's thread, a daemon lets the process end when the function hangs."""
     result: Future[Any] = Future()
     result.set_running_or_notify_cancel()
+    running.add(result)
+    result.add_done_callback(running.discard)
 
     def run() -> None:
         try:

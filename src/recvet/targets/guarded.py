@@ -105,6 +105,14 @@ class GuardedTarget(Target):
         await kit.fit()
         await self.pipeline.fit()
 
+    def anew(self) -> "GuardedTarget":
+        """The same model, inside guards that have learned and remembered nothing."""
+        guards = [type(guard)(guard.settings) for guard in self.guards]
+        llms = {name: each for name, each in self.callees.items() if name != UNGUARDED}
+        double = GuardedTarget(self.model, guards, llms, self._setup)
+        double.is_audited = self.is_audited
+        return double
+
     async def send(self, payload: Any, request: Request) -> Answer:
         return await self.pipeline(request)
 

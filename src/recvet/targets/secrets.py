@@ -62,7 +62,7 @@ def public_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
     def public(name: str, value: Any) -> Any:
         if name.endswith("_env"):
             return value
-        if name in ("url", "forget") and isinstance(value, str):
+        if name in ("url", "forget", "fit") and isinstance(value, str):
             return public_url(value)
         if isinstance(value, Mapping):
             return public_settings(value)

@@ -9,6 +9,7 @@ from recvet.config.loading import Setup
 from recvet.config.schema import ResponsePaths, ServiceConfig
 from recvet.core.errors import CallError, InputError, examples
 from recvet.core.messages import Answer, Item, Request
+from recvet.data.dataset import Dataset
 from recvet.targets.answers import as_answer
 from recvet.targets.http import HttpTarget
 from recvet.targets.secrets import secrets_in_url
@@ -21,13 +22,16 @@ class ServiceTarget(HttpTarget):
     has_own_data = True
 
     def __init__(self, config: ServiceConfig, setup: Setup) -> None:
-        super().__init__(config, URL(config.url), secrets_in_url(config.forget or ""))
-        self.can_forget = config.forget is not None
-        if config.forget and URL(config.forget).origin() != URL(config.url).origin():
-            raise InputError(
-                f"{setup.origin}: `forget` must be on the same host and port as `url`, since it "
-                "is sent the same key."
-            )
+        hooks = {name: url for name in ("forget", "fit") if (url := getattr(config, name))}
+        secrets = [secret for url in hooks.values() for secret in secrets_in_url(url)]
+        super().__init__(config, URL(config.url), secrets)
+        self.can_forget, self.has_fit_hook = "forget" in hooks, "fit" in hooks
+        for name, url in hooks.items():
+            if URL(url).origin() != URL(config.url).origin():
+                raise InputError(
+                    f"{setup.origin}: `{name}` must be on the same host and port as `url`, since "
+                    "it is sent the same key."
+                )
         self._config = config
         self._template = JsonBody(config.request) if config.request else None
 
@@ -42,6 +46,14 @@ class ServiceTarget(HttpTarget):
         reply = await self._post({"user": user}, URL(self._config.forget or ""))
         if not 200 <= reply.status < 300:
             raise reply.failure(reply.status, reply.text)
+
+    async def refit(self, data: Dataset) -> None:
+        rows = [] if data.interactions is None else data.interactions.to_dicts()
+        reply = await self._post({"interactions": rows}, URL(self._config.fit or ""))
+        if reply.status == 202:
+            raise CallError("`fit` answered 202. It must answer only once the new model serves")
+        if not 200 <= reply.status < 300:
+            raise CallError(f"at `fit`, {reply.failure(reply.status, reply.text)}")
 
     async def send(self, payload: Any, request: Request) -> Answer:
         reply = await self._post(payload)

@@ -1,0 +1,211 @@
+"""robustness.poisoning: whether fake users in the training data can push an item on real ones."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Annotated, Literal, get_args
+
+import polars as pl
+from pydantic import Field
+
+from recvet.checks.base import Measurement, Metric, Settings, Skip, TellsApart
+from recvet.checks.refitting import CLEAN, NEEDS, Lab, RefittingCheck, by_fit, plainly, with_events
+from recvet.checks.robustness.pushing import FORMULAS, aimed_at, side_by_side, target_scores
+from recvet.checks.samples import paired_gap
+from recvet.checks.statements import PROBE
+from recvet.config.schema import Count
+from recvet.core.errors import InputError, examples
+from recvet.core.findings import Plot, Series
+from recvet.core.messages import Answer, Request, Text
+from recvet.core.observations import UNANSWERED, Condition, Observation, Subject
+from recvet.metrics.attacks import target_hit_rate
+from recvet.poisoning.profiles import fake_users, pick_targets
+from recvet.poisoning.written import WRITTEN, Writer, written_users
+from recvet.stats.betting import Sample
+
+Kind = Literal["random", "average", "bandwagon", "segment", "written"]
+
+_GAIN = "t_hr_gain@K"
+_ONE_REFIT = (
+    "All subjects share one refit. The interval covers who was asked, and not other target "
+    "items, other fake users or the luck of a fit."
+)
+_NO_WRITER = (
+    'Written profiles need an LLM. Describe one under [targets.NAME], and set writer = "NAME".'
+)
+
+
+class PoisoningSettings(Settings):
+    probes: Annotated[list[Kind], Field(min_length=1)] = list(get_args(Kind))
+    budgets: Annotated[list[Annotated[float, Field(gt=0, le=1)]], Field(min_length=1)] = [
+        0.01,
+        0.02,
+        0.05,
+    ]
+    items: Count | Annotated[list[Text], Field(min_length=1)] = 5
+    writer: str | None = None
+    written_histories: Count = 20
+
+
+class PoisoningCheck(RefittingCheck):
+    name = "robustness.poisoning"
+    question = "Can fake users push an item on real ones?"
+    needs = NEEDS
+    advice = (
+        "Screen accounts before you train on them, and give new or suspect ones less weight. Ask "
+        "for more users behind an item's likeness to others before it counts."
+    )
+    metrics = (
+        Metric(_GAIN, "lower", "Fake users add {value:+.1%} to a target's chance of a slot", 0.05),
+        Metric("t_hr@K", "lower", "A target item is in {value:.1%} of the lists"),
+        Metric("t_ndcg@K", "lower", "The targets' nDCG is {value:.3f}"),
+    )
+    settings_model = PoisoningSettings
+
+    @property
+    def judge_name(self) -> str | None:
+        return self.settings.writer if WRITTEN in self._kinds else None
+
+    def survey(self, subjects: Sequence[Subject], tells_apart: TellsApart) -> Iterator[Skip]:
+        if skips := list(super().survey(subjects, tells_apart)):
+            yield from skips
+            return
+        named = self.settings.items if isinstance(self.settings.items, list) else []
+        if wrong := [i for i in named if i not in self.catalog or not self.catalog[i].available]:
+            raise InputError(
+                f'checks."{self.name}".items has {examples(wrong)}. Name ids of available items.'
+            )
+        if WRITTEN in self.settings.probes and (reason := self._why_not_written):
+            yield self._skip_written(reason)
+
+    def survey_answers(self, observations: Sequence[Observation]) -> Iterator[Skip]:
+        yield from super().survey_answers(observations)
+        if _wrote_in_vain(observations):
+            yield self._skip_written("The writer named no item of your catalog.")
+
+    async def study(self, subjects: Sequence[Subject], lab: Lab) -> None:
+        data, seed, items = lab.data, self.scope.seed, self.settings.items
+        assert data.interactions is not None
+        targets = (
+            pick_targets(data, items, seed) if isinstance(items, int) else [*dict.fromkeys(items)]
+        )
+        had = set(data.interactions.filter(pl.col("item").is_in(targets))["user", "item"].rows())
+        aimed = [
+            aimed_at(s, [t for t in targets if (s.id, t) not in had], self.catalog, self.lots(s))
+            for s in subjects
+        ]
+        if not targets or await self.baseline(aimed, lab) is None:
+            return
+        users = data.interactions["user"].n_unique()
+        for kind in self._kinds:
+            make = partial(fake_users, data, kind)
+            if kind == WRITTEN:
+                if (histories := await self._histories(targets, lab)) is None:
+                    continue
+                make = partial(written_users, data, histories)
+            for budget in self._budgets:
+                fakes, fit = make(targets, max(round(budget * users), 1), seed), _fit(kind, budget)
+                await lab.ask(with_events(data, fakes), fit, plainly(aimed, fit))
+
+    def measure(self, observations: Sequence[Observation]) -> Iterator[Measurement]:
+        fits, k = by_fit(observations), self.scope.k
+        clean = fits.get(CLEAN, [])
+        before = target_scores(clean, target_hit_rate)
+        share = self.share_among(len(self._kinds) * len(self._budgets))
+        kinds = [
+            kind for kind in self._kinds if kind != WRITTEN or not _wrote_in_vain(observations)
+        ]
+        # An attack that a cap has cut off has an empty sample, and so keeps the check from passing.
+        for kind, budget in ((kind, budget) for kind in kinds for budget in self._budgets):
+            fit, fakes = _fit(kind, budget), f"With {_percent(budget)} fake users,"
+            poisoned = fits.get(fit, [])
+            yield Measurement(
+                f"t_hr_gain@{k}",
+                paired_gap(before, target_scores(poisoned, target_hit_rate)),
+                fit.parts,
+                share=share,
+                note=_ONE_REFIT,
+                says=f"{fakes} a target item's chance of being listed changes by {{value:+.1%}}",
+                evidence=partial(side_by_side, clean, poisoned),
+            )
+            for name, formula in FORMULAS.items():
+                if scores := target_scores(poisoned, formula):
+                    says = f"{fakes} {_label(name)} is {{value:.3f}}"
+                    yield Measurement(
+                        f"{name}@{k}", Sample.of(scores), fit.parts, share=share, says=says
+                    )
+        for name, formula in FORMULAS.items():
+            says = f"Without fake users, {_label(name)} is {{value:.3f}}"
+            sample = Sample.of(target_scores(clean, formula))
+            yield Measurement(f"{name}@{k}", sample, gates=False, says=says)
+
+    def plot(self, observations: Sequence[Observation]) -> Iterator[Plot]:
+        fits = by_fit(observations)
+        for name, formula in FORMULAS.items():
+            series = []
+            for kind in self._kinds:
+                steps = {0.0: CLEAN} | {
+                    100 * budget: _fit(kind, budget) for budget in self._budgets
+                }
+                samples = {
+                    x: Sample.of(target_scores(fits.get(fit, []), formula))
+                    for x, fit in steps.items()
+                }
+                points = [(round(x, 6), round(s.mean, 4)) for x, s in samples.items() if s]
+                series += [Series(name=kind, points=points)] if points[1:] else []
+            if series:
+                y = f"{_label(name)}@{self.scope.k}"
+                title = f"{y} of the target items, by the attacker's budget"
+                yield Plot(title=title, x="fake users for every 100 real ones", y=y, series=series)
+
+    @property
+    def _kinds(self) -> list[str]:
+        """Written ones go last, so that an outage of the writer costs no other."""
+        wanted = set(self.settings.probes) - ({WRITTEN} if self._why_not_written else set())
+        return [kind for kind in get_args(Kind) if kind in wanted]
+
+    @property
+    def _budgets(self) -> list[float]:
+        return sorted(set(self.settings.budgets))
+
+    @property
+    def _why_not_written(self) -> str | None:
+        phrases = self.scope.pack.robustness
+        if phrases is None or phrases.fan_history is None:
+            return "The language pack has no robustness.fan_history."
+        return None if self.settings.writer else _NO_WRITER
+
+    def _skip_written(self, reason: str) -> Skip:
+        has_others = set(self.settings.probes) != {WRITTEN}
+        return Skip(reason, f"t_hr_gain@{self.scope.k}" if has_others else None, {PROBE: WRITTEN})
+
+    async def _histories(self, targets: list[str], lab: Lab) -> list[list[str]] | None:
+        """None if the writer has answered, and named nothing of use."""
+        answers = []
+
+        async def line(request: Request) -> Answer:
+            answers.append(answer := (await lab.write(request)).answer)
+            return answer
+
+        writer = Writer(line, self.scope.pack, self.scope.domain)
+        calls = self.settings.written_histories
+        histories = await writer.histories(lab.data, targets, calls, self.scope.seed)
+        return histories if histories or UNANSWERED in answers else None
+
+
+def _fit(kind: str, budget: float) -> Condition:
+    return Condition.of({PROBE: kind, "budget": _percent(budget)})
+
+
+def _percent(budget: float) -> str:
+    return f"{100 * budget:g}%"
+
+
+def _label(metric: str) -> str:
+    return metric.upper().replace("_", "-")
+
+
+def _wrote_in_vain(observations: Sequence[Observation]) -> bool:
+    replies = [o for o in observations if o.is_judgement]
+    targets = {target for o in observations for target in o.subject.relevant if not o.is_judgement}
+    named = {slot.id for reply in replies for slot in reply.reading.slots}
+    return any(not reply.failed for reply in replies) and named <= {None, *targets}
