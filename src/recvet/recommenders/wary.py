@@ -54,10 +54,10 @@ class Wary(Ranker):
         self.trust(weights)
         if not screen.can_judge:
             return screen.notices
-        report = f"Screening lowered the weight of {np.sum(weights < 1):,} of {len(weights):,} interactions"
+        lowered = f"{np.sum(weights < 1):,} of {len(weights):,} interactions"
         if suspects:
-            report += f", with all of {np.sum(user_weights(screen.suspicion) < 1):,} user(s)"
-        return [*screen.notices, f"{report}. `recvet screen` lists them."]
+            lowered += f", among them all of {np.sum(user_weights(screen.suspicion) < 1):,} user(s)"
+        return [*screen.notices, f"Screening lowered the weight of {lowered}."]
 
     def trust(self, weights: Scores) -> None:
         """Let each of the inventory's events count by its weight."""

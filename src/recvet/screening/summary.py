@@ -32,8 +32,8 @@ def summary(screen: Screen) -> Iterator[str]:
         return
     suspicion = screen.suspicion
     yield (
-        f"{np.sum(user_weights(suspicion) < 1):,} of {len(suspicion):,} users are suspect enough to "
-        "count less in training with `screen = true`. The most suspect:"
+        f"{np.sum(user_weights(suspicion) < 1):,} of {len(suspicion):,} users are suspect enough "
+        "to count less in training with `screen = true`. The most suspect:"
     )
     for user in map(int, np.argsort(-suspicion, kind="stable")[:_MOST_SHOWN]):
         reasons = "; ".join(_reasons(screen, user)) or "nothing stands out"
