@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.datasets import DOMAINS, LOADERS
+from recvet import Dataset
 from recvet.config.schema import AuditConfig
 from recvet.language.pack import shipped_pack
 from recvet.recommenders.base import Parts
@@ -32,7 +33,7 @@ class Bench:
         parser.add_argument("--work", type=Path, help="keep results here, and reuse them")
         arguments = parser.parse_args()
         self._folder, self._work = arguments.folder, arguments.work
-        self.test = cache(self._test)
+        self.test, self.dataset = cache(self._test), cache(self._dataset)
 
     def kept(self, name: str, measure: Callable[[], Any]) -> Any:
         if self._work is None:
@@ -42,9 +43,12 @@ class Bench:
             path.write_text(json.dumps(measure(), default=np.ndarray.tolist), "utf-8")
         return json.loads(path.read_text("utf-8"))
 
+    def _dataset(self, name: str) -> Dataset:
+        return LOADERS[name](self._folder)
+
     def _test(self, dataset: str) -> Trial:
         """An audit's own split, with every user who has a liked item held out."""
-        whole = Inventory.of(LOADERS[dataset](self._folder), shipped_pack(), DOMAINS[dataset])
+        whole = Inventory.of(self.dataset(dataset), shipped_pack(), DOMAINS[dataset])
         return Trial(whole, AuditConfig().held_out, SEED, None)
 
 

@@ -63,7 +63,7 @@ class Wary(Ranker):
         """Let each of the inventory's events count by its weight."""
         rows = self.inventory.events["row"].to_numpy()
         self._weights = weights
-        self._trusted_popularity = np.bincount(rows, weights, len(self.inventory))
+        self._trusted_popularity = np.bincount(rows, weights, len(self.inventory)).astype(float)
 
     def learned(self) -> Arrays:
         trusted = self._trusted_popularity

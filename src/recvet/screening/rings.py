@@ -44,7 +44,7 @@ def _groups(ledger: Ledger, is_member: Mask, doubts: Floats) -> tuple[Floats, Fl
     """For each event, the z-score and the size of its item's group."""
 
     def of_item(values: Floats) -> Floats:
-        return np.bincount(ledger.items, values)[ledger.items]
+        return np.asarray(np.bincount(ledger.items, values)[ledger.items], np.float64)
 
     members = is_member.astype(np.float64)
     sizes = of_item(members)

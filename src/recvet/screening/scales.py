@@ -34,7 +34,7 @@ def among_peers(values: Floats, sizes: Rows) -> Floats:
     above, below = (
         np.interp(logs, middles, [_spread(side * gaps[band]) for band in bands]) for side in (1, -1)
     )
-    return np.nan_to_num(gaps / np.where(gaps > 0, above, below))
+    return np.asarray(np.nan_to_num(gaps / np.where(gaps > 0, above, below)))
 
 
 def surprise(scores: Floats) -> Floats:

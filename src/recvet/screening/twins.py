@@ -24,10 +24,10 @@ def twins(ledger: Ledger) -> tuple[Floats, Rows]:
     rarity = np.log(count / holders) * _is_affordable(holders)
     own = csr_array((rarity[marks].astype(np.float32), (users, marks)))
     own.eliminate_zeros()
-    held_by = csr_array((own > 0).T, dtype=np.float32)
+    held_by = csr_array(own.sign().T)
     # A few shared marks are chance, however short the history.
-    masses = own.sum(axis=1) + _CHANCE_OVERLAP
-    pairs = np.cumsum((own > 0) @ holders.clip(max=count))
+    masses: Floats = own.sum(axis=1) + _CHANCE_OVERLAP
+    pairs = np.cumsum(own.sign() @ holders)
     starts = np.flatnonzero(np.diff(pairs // _PAIRS_A_BLOCK)) + 1
     likeness, nearest = np.zeros(count), np.zeros(count, np.intp)
     for block in np.split(np.arange(count), starts):
