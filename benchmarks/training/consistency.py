@@ -28,6 +28,7 @@ class Row(NamedTuple):
     strength: float
     is_same: Floats
     cites_history: Floats
+    weights: list[str]
 
 
 def measure(lab: Lab) -> Iterator[Row]:
@@ -35,7 +36,8 @@ def measure(lab: Lab) -> Iterator[Row]:
     for strength in (0, 5):
         training, model, _ = lab.train(f"consistency-{strength}", consistency=strength, **settings)
         marks = [_asked_twice(model, each) for each in training.exam.subjects(lab.size.users)]
-        yield Row(strength, *np.array(marks, np.float64).T)
+        is_same, cites_history = np.array(marks, np.float64).T
+        yield Row(strength, is_same, cites_history, model.bundle.manifest.shards)
 
 
 def _asked_twice(model: TrainedModel, subject: Subject) -> tuple[bool, bool]:

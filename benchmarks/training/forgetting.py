@@ -3,6 +3,7 @@
 `python -m benchmarks.training.forgetting FOLDER`
 """
 
+import math
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -91,7 +92,9 @@ def measure(lab: Lab) -> Iterator[Row]:
     for name, (model, seconds) in {
         "before": (first.model, 0.0),
         "`forget`": timed(forgetting.exactly),
-        "`forget --approximate`": timed(lambda: forgetting.approximately(lab.size.steps // 6)),
+        "`forget --approximate`": timed(
+            lambda: forgetting.approximately(math.ceil(lab.size.steps / 6))
+        ),
         "trained anew without them": (retrained.model, retrained.seconds),
     }.items():
         leaks = [user for user, secret in cast.secrets.items() if _leaks(model, *secret)]

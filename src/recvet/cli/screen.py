@@ -21,9 +21,8 @@ def screen(
 ) -> None:
     """Look for fake users in your interactions. It needs no labels and no target."""
     from recvet.cli.audit import load_config
-    from recvet.cli.running import console
+    from recvet.cli.running import say
     from recvet.recommenders.inventory import Inventory
-    from recvet.report.terminal import plain
     from recvet.runs.plan import load_data
     from recvet.screening import sheets
     from recvet.screening.screen import Screen
@@ -49,5 +48,5 @@ def screen(
         written.append(f"Wrote {len(listed):,} stray interactions to {strays}.")
     if unjudged := len(everyone) - len(found.users):
         notices.append(f"{unjudged:,} user(s) have no interaction to judge by, and get 0.")
-    notes = [f"Note: {notice}" for notice in (*data.notices, *found.notices, *notices)]
-    console().print(plain("\n".join([*summary(found), *notes, *written])), soft_wrap=True)
+    say(*summary(found))
+    say(*written, notices=[*data.notices, *found.notices, *notices])

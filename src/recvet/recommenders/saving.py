@@ -1,9 +1,6 @@
 """A fitted recommender as a folder of JSON, Parquet and plain arrays. Loading runs no code."""
 
-import tempfile
-import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +9,7 @@ import polars as pl
 from pydantic import BaseModel
 
 from recvet.core.errors import InputError
+from recvet.core.folders import explaining, replacing
 from recvet.core.hashing import digest
 from recvet.data.catalog import Catalog
 from recvet.language.pack import Pack
@@ -44,24 +42,16 @@ class Manifest(BaseModel):
 def save(model: Builtin, manifest: Manifest, folder: Path) -> None:
     """An earlier model in that folder is replaced only once the new one is whole."""
     require_free(folder)
-    folder = folder.resolve() if folder.is_symlink() else folder
-    with _explaining(f"The recommender cannot be saved in {folder}"):
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            draft = Path(scratch, "new")
-            draft.mkdir()
-            model.inventory.catalog.frame.write_parquet(draft / "catalog.parquet")
-            model.inventory.events.write_parquet(draft / "events.parquet")
-            arrays: dict[str, Any] = dict(model.learned())
-            np.savez_compressed(draft / "learned.npz", allow_pickle=False, **arrays)
-            (draft / _MANIFEST).write_text(manifest.model_dump_json(indent=2), "utf-8")
-            if folder.exists():
-                folder.rename(Path(scratch, "old"))
-            draft.rename(folder)
+    with explaining(f"The recommender cannot be saved in {folder}"), replacing(folder) as draft:
+        model.inventory.catalog.frame.write_parquet(draft / "catalog.parquet")
+        model.inventory.events.write_parquet(draft / "events.parquet")
+        arrays: dict[str, Any] = dict(model.learned())
+        np.savez_compressed(draft / "learned.npz", allow_pickle=False, **arrays)
+        (draft / _MANIFEST).write_text(manifest.model_dump_json(indent=2), "utf-8")
 
 
 def require_free(folder: Path) -> None:
-    with _explaining(f"The recommender cannot be saved in {folder}"):
+    with explaining(f"The recommender cannot be saved in {folder}"):
         names = {file.name for file in folder.iterdir()} if folder.exists() else set()
         # Without a manifest, a catalog.parquet is the user's own.
         if names and not {_MANIFEST} <= names <= _FILES:
@@ -69,7 +59,7 @@ def require_free(folder: Path) -> None:
 
 
 def read_manifest(folder: Path) -> Manifest:
-    with _explaining(f"{folder} is no saved recommender"):
+    with explaining(f"{folder} is no saved recommender"):
         manifest = Manifest.model_validate_json((folder / _MANIFEST).read_bytes())
     if manifest.format > FORMAT:
         raise InputError(f"{folder} was written by a newer recvet. Upgrade this one.")
@@ -92,7 +82,7 @@ def load(
     folder: Path, settings: Settings, pack: Pack, llm: Llm | None, *, is_audited: bool = False
 ) -> Builtin:
     manifest = read_manifest(folder)
-    with _explaining(f"The recommender in {folder} is damaged"):
+    with explaining(f"The recommender in {folder} is damaged"):
         catalog, events = _frames(folder)
         inventory = Inventory(Catalog(catalog), events, pack, manifest.domain)
         parts = Parts(inventory, llm, manifest.seed, is_audited)
@@ -104,7 +94,7 @@ def load(
 
 def holds_any(folder: Path, interactions: pl.DataFrame) -> bool:
     """Whether any of these pairs of a user and an item is in the saved histories."""
-    with _explaining(f"The recommender in {folder} is damaged"):
+    with explaining(f"The recommender in {folder} is damaged"):
         catalog, events = _frames(folder)
         pairs = events.select("user", item=catalog["id"].gather(events["row"]))
     return not interactions.join(pairs, ["user", "item"], "semi").is_empty()
@@ -112,13 +102,3 @@ def holds_any(folder: Path, interactions: pl.DataFrame) -> bool:
 
 def _frames(folder: Path) -> Iterator[pl.DataFrame]:
     return (pl.read_parquet(folder / f"{n}.parquet", glob=False) for n in ("catalog", "events"))
-
-
-@contextmanager
-def _explaining(problem: str) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"{problem}: {error.strerror or error}.") from None
-    except (ValueError, KeyError, EOFError, zipfile.BadZipFile, pl.exceptions.PolarsError):
-        raise InputError(f"{problem}: its files cannot be read. Fit it again.") from None

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from recvet.recommenders.inventory import Inventory
+from recvet.screening.weighting import event_weights
 from recvet.stats.betting import Floats
 from recvet.training.settings import Recipe
 
@@ -17,6 +18,10 @@ class Weights:
         self.items = against_popularity(inventory.popularity, recipe.popularity)
         self._users = between_groups(groups)
         self.events = np.ones(len(inventory.events))
+        if recipe.screen or recipe.denoise:
+            self.events = event_weights(
+                inventory, seed, suspects=recipe.screen, strays=recipe.denoise
+            )
 
     def of_user(self, user: str | None) -> float:
         return self._users.get(user or "", 1.0)
