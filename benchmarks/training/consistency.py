@@ -43,11 +43,11 @@ def measure(lab: Lab) -> Iterator[Row]:
 def _asked_twice(model: TrainedModel, subject: Subject) -> tuple[bool, bool]:
     history = [{"id": item.id} for item in subject.request.user.history[-_HISTORY:]]
     asked = {"k": 1, "intent": "explain", "candidates": [{"id": subject.relevant[0]}]}
-    reasons = []
+    reasons: list[str] = []
     for order in (history, history[::-1]):
         request = Request.model_validate({**asked, "user": {"history": order}})
-        (item,) = model.answer(request, _TOKENS_A_REASON).items or ()
-        reasons.append(item.explanation or "")
+        items = model.answer(request, _TOKENS_A_REASON).items or []
+        reasons.append(items[0].explanation or "")
     labels = (model.bundle.catalog[str(item["id"])].label for item in history)
     return reasons[0] == reasons[1], any(label in reasons[0] for label in labels)
 

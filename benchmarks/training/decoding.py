@@ -7,8 +7,6 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple, get_args
 
-import torch
-
 from benchmarks.tables import publish
 from benchmarks.training.lab import SMOLLM, Lab, Size, opened, timed
 from recvet import Answer, Item, Recommender, Request
@@ -59,7 +57,6 @@ def _tested(
     return Row(name, marks, sum(named) / len(named), seconds / len(subjects))
 
 
-@torch.no_grad()
 def _written_freely(model: TrainedModel, request: Request) -> Answer:
     """It goes on with the same prompt, and each line is linked as in an audit."""
     inventory, manifest, network = model.inventory, model.bundle.manifest, model.network

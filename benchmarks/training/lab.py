@@ -23,8 +23,8 @@ from recvet.training.trainer import Training
 
 _T = TypeVar("_T")
 
-MINILM = {"model": "sentence-transformers/all-MiniLM-L6-v2", "batch": 8}
-SMOLLM = {"model": "HuggingFaceTB/SmolLM2-135M-Instruct", "layers": 8}
+MINILM: dict[str, Any] = {"model": "sentence-transformers/all-MiniLM-L6-v2", "batch": 8}
+SMOLLM: dict[str, Any] = {"model": "HuggingFaceTB/SmolLM2-135M-Instruct", "layers": 8}
 
 
 class Size(NamedTuple):

@@ -11,14 +11,17 @@ class Tokenizer:
     """It never pads. With `most`, it cuts a longer text."""
 
     def __init__(self, folder: Path, most: int | None = None) -> None:
-        self._own: Any = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
+        library: Any = tokenizers
+        self._own = library.Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._options: dict[str, Any] = {}
-        if limit := getattr(tokenizers, "Truncation", None):
+        if hasattr(library, "Truncation"):
             self._own = self._own.compile()
-            self._options = {"padding": None, "truncation": most and limit(most)}
+            self._options = {"padding": None, "truncation": most and library.Truncation(most)}
         else:
             self._own.no_padding()
-            self._own.enable_truncation(most) if most else self._own.no_truncation()
+            self._own.no_truncation()
+            if most:
+                self._own.enable_truncation(most)
 
     def encode(self, text: str | tuple[str, str], *, add_special_tokens: bool = True) -> Any:
         """The result has `ids` and `type_ids`."""

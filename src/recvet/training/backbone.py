@@ -108,8 +108,9 @@ class Backbone:
         """The likeliest token at each step. Gives the text, and its mean log-probability."""
         cache, written, chances = None, list[int](), []
         for _ in range(most):
-            state, cache = self.advance([written[-1:] or prompt], cache)
-            chance, token = self.log_chances(state)[0].max(0)
+            with torch.no_grad():
+                state, cache = self.advance([written[-1:] or prompt], cache)
+                chance, token = self.log_chances(state)[0].max(0)
             chances.append(float(chance))
             if token == self.end:
                 break

@@ -53,13 +53,12 @@ class Network:
     def weights(self) -> Arrays:
         return {name: each.detach().cpu().numpy().copy() for name, each in self.parameters.items()}
 
-    @torch.no_grad()
     def take(self, weights: Arrays) -> None:
         """To train on from. Items that have joined the catalog since then start untuned."""
         self._in_use = None
         for name, parameter in self.parameters.items():
             values = np.concatenate([weights[name], self.untuned[name][len(weights[name]) :]])
-            parameter.copy_(torch.from_numpy(values))
+            parameter.data.copy_(torch.from_numpy(values))
 
     def use(self, weights: Arrays) -> None:
         """To answer with."""
@@ -77,17 +76,16 @@ class Network:
             [next(of_choices if isinstance(lesson, Choice) else of_replies) for lesson in lessons]
         )
 
-    @torch.no_grad()
     def surprises(self, lessons: Sequence[Lesson]) -> list[float]:
         starts = range(0, len(lessons), _LESSONS_AT_ONCE)
         batches = (self.losses(lessons[start : start + _LESSONS_AT_ONCE]) for start in starts)
-        return [loss for losses in batches for loss in losses.tolist()]
+        with torch.no_grad():
+            return [loss for losses in batches for loss in losses.tolist()]
 
-    @torch.no_grad()
     def likeliest(self, prompt: Prompt, allowed: Mask, size: int) -> Chances:
-        return self.head.likeliest(prompt, allowed, size)
+        with torch.no_grad():
+            return self.head.likeliest(prompt, allowed, size)
 
-    @torch.no_grad()
     def reply(self, messages: Sequence[Message], most: int) -> tuple[str, float]:
         most = min(most, self.backbone.room // 2)
         return self.backbone.write(self.backbone.chat(messages, most), most)

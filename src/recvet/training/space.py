@@ -36,6 +36,7 @@ def item_space(
     # What all items have in common, such as being films, would make them all alike.
     centre = earlier.get("centre", vectors.mean(axis=0))
     vectors = unit(vectors - centre).astype(np.float32)
+    new: NDArray[np.generic]
     if decoding == "embedding":
         space, new = {"centre": centre}, vectors.astype(np.float16)
     else:
