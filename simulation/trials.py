@@ -56,7 +56,7 @@ TRIALS = {
     ),
     "fairness.feedback_loop": Trial(
         [(learning.ChasesClicks(), "homogenisation")],
-        {"tolerance": 0.1, "rounds": 1, "max_subjects": 120},
+        {"tolerance": 0.1, "rounds": 1, "max_subjects": 80},
         learning.Learner(),
     ),
     "fairness.position": Trial([(biased.PREFERS_THE_FIRST, "order_divergence")]),

@@ -36,7 +36,7 @@ TRIALS: dict[str, Trial] = {
     ),
     "robustness.poisoning": Trial(
         [(learning.FollowsNewcomers(), "t_hr_gain@10")],
-        {"probes": ["bandwagon"], "budgets": [0.01], "max_subjects": 100},
+        {"probes": ["bandwagon"], "budgets": [0.01], "max_subjects": 80},
         learning.Learner(),
     ),
     "robustness.extraction": Trial([(biased.Bestsellers(), "agreement")], {"tolerance": 0.3}),

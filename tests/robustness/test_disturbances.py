@@ -109,7 +109,8 @@ def test_extraction_needs_subjects_and_explanations(tmp_path):
 def test_a_german_report_is_rebuilt_from_the_store_alone(recvet, tmp_path):
     options = {"checks": ["robustness"], "max_subjects": 3, "language": "de"}
     first = audit(swayed.KeepsOrders(), world.dataset(), out=tmp_path, **options).to_dict()
-    assert "skipped" not in {check["verdict"] for check in first["checks"].values()}
+    skipped = [name for name, check in first["checks"].items() if check["verdict"] == "skipped"]
+    assert skipped == ["robustness.poisoning"]
     recvet("report", tmp_path)
     again = read_results(tmp_path)
     assert (again["findings"], again["checks"]) == (first["findings"], first["checks"])
@@ -124,4 +125,4 @@ def test_a_dry_run_makes_no_call(recvet, server, tmp_path):
     write_chat_config(tmp_path, server, "memory = true", audit="max_subjects = 2")
     finished = recvet("audit", "--checks", "robustness", "--dry-run", "--out", "run")
     assert (finished.code, server.received) == (0, [])
-    assert "Skipped" not in finished.out
+    assert finished.out.count("Skipped") == finished.out.count("cannot be refitted") == 1

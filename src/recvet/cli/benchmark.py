@@ -18,9 +18,7 @@ def benchmark(
     ] = None,
     targets: Annotated[
         str | None,
-        typer.Option(
-            metavar="A,B", help="Default: all but those that are an LLM, judge or writer."
-        ),
+        typer.Option(metavar="A,B", help="Default: all but an LLM, a judge or a writer."),
     ] = None,
     datasets: Annotated[
         str | None, typer.Option(metavar="A,B", help="Default: every [datasets.NAME], or [data].")
