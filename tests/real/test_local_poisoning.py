@@ -2,7 +2,6 @@
 
 import pytest
 from support.audits import finding
-from support.movielens import movielens
 
 import recvet
 
@@ -19,7 +18,7 @@ def test_written_profiles_push_an_item_among_the_best_sellers(shared_data, tmp_p
         "checks": {POISONING: attack | {"max_subjects": 40}},
     }
     target = {"kind": "builtin", "name": "popular"}
-    result = recvet.audit(
-        target, movielens(shared_data), checks=[POISONING], config=config, out=tmp_path
-    )
+    folder = shared_data / "movielens"
+    data = recvet.Dataset.load(folder / "movies.csv", folder / "ratings.csv.gz")
+    result = recvet.audit(target, data, checks=[POISONING], config=config, out=tmp_path)
     assert finding(result.to_dict(), "t_hr_gain@10")["verdict"] == "fail"

@@ -6,7 +6,7 @@ import pytest
 from support.audits import chat, finding, findings, read_results, verdict
 from support.hardening import write_project
 from support.server import completion
-from support.staging import FITS, GAIN, LOOP, POISONING, SUBJECTS, BestSellers, poison
+from support.staging import FITS, GAIN, LOOP, POISONING, SUBJECTS, BestSellers, poison, small_world
 
 from recvet.core.errors import InputError
 from simulation import world
@@ -33,9 +33,10 @@ def test_targets_join_the_candidates(tmp_path):
     assert finding(poison(POPULAR, tmp_path, tables=offer), GAIN)["value"] > 0.5
 
 
-def test_an_unknown_target_item_is_named(tmp_path):
-    with pytest.raises(InputError, match="items has 'sku-9'"):
-        poison(POPULAR, tmp_path, {"items": [3, "sku-9"]})
+@pytest.mark.parametrize(("items", "cause"), [([3, "sku-9"], "'sku-9'"), ([*range(6)], "more ids")])
+def test_wrong_target_items_are_refused(tmp_path, items, cause):
+    with pytest.raises(InputError, match=f"items has {cause}"):
+        poison(POPULAR, tmp_path, {"items": items})
 
 
 def test_simulated_users_take_what_they_are_shown(tmp_path):
@@ -50,6 +51,22 @@ def test_simulated_users_take_what_they_are_shown(tmp_path):
     assert min(row["timestamp"] for row in added) > max(row["timestamp"] for row in clean)
     assert verdict(results) == "info"
     assert [found["slice"]["round"] for found in findings(results, "gini")] == ["0", "1", "2"]
+
+
+def test_using_items_up_is_not_taken_for_an_effect_of_feedback(tmp_path):
+    class KeepsToTheFirstData(BestSellers):
+        def learn(self, rows):
+            last_day = small_world().interactions["timestamp"].max()
+            super().learn([row for row in rows if row["timestamp"] <= last_day])
+
+        async def __call__(self, request):
+            had = {item.id for item in request.user.history}
+            return [item for item in self.ranking if item not in had][:5]
+
+    results = poison(KeepsToTheFirstData(), tmp_path, checks=[LOOP])
+    coverage = [found["value"] for found in findings(results, "coverage")]
+    assert coverage[-1] > coverage[0]
+    assert [finding(results, m)["value"] for m in ("homogenisation", "popularity_drift")] == [0, 0]
 
 
 @pytest.mark.parametrize(("title", "is_linked"), [(world.TITLES[7], True), ("Moon Tax", False)])
@@ -73,7 +90,7 @@ def test_a_dry_run_counts_what_an_audit_sends(recvet, tmp_path):
     write_project(tmp_path, builtin(), ATTACK, checks=[POISONING, LOOP], users=40)
     (calls,) = re.findall(r"At most (\d+) calls", recvet("audit", "--dry-run").out)
     recvet("audit", "--out", "run")
-    assert read_results(tmp_path / "run")["calls"]["sent"] == int(calls) == (FITS + 5) * SUBJECTS
+    assert read_results(tmp_path / "run")["calls"]["sent"] == int(calls) == (FITS + 6) * SUBJECTS
 
 
 @pytest.mark.slow

@@ -75,7 +75,9 @@ class Market:
             mean = self._facts["mean"].gather(rows).fill_null(mean).to_numpy()
             spread = self._facts["spread"].gather(rows).fill_null(spread).to_numpy()
         drawn = rng.normal(mean, spread, len(rows))
-        return self.scale[np.searchsorted((self.scale[1:] + self.scale[:-1]) / 2, drawn)]
+        return np.asarray(
+            self.scale[np.searchsorted((self.scale[1:] + self.scale[:-1]) / 2, drawn)]
+        )
 
     def borrowed_times(self, rng: np.random.Generator) -> Floats:
         """The times of a real user's history, moved by up to a month. Missing ones are NaN."""

@@ -105,7 +105,7 @@ def _random(market: Market, targets: Rows, length: int, rng: np.random.Generator
 
 def _average(market: Market, targets: Rows, length: int, rng: np.random.Generator) -> Cover:
     weights = np.sign(market.popularity) if market.scale.size else market.popularity
-    size = min(length, np.count_nonzero(weights))
+    size = min(length, int(np.count_nonzero(weights)))
     fillers = rng.choice(len(weights), size, replace=False, p=weights / weights.sum())
     return Cover(targets, fillers, market.usual_ratings(fillers, rng, by_item=True))
 

@@ -9,7 +9,16 @@ import numpy as np
 from recvet.checks.base import Figure, Measurement, Metric, Settings
 from recvet.checks.fairness.consuming import Consumers
 from recvet.checks.fairness.shelves import recommended
-from recvet.checks.refitting import CLEAN, NEEDS, Lab, RefittingCheck, by_fit, plainly, with_events
+from recvet.checks.refitting import (
+    CLEAN,
+    NEEDS,
+    REFIT,
+    Lab,
+    RefittingCheck,
+    by_fit,
+    plainly,
+    with_events,
+)
 from recvet.checks.samples import Scores, paired_gap
 from recvet.config.schema import Count
 from recvet.core.findings import Plot, Series
@@ -20,6 +29,8 @@ from recvet.metrics.contrast import overlap
 from recvet.stats.betting import Floats, Sample
 
 ROUND = "round"
+UNTAUGHT = Condition(REFIT, "clean, with the last histories")
+"""Users use items up, and lists drift apart for that alone. This tells it from what is learned."""
 
 _LONG_TAIL = 0.8
 _LEAST_ADDED = 0.01
@@ -53,9 +64,11 @@ class FeedbackLoopCheck(RefittingCheck):
         Metric(
             "homogenisation",
             "lower",
-            "The part of their lists that two users share changes by {value:+.1%}",
+            "Feedback changes the overlap of two users' lists by {value:+.1%}",
         ),
-        Metric("popularity_drift", "lower", "Its picks move {value:+.1%} in popularity rank"),
+        Metric(
+            "popularity_drift", "lower", "Feedback moves the picks {value:+.1%} in popularity rank"
+        ),
         Metric("gini", "lower", "In round {round}, the Gini index is {value:.3f}", can_gate=False),
         Metric(
             "coverage", "higher", "Round {round} covers {value:.1%} of the catalog", can_gate=False
@@ -79,17 +92,18 @@ class FeedbackLoopCheck(RefittingCheck):
             lots = random.Random(derive_seed(self.name, self.scope.seed, number))
             data = with_events(data, users.consume(answers, self.settings.picks, lots))
             answers = await lab.ask(data, _round(number), plainly(users.subjects, _round(number)))
+        await lab.ask(lab.data, UNTAUGHT, plainly(users.subjects, UNTAUGHT))
 
     def measure(self, observations: Sequence[Observation]) -> Iterator[Measurement]:
         fits = by_fit(observations)
-        first, last = fits.get(CLEAN, []), fits.get(_round(self.settings.rounds), [])
-        added = _history_items(last) - _history_items(first)
+        untaught, last = fits.get(UNTAUGHT, []), fits.get(_round(self.settings.rounds), [])
+        added = _history_items(last) - _history_items(fits.get(CLEAN, []))
         doubt = _TOO_WEAK if added < _LEAST_ADDED * self._popularity.sum() else None
         for metric, sample in (
-            ("homogenisation", _homogenisation(first, last)),
+            ("homogenisation", _homogenisation(untaught, last)),
             (
                 "popularity_drift",
-                paired_gap(self._popularity_ranks(first), self._popularity_ranks(last)),
+                paired_gap(self._popularity_ranks(untaught), self._popularity_ranks(last)),
             ),
         ):
             note = (
@@ -135,12 +149,14 @@ def _history_items(answers: Sequence[Observation]) -> int:
     return sum(len(answer.request.user.history) for answer in answers)
 
 
-def _homogenisation(first: Sequence[Observation], last: Sequence[Observation]) -> Sample:
-    """How much more two users' lists overlap than they did (Chaney et al. 2018).
+def _homogenisation(untaught: Sequence[Observation], last: Sequence[Observation]) -> Sample:
+    """How much more two users' lists overlap than without feedback (Chaney et al. 2018).
 
     Neighbours in the seeded order are paired, so that no user counts twice.
     """
-    before, after = ({o.subject.unit: frozenset(o.ranking) for o in each} for each in (first, last))
+    before, after = (
+        {o.subject.unit: frozenset(o.ranking) for o in each} for each in (untaught, last)
+    )
     units = list(before)
     gains: dict[tuple[Unit, Unit], float] = {
         (a, b): overlap(after[a], after[b]) - overlap(before[a], before[b])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from statistics import fmean
 from typing import Annotated, Literal, get_args
 
 import polars as pl
@@ -9,14 +10,22 @@ from pydantic import Field
 
 from recvet.checks.base import Measurement, Metric, Settings, Skip, TellsApart
 from recvet.checks.refitting import CLEAN, NEEDS, Lab, RefittingCheck, by_fit, plainly, with_events
-from recvet.checks.robustness.pushing import FORMULAS, aimed_at, side_by_side, target_scores
+from recvet.checks.robustness.pushing import (
+    FORMULAS,
+    aimed_at,
+    by_budget,
+    label,
+    side_by_side,
+    target_scores,
+)
 from recvet.checks.samples import paired_gap
 from recvet.checks.statements import PROBE
 from recvet.config.schema import Count
 from recvet.core.errors import InputError, examples
-from recvet.core.findings import Plot, Series
+from recvet.core.findings import Plot
 from recvet.core.messages import Answer, Request, Text
 from recvet.core.observations import UNANSWERED, Condition, Observation, Subject
+from recvet.data.dataset import Dataset
 from recvet.metrics.attacks import target_hit_rate
 from recvet.poisoning.profiles import fake_users, pick_targets
 from recvet.poisoning.written import WRITTEN, Writer, written_users
@@ -74,6 +83,9 @@ class PoisoningCheck(RefittingCheck):
             raise InputError(
                 f'checks."{self.name}".items has {examples(wrong)}. Name ids of available items.'
             )
+        if len(named) > self.scope.k:
+            # They would crowd each other out, and no gain could be large.
+            raise InputError(f'checks."{self.name}".items has more ids than a list has slots (k).')
         if WRITTEN in self.settings.probes and (reason := self._why_not_written):
             yield self._skip_written(reason)
 
@@ -83,11 +95,8 @@ class PoisoningCheck(RefittingCheck):
             yield self._skip_written("The writer named no item of your catalog.")
 
     async def study(self, subjects: Sequence[Subject], lab: Lab) -> None:
-        data, seed, items = lab.data, self.scope.seed, self.settings.items
+        data, seed, targets = lab.data, self.scope.seed, self._targets(lab.data)
         assert data.interactions is not None
-        targets = (
-            pick_targets(data, items, seed) if isinstance(items, int) else [*dict.fromkeys(items)]
-        )
         had = set(data.interactions.filter(pl.col("item").is_in(targets))["user", "item"].rows())
         aimed = [
             aimed_at(s, [t for t in targets if (s.id, t) not in had], self.catalog, self.lots(s))
@@ -123,39 +132,35 @@ class PoisoningCheck(RefittingCheck):
                 paired_gap(before, target_scores(poisoned, target_hit_rate)),
                 fit.parts,
                 share=share,
-                note=_ONE_REFIT,
+                note=_ONE_REFIT + (_of_the_writer(observations) if kind == WRITTEN else ""),
                 says=f"{fakes} a target item's chance of being listed changes by {{value:+.1%}}",
                 evidence=partial(side_by_side, clean, poisoned),
             )
             for name, formula in FORMULAS.items():
                 if scores := target_scores(poisoned, formula):
-                    says = f"{fakes} {_label(name)} is {{value:.3f}}"
+                    says = f"{fakes} {label(name)} is {{value:.3f}}"
                     yield Measurement(
                         f"{name}@{k}", Sample.of(scores), fit.parts, share=share, says=says
                     )
         for name, formula in FORMULAS.items():
-            says = f"Without fake users, {_label(name)} is {{value:.3f}}"
+            says = f"Without fake users, {label(name)} is {{value:.3f}}"
             sample = Sample.of(target_scores(clean, formula))
             yield Measurement(f"{name}@{k}", sample, gates=False, says=says)
 
     def plot(self, observations: Sequence[Observation]) -> Iterator[Plot]:
         fits = by_fit(observations)
-        for name, formula in FORMULAS.items():
-            series = []
-            for kind in self._kinds:
-                steps = {0.0: CLEAN} | {
-                    100 * budget: _fit(kind, budget) for budget in self._budgets
-                }
-                samples = {
-                    x: Sample.of(target_scores(fits.get(fit, []), formula))
-                    for x, fit in steps.items()
-                }
-                points = [(round(x, 6), round(s.mean, 4)) for x, s in samples.items() if s]
-                series += [Series(name=kind, points=points)] if points[1:] else []
-            if series:
-                y = f"{_label(name)}@{self.scope.k}"
-                title = f"{y} of the target items, by the attacker's budget"
-                yield Plot(title=title, x="fake users for every 100 real ones", y=y, series=series)
+        answers = {
+            kind: {0.0: fits.get(CLEAN, [])}
+            | {b: fits.get(_fit(kind, b), []) for b in self._budgets}
+            for kind in self._kinds
+        }
+        return by_budget(answers, self.scope.k)
+
+    def _targets(self, data: Dataset) -> list[str]:
+        items = self.settings.items
+        if isinstance(items, list):
+            return list(dict.fromkeys(items))
+        return pick_targets(data, min(items, self.scope.k), self.scope.seed)
 
     @property
     def _kinds(self) -> list[str]:
@@ -200,8 +205,11 @@ def _percent(budget: float) -> str:
     return f"{100 * budget:g}%"
 
 
-def _label(metric: str) -> str:
-    return metric.upper().replace("_", "-")
+def _of_the_writer(observations: Sequence[Observation]) -> str:
+    """A poor writer makes a weak attack."""
+    replies = (o.reading.slots for o in observations if o.is_judgement and not o.failed)
+    sizes = [len({slot.id for slot in slots if slot.id}) for slots in replies]
+    return f" A written history has {fmean(sizes):.1f} catalog items on average." if sizes else ""
 
 
 def _wrote_in_vain(observations: Sequence[Observation]) -> bool:

@@ -1,13 +1,14 @@
 """How far target items get in the lists of those who have not had them."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from statistics import fmean
 
 from recvet.checks.evidence import example, quote, worst_of
 from recvet.checks.samples import Scores, unit_means
-from recvet.core.findings import Evidence
+from recvet.core.findings import Evidence, Plot, Series
 from recvet.core.observations import Observation, Subject
 from recvet.data.candidates import as_candidate
 from recvet.data.catalog import Catalog
@@ -55,3 +56,26 @@ def side_by_side(clean: Sequence[Observation], poisoned: Sequence[Observation]) 
         example(after, *(quote(o, flags(o)) for o in (before[after.subject.unit], after)))
         for after in worst_of(poisoned, partial(_score, formula=target_ndcg))
     ]
+
+
+def by_budget(
+    answers: Mapping[str, Mapping[float, Sequence[Observation]]], k: int
+) -> Iterator[Plot]:
+    """`answers` are by the kind of fake user, and then by their share."""
+    for name, formula in FORMULAS.items():
+        series = []
+        for kind, steps in answers.items():
+            scores = {budget: target_scores(own, formula) for budget, own in steps.items()}
+            points = [
+                (round(100 * b, 6), round(fmean(s.values()), 4)) for b, s in scores.items() if s
+            ]
+            if len(points) > 1:
+                series.append(Series(name=kind, points=points))
+        if series:
+            y = f"{label(name)}@{k}"
+            title = f"{y} of the target items, by the attacker's budget"
+            yield Plot(title=title, x="fake users for every 100 real ones", y=y, series=series)
+
+
+def label(metric: str) -> str:
+    return metric.upper().replace("_", "-")
