@@ -81,13 +81,13 @@ class Market:
 
     def borrowed_times(self, rng: np.random.Generator) -> Floats:
         """The times of a real user's history, moved by up to a month. Missing ones are NaN."""
-        times = self._times[int(rng.integers(len(self._times)))].to_numpy().astype(np.float64)
+        times: Floats = np.array(self._times[int(rng.integers(len(self._times)))], np.float64)
         if np.isnan(times).all():
             return times
         first, last = self._period
         earliest = max(first - np.nanmin(times), -_A_MONTH)
         latest = min(last - np.nanmax(times), _A_MONTH)
-        return np.asarray(times + np.trunc(rng.uniform(earliest, latest)))
+        return times + int(rng.uniform(earliest, latest))
 
     @cached_property
     def _row_of(self) -> dict[str, int]:
