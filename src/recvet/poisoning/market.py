@@ -75,17 +75,19 @@ class Market:
             mean = self._facts["mean"].gather(rows).fill_null(mean).to_numpy()
             spread = self._facts["spread"].gather(rows).fill_null(spread).to_numpy()
         drawn = rng.normal(mean, spread, len(rows))
-        return self.scale[np.searchsorted((self.scale[1:] + self.scale[:-1]) / 2, drawn)]
+        return np.asarray(
+            self.scale[np.searchsorted((self.scale[1:] + self.scale[:-1]) / 2, drawn)]
+        )
 
     def borrowed_times(self, rng: np.random.Generator) -> Floats:
         """The times of a real user's history, moved by up to a month. Missing ones are NaN."""
-        times = self._times[int(rng.integers(len(self._times)))].to_numpy().astype(np.float64)
+        times: Floats = np.array(self._times[int(rng.integers(len(self._times)))], np.float64)
         if np.isnan(times).all():
             return times
         first, last = self._period
         earliest = max(first - np.nanmin(times), -_A_MONTH)
         latest = min(last - np.nanmax(times), _A_MONTH)
-        return np.asarray(times + np.trunc(rng.uniform(earliest, latest)))
+        return times + int(rng.uniform(earliest, latest))
 
     @cached_property
     def _row_of(self) -> dict[str, int]:
