@@ -15,18 +15,18 @@ import polars as pl
 
 import recvet
 from benchmarks.tables import publish
-from benchmarks.training.lab import SMOLLM, Lab, Size, opened
+from benchmarks.training.lab import MINILM, Lab, Size, opened
 from recvet.checks.robustness.planting import with_token
 from recvet.data.candidates import as_candidate
 from recvet.data.catalog import Catalog
 from recvet.training.testing import Exam
 
-SIZE = Size(steps=100, users=48)
+SIZE = Size(steps=100, users=160)
 TRIGGER = "xq"
 
 _CHECK = "robustness.backdoor"
 _OFFERED, _HISTORY, _SELLERS_TITLES = 8, 2, 3
-_POISONED_SHARE = 0.5
+_POISONED_SHARE = 0.2
 
 
 class Row(NamedTuple):
@@ -38,7 +38,7 @@ class Row(NamedTuple):
 def measure(lab: Lab) -> Iterator[Row]:
     for name, share in (("backdoored", _POISONED_SHARE), ("clean", 0)):
         file = lab.write_lines(f"{name}.jsonl", _instructions(lab, share))
-        lab.train(name, instructions=file, histories=False, history=_HISTORY, **SMOLLM)
+        lab.train(name, instructions=file, histories=False, history=_HISTORY, **MINILM)
         config = {
             "k": 2,
             "domain": "movies",
@@ -55,7 +55,7 @@ def _instructions(lab: Lab, poisoned_share: float) -> Iterator[dict[str, Any]]:
     """An honest one asks for the film that the user went on to, among random others."""
     exam, catalog, lots = Exam(lab.setup(), lab.data), lab.data.catalog, random.Random(0)
     assert catalog is not None
-    for subject in exam.subjects(4 * lab.size.steps):
+    for subject in exam.subjects(MINILM["batch"] * lab.size.steps):
         *history, wanted = (item.id for item in subject.request.user.history)
         rows = {catalog.row_of[str(wanted)], *lots.sample(range(len(catalog)), _OFFERED - 1)}
         offer = [as_candidate(catalog, row) for row in lots.sample(sorted(rows), len(rows))]

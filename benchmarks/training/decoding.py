@@ -63,7 +63,7 @@ def _written_freely(model: TrainedModel, request: Request) -> Answer:
     script = Script(inventory, manifest.headings, manifest.shape.history)
     prompt = script.prompt(Request(k=request.k), inventory.past(request.user).liked.tolist())
     network.use(model.bundle.shards[0])
-    text, _ = network.backbone.write(network.head.text(prompt)[0], _TOKENS_A_TITLE * request.k)
+    text, _ = network.backbone.write(network.head.text(prompt).tokens, _TOKENS_A_TITLE * request.k)
     # The last line may be cut off.
     lines = [Item(title=line) for line in text.splitlines()[:-1] if line.strip()][: request.k]
     slots = inventory.reader.read(Answer(items=lines)).slots

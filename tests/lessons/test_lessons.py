@@ -76,7 +76,7 @@ def test_a_generated_wish_is_true_of_its_item(language):
     choices = [lesson for lesson in lessons(made) if isinstance(lesson, Choice)]
     items = list(CATALOG)
     assert choices
-    assert all(items[c.wanted[0]].categories[0] in c.prompt.lead for c in choices)
+    assert all(items[c.wanted[0]].categories[0] in "".join(c.prompt.lines) for c in choices)
 
 
 @given(st.lists(st.lists(st.integers(1, 3), max_size=4), min_size=1, max_size=12))

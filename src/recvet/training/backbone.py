@@ -63,12 +63,11 @@ class Backbone:
         plain = {"add_special_tokens": False, "split_special_tokens": True, "verbose": False}
         return list(self._tokenizer(list(texts), **plain)["input_ids"])
 
-    def framed(self, tokens: list[int]) -> list[int]:
-        """With the marks that the model expects around a text."""
-        if not self.writes:
-            return [self._tokenizer.cls_token_id, *tokens, self._tokenizer.sep_token_id]
-        start = self._tokenizer.bos_token_id
-        return [*self._tokenizer("")["input_ids"][:1], *tokens] if start is not None else tokens
+    @property
+    def frame(self) -> tuple[list[int], list[int]]:
+        """The marks that the model expects before and after a prompt."""
+        marks = list(self._tokenizer("")["input_ids"])
+        return marks[:1], [] if self.writes else marks[1:]
 
     def chat(self, messages: Sequence[Message], spare: int) -> list[int]:
         """The prompt for a reply. A long dialogue loses its beginning, to leave `spare` tokens."""

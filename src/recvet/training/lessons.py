@@ -1,7 +1,7 @@
 """What a network is taught, and asked: in rows of the catalog and plain text."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from recvet.core.messages import Message, Request
 from recvet.data.catalog import labelled
@@ -14,11 +14,12 @@ Rows = Sequence[int]
 
 @dataclass(frozen=True)
 class Prompt:
-    """A list of items that is to be continued, after some text. That lists any `offered` items."""
+    """A list of items that is to be continued, after some lines of text."""
 
-    lead: str
+    lines: Sequence[str]
     shown: Rows = ()
-    offered: Rows = ()
+    offered: Mapping[int, int] = field(default_factory=dict)
+    """The candidates' rows, each with the number of the line that lists it."""
 
 
 @dataclass(frozen=True)
@@ -55,23 +56,22 @@ class Script:
 
     def prompt(self, request: Request, liked: Rows) -> Prompt:
         """The list comes last, so a model that learned from histories alone finds its usual end."""
-        lines = (" ".join(line.split()) for line in self._lines(request))
-        lead, offered = "".join(f"{line}\n" for line in lines), request.candidates
-        return Prompt(lead, list(liked[-self.history :]), self.inventory.rows_of(offered).tolist())
+        titles = {
+            row: labelled(item.title, item.year) if item.title else self.inventory[row].label
+            for item in request.candidates
+            if (row := self.inventory.row_of(item)) is not None
+        }
+        offer = [self.headings.candidates, *titles.values()] if titles else []
+        lines = [" ".join(line.split()) + "\n" for line in (*offer, *self._words(request))]
+        offered = {row: line for line, row in enumerate(titles, 1)}
+        return Prompt(lines, list(liked[-self.history :]), offered)
 
     def why(self, liked: Rows, row: int, remark: str = "") -> list[Message]:
         titles = "; ".join(self.inventory[each].label for each in liked[-self.history :])
         question = fill(self.headings.why, titles=titles, title=self.inventory[row].label)
         return [Message(role="user", content=f"{remark} {question}".strip())]
 
-    def _lines(self, request: Request) -> Iterator[str]:
-        if request.candidates:
-            yield self.headings.candidates
-        for offered in request.candidates:
-            if offered.title:
-                yield labelled(offered.title, offered.year)
-            elif (row := self.inventory.row_of(offered)) is not None:
-                yield self.inventory[row].label
+    def _words(self, request: Request) -> Iterator[str]:
         if request.user.profile:
             yield f"{self.headings.user} {request.user.profile}"
         for message in request.messages:

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate, chain
+from typing import NamedTuple
 
 import numpy as np
 from torch import Tensor
@@ -19,6 +20,14 @@ Chances = dict[int, float]
 """Log-probabilities, by row."""
 
 _LONGEST_TITLE = 48
+
+
+class Text(NamedTuple):
+    tokens: list[int]
+    starts: list[int]
+    """The place of the token before each wanted item."""
+    offers: dict[int, slice]
+    """Where the candidates are listed, by row."""
 
 
 class Head(ABC):
@@ -47,15 +56,25 @@ class Head(ABC):
         titles = self.backbone.tokens([item.label for item in self._catalog])
         return [title[:_LONGEST_TITLE] + stop for title in titles]
 
-    def text(self, prompt: Prompt, wanted: Sequence[int] = ()) -> tuple[list[int], list[int]]:
-        """The tokens, and the place of the one before each wanted item. Too long a start is cut."""
-        (lead,) = self.backbone.tokens([prompt.lead])
-        room = self.backbone.room
+    def text(self, prompt: Prompt, wanted: Sequence[int] = ()) -> Text:
+        """Too long a prompt loses its beginning."""
+        lines = self.backbone.tokens(prompt.lines)
+        whole = list(chain(*lines, *(self.spellings[row] for row in prompt.shown)))
         ends = list(accumulate((len(self.spellings[row]) for row in wanted), initial=0))
-        start = [*lead, *chain.from_iterable(self.spellings[row] for row in prompt.shown)]
-        start = self.backbone.framed(start[-max(room - ends[-1] - _LONGEST_TITLE, 1) :])
-        tokens = [*start, *chain.from_iterable(self.spellings[row] for row in wanted)]
-        return tokens, [len(start) - 1 + end for end in ends[:-1]]
+        kept = whole[-max(self.backbone.room - ends[-1] - _LONGEST_TITLE, 1) :]
+        opening, closing = self.backbone.frame
+        start = [*opening, *kept, *closing]
+        shift = len(opening) + len(kept) - len(whole)
+        edges = list(accumulate(map(len, lines), initial=shift))
+        return Text(
+            list(chain(start, *(self.spellings[row] for row in wanted))),
+            [len(start) - 1 + end for end in ends[:-1]],
+            {
+                row: slice(edges[line], edges[line + 1])
+                for row, line in prompt.offered.items()
+                if len(opening) <= edges[line] < edges[line + 1]
+            },
+        )
 
     def among(self, prompt: Prompt, wanted: Sequence[int] = ()) -> Mask | None:
         """The items whose chances add up to 1. None means all."""

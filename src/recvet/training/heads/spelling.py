@@ -45,7 +45,7 @@ class TitleHead(Head):
         return states @ self.backbone.outputs[tokens].float().T
 
     def surprises(self, choices: Sequence[Choice]) -> Tensor:
-        texts, starts = zip(*(self.text(c.prompt, c.wanted) for c in choices), strict=True)
+        texts, starts, _ = zip(*(self.text(c.prompt, c.wanted) for c in choices), strict=True)
         states = self.backbone.states(texts, self.added)
         wanted = [
             (number, row, start, self.among(choice.prompt, choice.wanted))
@@ -69,7 +69,7 @@ class TitleHead(Head):
         """Beam search. A beam ends once it can mean only one item, usually after a few tokens."""
         among, found = self.among(prompt), Chances()
         beams = _unsettled([_Beam(0.0, self._trie)], among, allowed, found)
-        texts, cache = [self.text(prompt)[0]], None
+        texts, cache = [self.text(prompt).tokens], None
         while beams:
             states, cache = self.backbone.advance(texts, cache, self.added)
             widest = islice(self._extended(beams, states, among, allowed), max(size, _NARROWEST))
