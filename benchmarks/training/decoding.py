@@ -7,8 +7,6 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple, get_args
 
-import torch
-
 from benchmarks.tables import publish
 from benchmarks.training.lab import SMOLLM, Lab, Size, opened, timed
 from recvet import Answer, Item, Recommender, Request
@@ -59,14 +57,13 @@ def _tested(
     return Row(name, marks, sum(named) / len(named), seconds / len(subjects))
 
 
-@torch.no_grad()
 def _written_freely(model: TrainedModel, request: Request) -> Answer:
     """It goes on with the same prompt, and each line is linked as in an audit."""
     inventory, manifest, network = model.inventory, model.bundle.manifest, model.network
     script = Script(inventory, manifest.headings, manifest.shape.history)
     prompt = script.prompt(Request(k=request.k), inventory.past(request.user).liked.tolist())
     network.use(model.bundle.shards[0])
-    text, _ = network.backbone.write(network.head.text(prompt)[0], _TOKENS_A_TITLE * request.k)
+    text, _ = network.backbone.write(network.head.text(prompt).tokens, _TOKENS_A_TITLE * request.k)
     # The last line may be cut off.
     lines = [Item(title=line) for line in text.splitlines()[:-1] if line.strip()][: request.k]
     slots = inventory.reader.read(Answer(items=lines)).slots

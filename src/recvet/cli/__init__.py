@@ -22,6 +22,7 @@ from recvet.cli import (
     read,
     report,
     score,
+    screen,
     serve,
     train,
 )
@@ -46,6 +47,7 @@ for _command in (
     harden.harden,
     benchmark.benchmark,
     checks.checks,
+    screen.screen,
     fit.fit,
     train.train,
     forget.forget,
