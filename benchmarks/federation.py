@@ -22,9 +22,8 @@ MODEL: dict[str, Any] = {**MINILM, "history": 5, "layers": 3}
 COHORTS = [1996, 2001, 2008, 2015]
 """A client has the users who began in this year or later, until the next client's."""
 
-_ROUNDS, _ROUNDS_GIVEN_UP = 8, 2
+_LOCAL_STEPS, _PRIVATE_SHARE = 5, 0.25
 _EPSILONS = (8, 2)
-_PERSONAL = "federated, with private parts"
 
 
 class Row(NamedTuple):
@@ -47,20 +46,22 @@ def with_cohorts(data: Dataset) -> Dataset:
 
 def federations(steps: int, users: int) -> dict[str, dict[str, Any] | None]:
     """Each takes `steps` in all. With privacy, a step draws a batch of users on average."""
-    local = steps // len(COHORTS) // _ROUNDS
+    each = steps // len(COHORTS)
+    local = min(_LOCAL_STEPS, each // 2)
     clients = {"clients": "cohort", "names": list(map(str, COHORTS)), "server_rate": 2}
 
-    def giving_up(rounds: int) -> dict[str, Any]:
-        own = {"rounds": _ROUNDS - rounds, "private_steps": rounds * local}
-        return clients | {"local_steps": local, **own}
+    def with_private(share: float) -> dict[str, Any]:
+        rounds = int((1 - share) * each) // local
+        own = {"rounds": rounds, "local_steps": local, "private_steps": each - rounds * local}
+        return clients | own
 
-    personal = giving_up(_ROUNDS_GIVEN_UP)
+    personal = with_private(_PRIVATE_SHARE)
     privacy = {"delta": 1e-5, "sample_rate": MODEL["batch"] * len(COHORTS) / users}
     return {
         "central": None,
-        "local only": giving_up(_ROUNDS),
-        "federated": giving_up(0),
-        _PERSONAL: personal,
+        "local only": with_private(1) | {"private_rate": 1},
+        "federated": with_private(0),
+        "federated, with private parts": personal,
         **{f"epsilon {e}": personal | {"privacy": {"epsilon": e, **privacy}} for e in _EPSILONS},
     }
 

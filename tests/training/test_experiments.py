@@ -3,6 +3,7 @@
 import pytest
 from support.movielens import movielens
 
+from benchmarks import federation
 from benchmarks.training import backdoor, consistency, decoding, forgetting, reweighting
 from benchmarks.training.lab import Lab, Size, most_rated
 from recvet import Dataset
@@ -51,3 +52,11 @@ def test_consistency_changes_what_is_learned(lab):
     plain, consistent = consistency.measure(lab(1, 2))
     assert len(plain.is_same) == len(consistent.is_same) == 2
     assert plain.weights != consistent.weights
+
+
+def test_each_way_to_federate_is_tested_and_keeps_to_its_epsilon(lab):
+    rows = dict(federation.measure(lab(8, 5)))
+    assert [len(row.ndcg) for row in rows.values()] == [5] * 8
+    assert (len(rows["local only"].outcome.up), len(rows["federated"].outcome.up)) == (0, 2)
+    spent = [rows[f"epsilon {epsilon}"].outcome.spending.epsilon for epsilon in (8, 2)]
+    assert spent == pytest.approx([8, 2], abs=0.011)

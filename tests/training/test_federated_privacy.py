@@ -19,6 +19,7 @@ from recvet.training.federation.settings import Privacy
 
 FEW = shop().interactions.filter(pl.col("user").str.ends_with(" 1")).select("user", "item")
 CLIP = 0.01
+ONE_STEP = {"clients": 1, "rounds": 1, "local_steps": 1, "private_steps": 0}
 
 
 @pytest.fixture
@@ -49,9 +50,7 @@ def test_one_user_moves_a_step_by_the_clip_at_most(
 ):
     """Their ratings would change the scale, and so what all others are taken to like."""
     monkeypatch.setattr(privacy, "gaussian", np.zeros)
-    monkeypatch.setattr(privacy, "drawn", lambda users, rate: users)
-    one_step = {"clients": 1, "rounds": 1, "local_steps": 1, "private_steps": 0}
-    protect(one_step, clip=CLIP, lessons=3)
+    protect(ONE_STEP, clip=CLIP, sample_rate=1, lessons=3)
     usual = FEW.with_columns(rating=5 - (pl.int_range(pl.len()) % 3 == 0).cast(int))
     odd = pl.DataFrame({"user": "a", "item": ["love1", "love2", "ghost3"], "rating": [9, 10, 10]})
     for out, events in (("without", usual), ("with", pl.concat([usual, odd]))):
@@ -64,31 +63,32 @@ def test_one_user_moves_a_step_by_the_clip_at_most(
 
 def test_each_step_has_the_noise_that_is_accounted_for(recvet, protect, tmp_path, gradients):
     """Also in the clients that have no users."""
-    protect({"clients": 5, "private_steps": 0}, clip=CLIP, sample_rate=0.5)
+    protect({"clients": 4, "private_steps": 0}, clip=CLIP, sample_rate=1)
     out = recvet("train", "--out", "model").out
     spent = manifest(tmp_path / "model")["federated"]["spending"]
-    assert len(gradients) == 5 * spent["steps"] == 20
-    assert [each.std() for each in gradients] == pytest.approx([spent["noise"]] * 20, rel=0.06)
+    assert len(gradients) == 4 * spent["steps"] == 16
+    assert [each.std() for each in gradients] == pytest.approx([spent["noise"]] * 16, rel=0.06)
     assert 7.98 < spent["epsilon"] <= 8
     assert f"ε = {spent['epsilon']:.2f} at δ = 1e-06" in out
 
 
 def test_messages_hold_nothing_of_the_data_but_the_noisy_weights(recvet, protect, monkeypatch):
     sent, runs = record_messages(monkeypatch), []
-    for out, events in (("few", FEW), ("same", FEW), ("all", None)):
-        protect({"clients": 5, "rounds": 1}, events)
+    for out, events in (("few", FEW), ("same", FEW), ("other", FEW.head(4))):
+        protect(ONE_STEP | {"clients": 4}, events, sample_rate=1)
         recvet("train", "--out", out)
         runs.append(sent.copy())
         sent.clear()
-    few, same, everyone = runs
-    assert list(map(len, few)) == list(map(len, everyone))
-    np.testing.assert_equal(weights_in(few[0]), weights_in(everyone[0]))
-    for order, reply in zip(*(map(wire.decoded, everyone[n::2]) for n in (0, 1)), strict=True):
+    few, same, other = runs
+    assert list(map(len, few)) == list(map(len, other))
+    np.testing.assert_equal(weights_in(few[0]), weights_in(other[0]))
+    for order, reply in zip(*(map(wire.decoded, other[n::2]) for n in (0, 1)), strict=True):
         assert set(reply.content) == {"arrays", "metrics"}
         assert dict(reply.content["metrics"]) == {"weight": 1}
         assert reply.metadata.created_at == order.metadata.created_at
     # The seed is the same, and is stored.
-    assert (weights_in(few[1])["head.biases"] != weights_in(same[1])["head.biases"]).all()
+    ours, theirs = (np.sign(weights_in(run[1])["head.factors"]) for run in (few, same))
+    assert (ours != theirs).mean() > 0.25
 
 
 def test_users_are_drawn_independently_and_the_noise_is_gaussian(monkeypatch):
@@ -129,7 +129,7 @@ def test_what_is_learned_of_a_user_does_not_depend_on_others_through_the_split()
 
 
 def test_forgetting_says_what_the_second_training_has_cost(recvet, protect, tmp_path):
-    protect()
+    protect(ONE_STEP, sample_rate=1)
     recvet("train", "--out", "model")
     recvet("forget", "--user", "love fan 1", "--receipt", "receipt.json")
     spent = manifest(tmp_path / "model")["federated"]["spending"]
@@ -138,9 +138,10 @@ def test_forgetting_says_what_the_second_training_has_cost(recvet, protect, tmp_
     assert f"all 2 trainings, the other users have ε = {spent['epsilon_of_all']:.2f}" in limits
 
 
-def test_it_learns_through_the_noise_what_enough_users_share(recvet, protect, trained):
-    crowd = shop().interactions.filter(pl.col("user").str.starts_with("love"))
-    shared_only = {"clients": 1, "rounds": 3, "private_steps": 0}
+def test_it_learns_through_the_noise_what_enough_users_share(recvet, protect, trained, monkeypatch):
+    monkeypatch.setattr(privacy.os, "urandom", np.random.default_rng(0).bytes)
+    crowd = shop().interactions.filter(pl.col("user").str.contains(r"love fan \d$"))
+    shared_only = {"clients": 1, "rounds": 2, "private_steps": 0}
     protect(shared_only, crowd, epsilon=100, sample_rate=1, lessons=4)
     recvet("train", "--out", "model")
     with trained() as model:

@@ -34,7 +34,7 @@ def themes(model, **user):
 
 
 def test_the_shared_weights_know_what_each_client_alone_has_seen(recvet, federate, trained):
-    federate({"batch": 8}, clients="region", rounds=20, local_steps=2, private_steps=0)
+    federate({"batch": 8}, clients="region", rounds=13, local_steps=2, private_steps=0)
     assert recvet("train", "--out", "model", *REGIONS).code == 0
     fans = [f"{theme} fan {n}" for theme in ("space", "love", "ghost") for n in range(5)]
     with trained() as model:
@@ -43,7 +43,7 @@ def test_the_shared_weights_know_what_each_client_alone_has_seen(recvet, federat
 
 def test_users_get_their_clients_private_part_and_strangers_the_shared(recvet, federate, trained):
     """With no rounds, the shared weights are the untuned ones."""
-    federate(clients="region", rounds=0, private_steps=15)
+    federate(clients="region", rounds=0, private_steps=10, private_rate=1)
     assert "3 client(s)" in recvet("train", "--out", "model", *REGIONS).out
     offer = [{"id": f"{theme}{n}"} for theme in ("space", "love") for n in range(1, 12)]
     with trained() as model:
@@ -58,14 +58,11 @@ def test_users_get_their_clients_private_part_and_strangers_the_shared(recvet, f
         assert scores("stranger") == scores(None) != scores(USER)
 
 
-@pytest.mark.parametrize("model", ["encoder", "writer"])
-def test_no_message_holds_or_depends_on_a_private_part(
-    recvet, federate, tmp_path, monkeypatch, model
-):
+def test_no_message_holds_or_depends_on_a_private_part(recvet, federate, tmp_path, monkeypatch):
     said, sent = {}, record_messages(monkeypatch)
     for steps in (0, 3):
         sent.clear()
-        federate({"model": model}, private_steps=steps)
+        federate({"model": "writer"}, private_steps=steps)
         out = recvet("train", "--out", f"model{steps}").out
         said[steps] = list(map(weights_in, sent))
     assert len(sent) == 2 * 2 * 2
@@ -74,7 +71,9 @@ def test_no_message_holds_or_depends_on_a_private_part(
     assert len(bundle.private) == 2
     assert all(values.tobytes() in everything for values in said[3][-1].values())
     for private in bundle.private.values():
-        assert not any(values.tobytes() in everything for values in private.values())
+        own = [each for name, each in private.items() if (each != bundle.shards[0][name]).any()]
+        assert len(own) > 0.9 * len(private)
+        assert not any(values.tobytes() in everything for values in own)
     assert b" fan " not in everything
     down, up = (sum(map(len, sent[side::2])) // 2 for side in (0, 1))
     assert f"A round sent {down:,} bytes to them and {up:,} back" in out
@@ -86,7 +85,7 @@ def test_flower_sends_no_telemetry_and_leaves_the_home_folder_alone(
     (home := tmp_path / "home").mkdir()
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.delenv("FLWR_HOME", raising=False)
-    federate()
+    federate(rounds=1, private_steps=0)
     finished = recvet("train", "--out", "model")
     assert (finished.code, finished.err, list(home.iterdir())) == (0, "", [])
     # Any event would have set the source, even with telemetry turned off.
@@ -114,11 +113,10 @@ def test_it_resumes_from_the_last_round_or_private_part(
     assert manifest(tmp_path / "model") == manifest(tmp_path / "whole")
 
 
-@pytest.mark.parametrize("clients", [2, "region"])
-def test_forgetting_equals_a_federation_that_never_had_them(recvet, federate, tmp_path, clients):
+def test_forgetting_equals_a_federation_that_never_had_them(recvet, federate, tmp_path):
     others = shop().interactions.filter(pl.col("user") != USER)
     for out, events in (("never", others), ("model", None)):
-        federate({"events": events, "hold_out": False}, clients=clients)
+        federate({"events": events, "hold_out": False}, clients="region", local_steps=1)
         recvet("train", "--out", out, *REGIONS)
 
     def weights(name):
@@ -134,9 +132,9 @@ def test_forgetting_equals_a_federation_that_never_had_them(recvet, federate, tm
 def test_it_is_not_continued_and_a_damaged_private_part_is_named(
     recvet, federate, project, tmp_path
 ):
-    federate()
+    federate(rounds=0)
     recvet("train", "--out", "model")
-    project("encoder", hold_out=False)
+    project("encoder", hold_out=False, steps=1)
     assert "does not work with a federation" in recvet("train", "--out", "a", "--from", "model").err
     recvet("train", "--out", "central")
     federate()

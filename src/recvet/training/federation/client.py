@@ -4,10 +4,12 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 from flwr.app import Context, Message, MetricRecord, RecordDict
 from flwr.clientapp import ClientApp
+from numpy.typing import NDArray
 
 from recvet.core.hashing import derive_seed
 from recvet.recommenders.base import Arrays
@@ -39,7 +41,7 @@ class Client:
         self._federation, self._noising, self._on_step = federation, noising, on_step
         self._users, self._network = sorted(material.users), model.network
         self.curriculum = self._curriculum_of(material, name)
-        self.moments: Arrays = {"step": np.array(0)}
+        self.moments: dict[str, NDArray[Any]] = {"step": np.array(0)}
         """Its optimiser's state between rounds."""
 
     def as_node(self, number: int) -> Callable[[Message], Message]:
@@ -65,7 +67,7 @@ class Client:
         shared, federation = as_arrays(message.content["arrays"]), self._federation
         rate = self.curriculum.recipe.learning_rate
         descent = Descent(self._network, rate, federation.shared_steps)
-        descent.resume(shared | self.moments)
+        descent.resume({**shared, **self.moments})
         for _ in range(federation.local_steps):
             if self._noising:
                 self._noisy_step(descent, self._noising)

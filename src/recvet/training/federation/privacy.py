@@ -9,6 +9,7 @@ import os
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from itertools import compress
 
 import numpy as np
 import torch
@@ -93,7 +94,7 @@ class Noising:
 
 def drawn(users: Sequence[str], rate: float) -> list[str]:
     """Poisson sampling: each user on their own, so that there may be none."""
-    return [users[place] for place in np.flatnonzero(_uniform(len(users)) < rate)]
+    return list(compress(users, _uniform(len(users)) < rate))
 
 
 def gaussian(size: int) -> Floats:
