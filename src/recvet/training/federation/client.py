@@ -82,16 +82,13 @@ class Client:
         }
         reply = Message(RecordDict(content), reply_to=message)
         # The time that it took would tell how many users were drawn.
-        reply.metadata.created_at, reply.metadata.ttl = (
-            message.metadata.created_at,
-            message.metadata.ttl,
-        )
+        reply.metadata.created_at = message.metadata.created_at
+        reply.metadata.ttl = message.metadata.ttl
         return reply
 
     def _plain_step(self, descent: Descent, step: int) -> None:
-        losses = self._network.losses(
-            self.curriculum.batch(step), self.curriculum.recipe.consistency
-        )
+        lessons = self.curriculum.batch(step)
+        losses = self._network.losses(lessons, self.curriculum.recipe.consistency)
         self._on_step(descent.lower(losses.mean()))
 
     def _noisy_step(self, descent: Descent, noising: Noising) -> None:
