@@ -1,6 +1,7 @@
 """What the agent asks its LLM, and says."""
 
 import re
+from functools import cache
 from typing import Annotated
 
 from pydantic import AfterValidator
@@ -8,7 +9,9 @@ from pydantic import AfterValidator
 from recvet.language.table import PackTable
 
 
+@cache
 def _compiles(cue: str) -> str:
+    """Cached, since a pack has more cues than `re` keeps, and they would push all else out."""
     try:
         re.compile(f"(?:{cue})")
     except re.error as error:
