@@ -41,7 +41,8 @@ class BuiltinTarget(Target):
         if self._saved:
             saving.require_as_fitted(self._settings, self._saved, setup.origin)
         self._config, self._setup, self._llm = config, setup, llm
-        usual = {"price": Price(), "memory": self._kind.has_memory, "accepts": self._kind.reads}
+        reads = None if self._kind.reads is None else list(self._kind.reads)
+        usual = {"price": Price(), "memory": self._kind.has_memory, "accepts": reads}
         unset = {key: value for key, value in usual.items() if getattr(config, key) is None}
         super().__init__(config.model_copy(update=unset))
         if setup.pack.recommending is None:
