@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from recvet.recommenders.inventory import Inventory, Rows
+from recvet.recommenders.inventory import Inventory, Mask, Rows
 
 Floats = NDArray[np.float64]
 
@@ -54,3 +54,7 @@ class Ledger:
         counts = np.bincount(self.users, is_known)
         totals = np.bincount(self.users, np.where(is_known, values, 0))
         return np.asarray(totals / np.where(counts > 0, counts, np.nan))
+
+    def of_item(self, values: Floats | Mask) -> Floats:
+        """For each event, the sum over all events of its item."""
+        return np.asarray(np.bincount(self.items, values)[self.items], np.float64)

@@ -37,5 +37,5 @@ def _consensus(ledger: Ledger) -> Floats:
     """For each event, the item's mean rating by the others, drawn toward the mean of all."""
     is_rated, ratings = ~np.isnan(ledger.ratings), np.nan_to_num(ledger.ratings)
     usual = ratings.sum() / max(is_rated.sum(), 1)
-    totals, counts = (np.bincount(ledger.items, x)[ledger.items] - x for x in (ratings, is_rated))
+    totals, counts = (ledger.of_item(x) - x for x in (ratings, is_rated))
     return np.asarray((totals + _PRIOR_RATINGS * usual) / (counts + _PRIOR_RATINGS))

@@ -42,11 +42,7 @@ def rings(ledger: Ledger, oddness: Floats, log_odds: Floats) -> Rings:
 
 def _groups(ledger: Ledger, is_member: Mask, doubts: Floats) -> tuple[Floats, Floats]:
     """For each event, the z-score and the size of its item's group."""
-
-    def of_item(values: Floats) -> Floats:
-        return np.asarray(np.bincount(ledger.items, values)[ledger.items], np.float64)
-
-    members = is_member.astype(np.float64)
+    members, of_item = is_member.astype(np.float64), ledger.of_item
     sizes = of_item(members)
     if not is_member.any():
         return np.full(len(sizes), _NO_RING), sizes
