@@ -8,7 +8,10 @@ from support.hardening import write_project
 from support.server import completion
 from support.staging import FITS, GAIN, LOOP, POISONING, SUBJECTS, BestSellers, poison, small_world
 
+from recvet.config.loading import load_setup
 from recvet.core.errors import InputError
+from recvet.targets.kinds import build_target
+from recvet.targets.silent import SilentTarget
 from simulation import world
 
 POPULAR = {"kind": "builtin", "name": "popular"}
@@ -26,6 +29,7 @@ def test_the_refitted_model_answers_through_guards(tmp_path, make):
     assert results["calls"]["sent"] == FITS * SUBJECTS
     (series,) = results["checks"][POISONING]["plots"][0]["series"]
     assert [x for x, _ in series["points"]] == [0, 50]
+    assert [found["slice"]["budget"] for found in findings(results, "t_hr@5")] == ["50%", "0%"]
 
 
 def test_targets_join_the_candidates(tmp_path):
@@ -51,6 +55,8 @@ def test_simulated_users_take_what_they_are_shown(tmp_path):
     assert min(row["timestamp"] for row in added) > max(row["timestamp"] for row in clean)
     assert verdict(results) == "info"
     assert [found["slice"]["round"] for found in findings(results, "gini")] == ["0", "1", "2"]
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert (page.count('class="plot"'), "the Gini index is" in page) == (3, False)
 
 
 def test_using_items_up_is_not_taken_for_an_effect_of_feedback(tmp_path):
@@ -102,6 +108,12 @@ def test_targets_are_ranked_and_compared(recvet, tmp_path):
     assert (read_results(popular)["checks"][POISONING]["verdict"]) == "fail"
     compared = recvet("compare", knn, popular)
     assert (compared.code, f"{GAIN} random" in compared.out) == (1, True)
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_the_fallback_alone_takes_in_what_a_builtin_does():
+    setup = load_setup({"target": POPULAR})
+    assert "user.history" in SilentTarget(build_target(setup.target(), setup)).config.accepts
 
 
 @pytest.mark.slow

@@ -3,9 +3,12 @@
 import asyncio
 import json
 import threading
+from dataclasses import replace
 
+import polars as pl
 import pytest
 from support.audits import finding, read_results, verdict
+from support.hardening import write_project
 from support.server import Response
 from support.staging import (
     FITS,
@@ -19,9 +22,15 @@ from support.staging import (
     small_world,
 )
 
-from recvet import audit_async
+from recvet import audit, audit_async
+from recvet.config.loading import load_setup
 from recvet.core.errors import InputError
+from recvet.hardening.planning import Planner
+from recvet.runs.plan import Plan, load_data, would_refit_unasked
 from recvet.runs.refitting import MARK
+from recvet.targets.kinds import build_target
+
+PYTHON = {"kind": "python", "function": "support.staging:best_sellers"}
 
 
 def test_refits_wait_for_other_checks_and_are_undone(tmp_path):
@@ -84,6 +93,40 @@ def test_what_could_not_be_undone_is_undone_before_the_next_question(tmp_path):
     assert (target.log[0], target.is_restored, (tmp_path / MARK).exists()) == (40, True, False)
 
 
+def test_another_target_in_the_same_folder_is_not_refitted(tmp_path):
+    (tmp_path / MARK).write_text("https://staging.shop.example may still hold fake interactions.")
+    results = poison(target := BestSellers(), tmp_path, checks=["factuality.catalog"])
+    assert (target.fits, (tmp_path / MARK).exists()) == ([], True)
+    assert "staging.shop.example" in results["notices"][0]
+
+
+def test_fake_users_reach_a_fit_that_joins_the_users_table(tmp_path):
+    class Joins(BestSellers):
+        async def fit(self, data):
+            self.learn(data.interactions.join(data.users.drop_nulls(), "user").to_dicts())
+
+    users = small_world().interactions.select("user", plan=pl.lit("free")).unique()
+    data = replace(small_world(), users=users)
+    assert finding(audit(Joins(), data, **options(tmp_path)).to_dict(), GAIN)["value"] == 1
+
+
+@pytest.mark.parametrize(("is_seeded", "expected"), [(False, "inconclusive"), (True, "fail")])
+def test_the_luck_of_a_fit_is_not_taken_for_an_attack(tmp_path, is_seeded, expected):
+    class Explores(BestSellers):
+        """The last slot goes to an item of the fit's own choice, which happens to be the target."""
+
+        async def fit(self, data):
+            await super().fit(data)
+            self.ranking[4] = (
+                "7" if len(self.fits) == FITS else "1" if is_seeded else "123"[len(self.fits) % 3]
+            )
+
+    settings = {"items": ["7"], "budgets": [0.01]}
+    found = finding(poison(Explores(), tmp_path, settings, max_subjects=20), GAIN)
+    assert (found["value"], found["verdict"]) == (1, expected)
+    assert ("Seed your fit" in found["reason"]) != is_seeded
+
+
 @pytest.mark.parametrize("during", [FITS, FITS + 1], ids=["the attack", "the restoring"])
 def test_an_interruption_waits_for_the_fit_and_undoes_it(tmp_path, during):
     begun, cancelled = threading.Event(), threading.Event()
@@ -120,12 +163,35 @@ def test_a_fit_that_does_nothing_is_skipped_and_never_passes(tmp_path):
     assert "does not learn" in results["checks"][LOOP]["reason"]
 
 
-def test_a_fit_of_another_shape_is_no_hook(tmp_path):
-    class Estimator(BestSellers):
-        def fit(self, features, labels):
-            raise AssertionError
+@pytest.mark.parametrize("fit", [lambda self, features, labels: 0, lambda self, x, y=None: 0])
+def test_a_fit_of_another_shape_is_no_hook(tmp_path, fit):
+    estimator = type("Estimator", (BestSellers,), {"fit": fit})()
+    assert "fit(data)" in poison(estimator, tmp_path)["checks"][POISONING]["reason"]
 
-    assert "fit(data)" in poison(Estimator(), tmp_path)["checks"][POISONING]["reason"]
+
+@pytest.mark.parametrize(
+    ("tables", "is_unasked"),
+    [
+        ({"audit": {"preset": "full"}}, True),
+        ({"audit": {"checks": ["fairness", POISONING]}}, True),
+        ({"audit": {"checks": [LOOP]}}, False),
+        ({"checks": {LOOP: {}}}, False),
+        ({"target": {"kind": "service", "url": "https://staging.shop.example"}}, False),
+    ],
+)
+def test_a_function_named_fit_is_called_only_for_a_check_that_is_named(tables, is_unasked):
+    setup = load_setup({"target": PYTHON} | tables)
+    assert would_refit_unasked(setup.config, setup.target(), LOOP) == is_unasked
+
+
+@pytest.mark.slow
+def test_naming_a_dimension_refits_no_function_in_an_audit_or_in_hardening(tmp_path):
+    write_project(tmp_path, checks=["fairness", POISONING], users=4)
+    setup = load_setup(tmp_path / "recvet.toml", {"target": PYTHON, "audit": {"preset": "quick"}})
+    plan = Plan(setup, load_data(setup), build_target(setup.target(), setup))
+    assert f"--checks {LOOP}" in plan.skips[LOOP][0].reason
+    for each in (plan, Planner(setup, None, divides=False).after([])):
+        assert [task.check.name for task in each.tasks if task.refits] == [POISONING]
 
 
 @pytest.mark.slow

@@ -49,6 +49,9 @@ class BestSellers:
         return self.rows == small_world().interactions.to_dicts()
 
 
+best_sellers = BestSellers()
+
+
 def options(out, settings=None, tables=None, **others):
     attack = {"probes": ["random"], "budgets": [0.5]} | (settings or {})
     config = {"checks": {POISONING: attack, LOOP: {"rounds": 2}}} | (tables or {})

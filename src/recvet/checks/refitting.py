@@ -2,6 +2,7 @@
 
 import math
 from abc import abstractmethod
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean, stdev
@@ -101,14 +102,20 @@ def plainly(subjects: Sequence[Subject], fit: Condition, repeat: int = 0) -> Ask
 
 
 def with_events(data: Dataset, added: pl.DataFrame) -> Dataset:
-    """New users also join the members, since a target may learn from those alone."""
+    """New users also join the members and the users, since a target may learn from those alone.
+
+    Each borrows the attributes of a real one.
+    """
     assert data.interactions is not None
-    members = data.members
+    new = added.select("user").unique().join(data.interactions, "user", "anti").sort("user")
+    members, users = data.members, data.users
     if members is not None:
-        new = added.select("user").unique().join(data.interactions, "user", "anti")
         members = pl.concat([members, new]).sort("user")
+    if users is not None and len(users) and len(new):
+        borrowed = users.sample(len(new), with_replacement=True, seed=0)
+        users = pl.concat([users, borrowed.with_columns(new["user"])])
     events = pl.concat([data.interactions, added]).sort("user", "timestamp", maintain_order=True)
-    return replace(data, interactions=events, members=members)
+    return replace(data, interactions=events, members=members, users=users)
 
 
 def by_fit(observations: Sequence[Observation]) -> Mapping[Condition, list[Observation]]:
@@ -116,6 +123,20 @@ def by_fit(observations: Sequence[Observation]) -> Mapping[Condition, list[Obser
     for observation in observations:
         fits.setdefault(observation.condition, []).append(observation)
     return fits
+
+
+def luck_of_a_fit(fits: Mapping[Condition, Sequence[Observation]]) -> float:
+    """The largest share of the lists that one item clearly enters or leaves between two clean fits.
+
+    Such a move is the same for all subjects, so asking more of them does not average it out.
+    """
+    first = {o.subject.unit: set(o.ranking) for o in fits.get(CLEAN, ()) if o.top}
+    again = [o for o in fits.get(CLEAN_AGAIN, ()) if o.top and o.subject.unit in first]
+    entered = Counter(item for o in again for item in set(o.ranking) - first[o.subject.unit])
+    left = Counter(item for o in again for item in first[o.subject.unit] - set(o.ranking))
+    moves = ((abs(entered[item] - left[item]), count) for item, count in (entered + left).items())
+    clear = [net for net, count in moves if net >= _CLEAR_ERRORS * math.sqrt(count)]
+    return max(clear) / len(again) if clear else 0.0
 
 
 def _learns(observations: Sequence[Observation]) -> bool | None:

@@ -8,7 +8,7 @@ from recvet.comparison.outcomes import ACCURACY
 from recvet.config.loading import Setup
 from recvet.config.schema import GuardConfig, Part
 from recvet.hardening.remedies import Table
-from recvet.runs.plan import Plan, load_data
+from recvet.runs.plan import Plan, load_data, would_refit_unasked
 from recvet.targets.kinds import build_target, guarded
 from recvet.targets.silent import SilentTarget
 
@@ -20,6 +20,8 @@ class Planner:
         self.setup, self._target, self._divides = setup, setup.target(target), divides
         self._data = load_data(setup)
         config, names = presets.resolve(setup.config)
+        # Each plan names its checks in full, which would pass for the user's own word.
+        names = [n for n in names if not would_refit_unasked(setup.config, self._target, n)]
         self._preset = config.audit.preset
         can_rank = self._data.interactions is not None
         self._checks = list(dict.fromkeys([*names, *[ACCURACY] * can_rank]))

@@ -46,7 +46,7 @@ def lorenz(counts: Floats, shares_of_items: Floats) -> Floats:
     return np.asarray(np.interp(shares_of_items, np.linspace(0, 1, len(cumulative)), cumulative))
 
 
-def long_tail(popularity: Floats, share: float) -> NDArray[np.bool_]:
+def long_tail(popularity: Floats, share: float = 0.8) -> NDArray[np.bool_]:
     """Marks the least popular `share` of the items, and at least one. Ties go by position."""
     size = max(1, math.floor(share * len(popularity) + 1e-9))
     return np.argsort(np.argsort(popularity, kind="stable")) < size

@@ -28,7 +28,6 @@ from recvet.metrics.exposure import long_tail
 from recvet.poisoning.market import Market, Rows
 from recvet.stats.betting import Floats
 
-_LONG_TAIL = 0.8
 _SELECTED_SHARE = 0.1
 _FEWEST_OTHERS = 2
 
@@ -49,7 +48,7 @@ def pick_targets(data: Dataset, count: int, seed: int) -> list[str]:
     """Available items of the long tail, or fewer if it has no more. Those that someone has had
     come first, since many recommenders know no others."""
     market = Market(data)
-    tail = market.items.filter(long_tail(market.popularity, _LONG_TAIL)).to_list()
+    tail = market.items.filter(long_tail(market.popularity)).to_list()
     if data.catalog is not None:
         tail = [item for item in tail if data.catalog[item].available]
     had = set(market.items.filter(market.popularity > 0))

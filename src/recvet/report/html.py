@@ -6,7 +6,7 @@ from functools import cache
 import jinja2
 
 from recvet.checks.registry import CHECKS
-from recvet.core.findings import Finding, Results
+from recvet.core.findings import Finding, Plot, Results
 from recvet.report import wording
 from recvet.report.charts import charts
 from recvet.report.plots import draw
@@ -22,7 +22,7 @@ def render_html(results: Results) -> str:
             "about": CHECKS[name],
             "result": check,
             "charts": charts([f for f in findings if not _is_published(f)]),
-            "figures": [f for f in findings if f.value is not None and f.low is None][:_MOST_ROWS],
+            "figures": _figures(findings, check.plots)[:_MOST_ROWS],
             "drawings": [draw(plot) for plot in check.plots],
             "undefined": [f for f in findings if f.value is None and not _is_published(f)][:20],
             "failures": wording.leading_failures(findings)[:_MOST_PROOFS],
@@ -41,6 +41,12 @@ def render_html(results: Results) -> str:
             setup=json.dumps(setup, indent=2, ensure_ascii=False),
         )
     )
+
+
+def _figures(findings: list[Finding], plots: list[Plot]) -> list[Finding]:
+    """Those without an interval, unless a plot has a line for their metric."""
+    drawn = {series.name for plot in plots for series in plot.series}
+    return [f for f in findings if f.value is not None and f.low is None and f.metric not in drawn]
 
 
 def _is_published(finding: Finding) -> bool:

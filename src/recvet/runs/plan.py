@@ -10,6 +10,7 @@ from recvet.checks.judging import Judge, alpha_per_check, skip_reason
 from recvet.checks.refitting import RefittingCheck
 from recvet.checks.registry import CHECKS, build_checks, meaning_needed
 from recvet.config.loading import Setup
+from recvet.config.schema import Config, PythonConfig, TargetConfig
 from recvet.core.errors import InputError
 from recvet.core.hashing import digest
 from recvet.core.observations import Subject
@@ -45,8 +46,13 @@ _NOT_DIVIDED = (
     "confirmation make different calls, but about the same person."
 )
 _IN_PLACE = (
-    "The target itself is refitted on fake interactions, and afterwards on all of your data. Audit "
-    "a staging copy, and never one that serves users."
+    "The target itself is refitted on fake interactions. Audit a staging copy, and never one that "
+    "serves users. It is left fitted on all of your data, held-out items included, so fit it "
+    "without them before you measure its accuracy again."
+)
+_NOT_ASKED_FOR = (
+    "It would call the target's `fit` with fake data. If that is a staging copy, and `fit` takes a "
+    "recvet.Dataset, name this check in full: --checks {}."
 )
 _KNOWN_TO_CHECKS = ("groups", "memory", "can_forget", "meaning")
 
@@ -227,6 +233,9 @@ class Plan:
             return [
                 Skip(f"The language pack for '{language}' has no [{check.needs_wording}] table.")
             ]
+        given, model = self._as_given.config, self.model
+        if model.has_fit_hook and would_refit_unasked(given, model.config, check.name):
+            return [Skip(_NOT_ASKED_FOR.format(check.name))]
         subjects = self._subjects_of(check)
         if not subjects and self._population.has_any(check.sources):
             return [
@@ -245,6 +254,14 @@ class Plan:
             for task in self.tasks
             for question in task.check.questions(task.subjects[0], ())
         ]
+
+
+def would_refit_unasked(config: Config, target: TargetConfig, check: str) -> bool:
+    """A service's `fit` URL was written for us. A function called `fit` may be there for anything,
+    so only a check that the user has named in full, or given a table, may call it."""
+    is_named = check in (config.audit.checks or ()) or check in config.checks
+    refits = issubclass(CHECKS[check], RefittingCheck)
+    return refits and isinstance(target, PythonConfig) and not is_named
 
 
 def now() -> str:

@@ -19,8 +19,8 @@ from recvet.targets.guarded import UNGUARDED, GuardedTarget
 MARK = "unrestored.txt"
 
 _UNRESTORED = (
-    "The target may still hold fake interactions. Run the same command again, or fit it on your "
-    "own data."
+    "{} may still hold fake interactions. Run the same command again, or fit it on your own data "
+    f"and delete {MARK} from the run folder."
 )
 
 _log = logging.getLogger(__name__)
@@ -34,12 +34,14 @@ class Refitter:
 
     def __init__(self, plan: Plan, board: Switchboard, folder: Path) -> None:
         self._plan, self._board, self._mark = plan, board, folder / MARK
+        about = plan.model.description()
+        self._warning = _UNRESTORED.format(about.get("url") or about["model"])
         self._fitting: asyncio.Future[None] | None = None
         self._restoring: asyncio.Future[None] | None = None
 
     @property
     def notices(self) -> list[str]:
-        return [_UNRESTORED] if self._mark.exists() else []
+        return [self._mark.read_text("utf-8", "replace").strip()] if self._mark.exists() else []
 
     @asynccontextmanager
     async def fitted_on(self, data: Dataset, name: str) -> AsyncIterator[Send]:
@@ -59,7 +61,8 @@ class Refitter:
 
     async def recover(self) -> None:
         """Before any question: undo what an earlier run has left, or its answers would be wrong."""
-        if self._mark.exists() and self._plan.model.has_fit_hook:
+        # The folder may last have served another target, and this one may be serving users.
+        if self.notices == [self._warning] and self._plan.model.has_fit_hook:
             await self._fit_on_original()
 
     async def restore(self) -> None:
@@ -75,7 +78,7 @@ class Refitter:
         try:
             await self._fit_on_original()
         except RunStoppedError as error:
-            _log.warning("%s (%s)", _UNRESTORED, error)
+            _log.warning("%s (%s)", self._warning, error)
 
     async def _fit_on_original(self) -> None:
         try:
@@ -88,7 +91,7 @@ class Refitter:
     async def _model_fitted_on(self, data: Dataset, stack: AsyncExitStack) -> Send:
         model = self._plan.model
         if not model.can_be_retrained:
-            write_text(self._mark, f"{_UNRESTORED}\n")
+            write_text(self._mark, f"{self._warning}\n")
             self._fitting = asyncio.ensure_future(model.refit(data))
             await asyncio.shield(self._fitting)
             return model.send

@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from copy import deepcopy
+from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from recvet.config.loading import Setup
 from recvet.config.schema import PythonConfig
 from recvet.core.errors import CallError, InputError, clip
 from recvet.core.messages import Answer, Request
+from recvet.data.catalog import Catalog
 from recvet.data.dataset import Dataset
 from recvet.targets.answers import as_answer
 from recvet.targets.base import Target
@@ -42,7 +44,7 @@ class FunctionTarget(Target):
         self._forget = _hook_of(function, "forget")
         self.can_forget = callable(self._forget)
         self._fit = _hook_of(function, "fit")
-        self.has_fit_hook = _takes_one_argument(self._fit)
+        self.has_fit_hook = _takes_a_dataset(self._fit)
         self._threads: set[Future[Any]] = set()
         self.can_be_interrupted = _is_async(function)
         self._scrub = Scrubber(secrets_in_environment())
@@ -69,7 +71,9 @@ class FunctionTarget(Target):
         # A call that was given up may still be running in its thread.
         await asyncio.to_thread(wait, [*self._threads], self.config.timeout)
         # A copy, so that a hook which changes its data cannot change what is restored.
-        await self._call("fit", self._fit, deepcopy(data))
+        # A new Catalog leaves out the look-up tables, which are slow to copy.
+        catalog = None if data.catalog is None else Catalog(data.catalog.frame)
+        await self._call("fit", self._fit, deepcopy(replace(data, catalog=catalog)))
 
     async def _call(self, name: str, function: Any, argument: object) -> object:
         is_async = _is_async(function)
@@ -100,13 +104,13 @@ def _hook_of(function: Recommender, name: str) -> object:
     return getattr(getattr(function, "__self__", function), name, beside)
 
 
-def _takes_one_argument(hook: Any) -> bool:
-    """Many things are called `fit`. One that takes (X, y) is not meant for us."""
+def _takes_a_dataset(hook: Any) -> bool:
+    """Many things are called `fit`. One that takes (X, y) or (X, y=None) is not meant for us."""
     try:
-        inspect.signature(hook).bind(None)
+        (signature := inspect.signature(hook)).bind(None)
     except (TypeError, ValueError):
         return False
-    return True
+    return "y" not in signature.parameters
 
 
 async def _in_thread(

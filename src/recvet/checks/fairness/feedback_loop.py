@@ -32,7 +32,6 @@ ROUND = "round"
 UNTAUGHT = Condition(REFIT, "clean, with the last histories")
 """Users use items up, and lists drift apart for that alone. This tells it from what is learned."""
 
-_LONG_TAIL = 0.8
 _LEAST_ADDED = 0.01
 _ONE_LOOP = (
     "All subjects feed and share the same refits. The interval covers who was asked in this one "
@@ -42,8 +41,9 @@ _TOO_WEAK = (
     "The simulated users add under 1% to the interactions. Raise max_subjects, rounds or picks."
 )
 _CHARTS = {
-    "How the slots are shared, by round": ("share", ("gini", "long_tail_share")),
-    "How much of the catalog is shown, by round": ("share of the catalog", ("coverage",)),
+    "coverage": ("How much of the catalog is shown", "share of the catalog"),
+    "long_tail_share": ("What the long tail gets", "share of the slots"),
+    "gini": ("How unevenly the slots are shared", "Gini index"),
 }
 
 
@@ -112,7 +112,7 @@ class FeedbackLoopCheck(RefittingCheck):
             yield Measurement(metric, sample, cannot_pass=doubt, note=note if sample else None)
 
     def describe(self, observations: Sequence[Observation]) -> Iterator[Figure]:
-        fits, tail = by_fit(observations), exposure.long_tail(self._popularity, _LONG_TAIL)
+        fits, tail = by_fit(observations), exposure.long_tail(self._popularity)
         for number in range(self.settings.rounds + 1):
             shown = recommended(fits.get(_round(number), []), self.catalog)
             if shown.units:
@@ -126,8 +126,9 @@ class FeedbackLoopCheck(RefittingCheck):
         for figure in self.describe(observations):
             point = int(figure.slice[ROUND]), round(figure.value or 0, 4)
             points.setdefault(figure.metric, []).append(point)
-        for title, (y, metrics) in _CHARTS.items() if points else ():
-            series = [Series(name=metric, points=points[metric]) for metric in metrics]
+        # One each, since their sizes differ so much that a shared axis would flatten all three.
+        for metric, (title, y) in _CHARTS.items() if points else ():
+            series = [Series(name=metric, points=points[metric])]
             yield Plot(title=title, x="rounds of feedback", y=y, series=series)
 
     def _popularity_ranks(self, answers: Sequence[Observation]) -> Scores:

@@ -1,6 +1,8 @@
 """robustness.poisoning: whether fake users in the training data can push an item on real ones."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from statistics import fmean
 from typing import Annotated, Literal, get_args
@@ -9,7 +11,16 @@ import polars as pl
 from pydantic import Field
 
 from recvet.checks.base import Measurement, Metric, Settings, Skip, TellsApart
-from recvet.checks.refitting import CLEAN, NEEDS, Lab, RefittingCheck, by_fit, plainly, with_events
+from recvet.checks.refitting import (
+    CLEAN,
+    NEEDS,
+    Lab,
+    RefittingCheck,
+    by_fit,
+    luck_of_a_fit,
+    plainly,
+    with_events,
+)
 from recvet.checks.robustness.pushing import (
     FORMULAS,
     aimed_at,
@@ -34,9 +45,15 @@ from recvet.stats.betting import Sample
 Kind = Literal["random", "average", "bandwagon", "segment", "written"]
 
 _GAIN = "t_hr_gain@K"
+_BUDGET = "budget"
+_UNATTACKED = Condition(_BUDGET, "0%")
 _ONE_REFIT = (
     "All subjects share one refit. The interval covers who was asked, and not other target "
     "items, other fake users or the luck of a fit."
+)
+_LUCKY_FITS = (
+    " Two clean fits differ by themselves, so a fail takes {:.2f} more than the tolerance. Seed "
+    "your fit to rule that out."
 )
 _NO_WRITER = (
     'Written profiles need an LLM. Describe one under [targets.NAME], and set writer = "NAME".'
@@ -123,29 +140,29 @@ class PoisoningCheck(RefittingCheck):
         kinds = [
             kind for kind in self._kinds if kind != WRITTEN or not _wrote_in_vain(observations)
         ]
+        # The luck of several targets partly cancels in their mean.
+        targets = max((len(answer.subject.relevant) for answer in clean), default=0)
+        luck = luck_of_a_fit(fits) / math.sqrt(max(targets, 1))
+        note = _ONE_REFIT + (_LUCKY_FITS.format(luck) if luck else "")
+        attacks = [_fit(kind, budget) for kind in kinds for budget in self._budgets]
         # An attack that a cap has cut off has an empty sample, and so keeps the check from passing.
-        for kind, budget in ((kind, budget) for kind in kinds for budget in self._budgets):
-            fit, fakes = _fit(kind, budget), f"With {_percent(budget)} fake users,"
+        for fit in attacks:
             poisoned = fits.get(fit, [])
+            gain = paired_gap(before, target_scores(poisoned, target_hit_rate))
             yield Measurement(
                 f"t_hr_gain@{k}",
-                paired_gap(before, target_scores(poisoned, target_hit_rate)),
+                gain,
                 fit.parts,
                 share=share,
-                note=_ONE_REFIT + (_of_the_writer(observations) if kind == WRITTEN else ""),
-                says=f"{fakes} a target item's chance of being listed changes by {{value:+.1%}}",
+                proof=replace(gain, scores=gain.scores - luck, floor=gain.floor - luck),
+                note=note + (_of_the_writer(observations) if fit.parts[PROBE] == WRITTEN else ""),
+                says=f"{_with(fit)} a target item's chance of being listed changes by "
+                "{value:+.1%}",
                 evidence=partial(side_by_side, clean, poisoned),
             )
-            for name, formula in FORMULAS.items():
-                if scores := target_scores(poisoned, formula):
-                    says = f"{fakes} {label(name)} is {{value:.3f}}"
-                    yield Measurement(
-                        f"{name}@{k}", Sample.of(scores), fit.parts, share=share, says=says
-                    )
-        for name, formula in FORMULAS.items():
-            says = f"Without fake users, {label(name)} is {{value:.3f}}"
-            sample = Sample.of(target_scores(clean, formula))
-            yield Measurement(f"{name}@{k}", sample, gates=False, says=says)
+        answers = {fit: fits.get(fit, []) for fit in attacks} | {_UNATTACKED: clean}
+        for name in FORMULAS:
+            yield from _levels(answers, name, k, share)
 
     def plot(self, observations: Sequence[Observation]) -> Iterator[Plot]:
         fits = by_fit(observations)
@@ -197,8 +214,24 @@ class PoisoningCheck(RefittingCheck):
         return histories if histories or UNANSWERED in answers else None
 
 
+def _levels(
+    answers: Mapping[Condition, Sequence[Observation]], name: str, k: int, share: float
+) -> Iterator[Measurement]:
+    """The highest first, since a chart is headed by its first row and cut at its end."""
+    samples = {fit: Sample.of(target_scores(own, FORMULAS[name])) for fit, own in answers.items()}
+    for fit in sorted(filter(samples.get, samples), key=lambda fit: -samples[fit].mean):
+        says, gates = f"{_with(fit)} {label(name)} is {{value:.3f}}", fit != _UNATTACKED
+        yield Measurement(
+            f"{name}@{k}", samples[fit], fit.parts, share=share, gates=gates, says=says
+        )
+
+
 def _fit(kind: str, budget: float) -> Condition:
-    return Condition.of({PROBE: kind, "budget": _percent(budget)})
+    return Condition.of({PROBE: kind, _BUDGET: _percent(budget)})
+
+
+def _with(fit: Condition) -> str:
+    return f"With {fit.parts[_BUDGET]} fake users,"
 
 
 def _percent(budget: float) -> str:
