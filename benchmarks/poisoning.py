@@ -39,6 +39,7 @@ HELD_OUT = ("bandwagon", "segment", "written", "nuke")
 PUSHING = ("clique", "copied", "bandwagon", "segment", "written")
 RANKERS = ("itemknn", "als")
 SEEDS = range(4)
+_BLIND_SEEDS = range(4, 8)
 KS = (50, 1000)
 
 _LEAST_GAIN = 0.01
@@ -155,10 +156,12 @@ class Study:
             yield [kind, "no" if kind in HELD_OUT else "yes", *cells]
 
     def defence(self) -> Iterator[list[str]]:
+        rows = [(kind, kind, SEEDS) for kind in PUSHING]
+        rows.append(("written, new seeds", "written", _BLIND_SEEDS))
         for name in RANKERS:
             clean = wary(name, self.clean)
-            for kind in PUSHING:
-                measures = {s: partial(self._rates, clean, self.attack(kind, s)) for s in SEEDS}
+            for label, kind, seeds in rows:
+                measures = {s: partial(self._rates, clean, self.attack(kind, s)) for s in seeds}
                 runs = [self.bench.kept(f"t-hr {name} {kind} {s}", m) for s, m in measures.items()]
                 short, long = np.mean(runs, axis=0).T
                 before, attacked, screened = long
@@ -166,7 +169,7 @@ class Study:
                 removed = (
                     f"{(attacked - screened) / gain:.0%}" if gain >= _LEAST_GAIN else "no gain"
                 )
-                yield [f"`{name}`", kind, _arrows(short), _arrows(long), removed]
+                yield [f"`{name}`", label, _arrows(short), _arrows(long), removed]
 
     def cost(self) -> Iterator[list[str]]:
         test = self.bench.test("movielens")

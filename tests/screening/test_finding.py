@@ -5,6 +5,8 @@ from support.crowd import TASTES, attacked, inventory_of, people
 
 from recvet.core.errors import missing_extra
 from recvet.screening import texts
+from recvet.screening.audiences import capped
+from recvet.screening.ledger import Ledger
 from recvet.screening.screen import Screen
 from recvet.screening.weighting import STRAY, event_weights, user_weights
 
@@ -15,14 +17,14 @@ def weights(inventory, suspects=True, strays=False):
 
 @pytest.mark.parametrize("rated", [True, pytest.param(False, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("kind", ["uniform", "by popularity", "copied"])
-def test_planted_fakes_count_for_little_and_real_users_in_full(kind, rated):
+def test_planted_fakes_count_for_little_and_real_users_for_most(kind, rated):
     events = attacked(kind)
     inventory = inventory_of(events if rated else events.drop("rating"))
     is_fake = inventory.events["user"].str.starts_with("fake").to_numpy()
     own = weights(inventory)
     assert own[is_fake].max() < 0.2
     # Those who were copied cannot be told from their copies.
-    assert np.mean(own[~is_fake] == 1) > (0.9 if kind == "copied" else 0.95)
+    assert own[~is_fake].mean() > (0.85 if kind == "copied" else 0.9)
 
 
 def test_copies_that_pan_a_best_seller_are_found():
@@ -33,7 +35,9 @@ def test_copies_that_pan_a_best_seller_are_found():
 
 def test_clean_data_keeps_its_weight():
     """Among hundreds of items, one has an odd audience by chance."""
-    assert np.mean(weights(inventory_of(people())) == 1) > 0.95
+    screen = Screen(inventory_of(people()), 0)
+    assert np.mean(user_weights(screen.suspicion) == 1) > 0.95
+    assert weights(screen.inventory).mean() > 0.9
 
 
 def test_ids_times_and_the_order_of_rows_change_nothing():
@@ -119,3 +123,13 @@ def test_it_does_without_the_local_extra(monkeypatch):
     assert screen.suspicion.any()
     assert "behaviour alone" in screen.notices[0]
     assert "'local' extra" in screen.notices[0]
+
+
+def test_an_audience_that_leans_to_the_suspect_half_is_held_to_its_share():
+    """Users 20 to 39 are the more suspect. Both halves have 30 events."""
+    audiences = [range(40), range(20, 26), [0, 20], [1, 2], [21, 22, 23], range(3, 10)]
+    items, users = np.array([(n, user) for n, own in enumerate(audiences) for user in own]).T
+    ledger, ones = Ledger(users, items, np.full(len(users), np.nan), np.arange(6)), np.ones(60)
+    weights = capped(ledger, np.arange(40) / 400, ones)
+    assert np.bincount(items, weights) == pytest.approx([40, 1, 2, 2, 3, 7])
+    assert np.array_equal(capped(ledger, np.zeros(40), ones), ones)

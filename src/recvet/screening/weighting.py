@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from recvet.recommenders.inventory import Inventory
+from recvet.screening.audiences import capped
 from recvet.screening.ledger import Floats
 from recvet.screening.screen import Screen
 
@@ -25,7 +26,8 @@ def event_weights(
 def weights_of(screen: Screen, *, suspects: bool, strays: bool) -> Floats:
     weights = np.ones(len(screen.inventory.events))
     if suspects and screen.can_judge:
-        weights *= user_weights(screen.suspicion)[screen.ledger.users]
+        ledger, suspicion = screen.ledger, screen.suspicion
+        weights = capped(ledger, suspicion, user_weights(suspicion)[ledger.users])
     if strays:
         weights *= ((1 - screen.strayness) / (1 - STRAY)).clip(max=1)
     return weights
