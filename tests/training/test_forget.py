@@ -6,7 +6,9 @@ import pytest
 from support.themes import shop
 from support.tiny import manifest, write_lines
 
+from recvet.core.folders import holding
 from recvet.memory.sqlite import SqliteDatabase
+from recvet.training.bundle import FILES
 
 USER, OTHER = "love fan 3", "ghost fan 5"
 ASKED = {USER: "Ann's code?", OTHER: "Pin of Bob"}
@@ -96,4 +98,40 @@ def test_stored_memory_is_cleared_even_of_a_stranger_to_the_model(recvet, projec
         with database.reading() as db:
             assert list(db.execute("SELECT owner FROM state")) == [(OTHER,)]
     assert receipt["model"] is None
-    assert "holds no data of 'stranger'" in receipt["limits"][0]
+    assert "never learned from 'stranger'" in receipt["limits"][0]
+
+
+def test_a_mistyped_id_is_no_success_and_a_repeated_one_is(recvet, project, tmp_path):
+    project("encoder", hold_out=False)
+    recvet("train", "--out", "model")
+    (tmp_path / "model" / "notes.md").touch()
+    finished = recvet("forget", "--user", USER, "--user", "love fan 33")
+    assert (finished.code, "Nothing was found of 'love fan 33'" in finished.out) == (3, True)
+    assert len(manifest(tmp_path / "model")["forgotten"]) == 1
+    assert (tmp_path / "model" / "notes.md").exists()
+    assert "had left the model before" in forget(recvet, tmp_path)["limits"][0]
+
+
+def test_a_user_who_came_after_the_training_is_not_learned_later(recvet, project, tmp_path):
+    project("encoder", events=shop().interactions.filter(pl.col("user") != USER))
+    recvet("train", "--out", "model")
+    project("encoder", hold_out=False)
+    forget(recvet, tmp_path)
+    assert "still holds 1 forgotten user" in recvet("train", "--out", "next", "--from", "model").out
+
+
+def test_it_can_be_run_inside_the_models_folder(recvet, project, tmp_path, monkeypatch):
+    project("encoder", hold_out=False)
+    recvet("train", "--out", "model")
+    (tmp_path / "model" / "recvet.toml").write_text('[target]\nkind = "trained"\nload = "."')
+    monkeypatch.chdir(tmp_path / "model")
+    assert recvet("forget", "--user", USER).code == 0
+    assert len(list((tmp_path / "model" / "receipts").iterdir())) == 1
+
+
+def test_two_deletions_cannot_overwrite_each_other(recvet, project, tmp_path):
+    project("encoder")
+    recvet("train", "--out", "model")
+    with holding(tmp_path / "model", FILES):
+        finished = recvet("forget", "--user", USER)
+    assert (finished.code, "another recvet command" in finished.err) == (2, True)

@@ -1,5 +1,6 @@
 """A fitted recommender as a folder of JSON, Parquet and plain arrays. Loading runs no code."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,7 @@ from recvet.recommenders.registry import builtin_named
 
 FORMAT = 1
 _MANIFEST = "recommender.json"
-_FILES = {_MANIFEST, "catalog.parquet", "events.parquet", "learned.npz"}
+FILES = re.compile(r"recommender\.json|(catalog|events)\.parquet|learned\.npz")
 
 
 class Manifest(BaseModel):
@@ -42,7 +43,12 @@ class Manifest(BaseModel):
 def save(model: Builtin, manifest: Manifest, folder: Path) -> None:
     """An earlier model in that folder is replaced only once the new one is whole."""
     require_free(folder)
-    with explaining(f"The recommender cannot be saved in {folder}"), replacing(folder) as draft:
+    write(model, manifest, folder)
+
+
+def write(model: Builtin, manifest: Manifest, folder: Path) -> None:
+    problem = f"The recommender cannot be saved in {folder}"
+    with explaining(problem), replacing(folder, FILES) as draft:
         model.inventory.catalog.frame.write_parquet(draft / "catalog.parquet")
         model.inventory.events.write_parquet(draft / "events.parquet")
         arrays: dict[str, Any] = dict(model.learned())
@@ -54,7 +60,7 @@ def require_free(folder: Path) -> None:
     with explaining(f"The recommender cannot be saved in {folder}"):
         names = {file.name for file in folder.iterdir()} if folder.exists() else set()
         # Without a manifest, a catalog.parquet is the user's own.
-        if names and not {_MANIFEST} <= names <= _FILES:
+        if names and not (_MANIFEST in names and all(map(FILES.fullmatch, names))):
             raise InputError(f"{folder} holds other files. Name a new or empty folder.")
 
 
@@ -98,6 +104,12 @@ def holds_any(folder: Path, interactions: pl.DataFrame) -> bool:
         catalog, events = _frames(folder)
         pairs = events.select("user", item=catalog["id"].gather(events["row"]))
     return not interactions.join(pairs, ["user", "item"], "semi").is_empty()
+
+
+def users_in(folder: Path) -> set[str]:
+    with explaining(f"The recommender in {folder} is damaged"):
+        _, events = _frames(folder)
+        return set(events["user"])
 
 
 def _frames(folder: Path) -> Iterator[pl.DataFrame]:

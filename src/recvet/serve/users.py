@@ -100,6 +100,10 @@ class Users:
                 holder.forget(user)
         return wishes
 
+    async def is_stored(self, user: str) -> bool:
+        """Whether the database holds anything of them."""
+        return await self._aside(lambda: any(map(self._has_rows, {user, self._target.alias(user)})))
+
     async def forget(self, user: str) -> AtTarget:
         if open_requests := self._under_way.get(user):
             await asyncio.wait(open_requests)
@@ -146,6 +150,11 @@ class Users:
             listener, blinder = self._listening
             listener.listen(self._memory, user, blinder(request).request)
         return forgotten, self._memory.wishes(user)
+
+    def _has_rows(self, name: str) -> bool:
+        sql = 'SELECT 1 FROM entries WHERE "user" = ? UNION SELECT 1 FROM state WHERE owner = ?'
+        with self._database.reading() as db:
+            return any(db.execute(sql, [name, name]))
 
     def _was_forgotten(self, user: str) -> bool:
         with self._database.reading() as db:

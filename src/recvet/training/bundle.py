@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -24,6 +25,10 @@ from recvet.training.settings import Recipe, Shape, Source
 
 FORMAT = 1
 MANIFEST = "model.json"
+FILES = re.compile(
+    r"model\.json|catalog\.parquet|items\.npz|stage-\d+\.(parquet|json)|(shard|private)-\d+\.npz"
+    r"|unfinished(\.txt|-\d+\.(npz|part))"
+)
 
 Skill = Literal["words", "candidates", "reasons"]
 
@@ -80,6 +85,10 @@ class Bundle:
         digests = {client: _fingerprint(weights) for client, weights in private.items()}
         return replace(self.noting(private=digests), private=private)
 
+    @property
+    def users(self) -> set[str]:
+        return {user for stage in self.stages for user in stage.users}
+
     def without(self, users: Collection[str]) -> "Bundle":
         """Without their data. The weights are as before."""
         forgotten = sorted({*self.manifest.forgotten, *map(digest, users)})
@@ -88,6 +97,8 @@ class Bundle:
 
     def holds_any(self, interactions: pl.DataFrame) -> bool:
         """Whether it has learned any of these pairs of a user and an item."""
+        if any(stage.answering(interactions) for stage in self.stages):
+            return True
         events = pl.concat(stage.events for stage in self.stages)
         pairs = events.select("user", item=self.catalog.frame["id"].gather(events["row"]))
         return not interactions.join(pairs, ["user", "item"], "semi").is_empty()
@@ -98,7 +109,8 @@ class Bundle:
 
     def save(self, folder: Path) -> None:
         """What was in the folder is replaced only once the new content is whole."""
-        with explaining(f"The model cannot be saved in {folder}"), replacing(folder) as draft:
+        problem = f"The model cannot be saved in {folder}"
+        with explaining(problem), replacing(folder, FILES) as draft:
             self.catalog.frame.write_parquet(draft / "catalog.parquet")
             write_arrays(draft / "items.npz", self.space)
             for number, stage in enumerate(self.stages):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from recvet.core.errors import InputError, suggest
 from recvet.core.hashing import derive_seed
 from recvet.data.catalog import Catalog
 from recvet.data.dataset import Dataset
@@ -42,6 +43,17 @@ class Material:
             {user: client for user, client in self.clients.items() if belongs(user)},
         )
 
+    def answering(self, interactions: pl.DataFrame) -> list[Example]:
+        """The examples whose answer gives their user one of these items."""
+        if not self.examples:
+            return []
+        pairs = set(interactions.select("user", "item").iter_rows())
+        return [
+            example
+            for example in self.examples
+            if any((example.user, item.id) in pairs for item in example.answer.items or ())
+        ]
+
     def in_shard(self, shard: int, shards: int) -> "Material":
         """Examples that name nobody go to every shard."""
         return self.of(lambda user: user is None or shard_of(user, shards) == shard)
@@ -56,6 +68,15 @@ def events_of(data: Dataset, catalog: Catalog) -> pl.DataFrame:
     lot = pl.concat_str("user", "item", separator="\n").hash()
     events = data.interactions.join(rows, "item").sort("user", "timestamp", lot)
     return events.select(*_EVENTS).cast(_EVENTS)
+
+
+def by_user(data: Dataset, column: str, users: set[str], setting: str) -> dict[str, str]:
+    """These users' values in the column of `data.users` that a setting names."""
+    columns = [] if data.users is None else data.users.drop("user").columns
+    if data.users is None or column.lower() not in columns:
+        raise InputError(f"{setting} names no column of data.users. {suggest(column, columns)}")
+    rows = data.users.select("user", pl.col(column.lower())).drop_nulls().sort("user").iter_rows()
+    return {user: value for user, value in rows if user in users}
 
 
 def shard_of(user: str, shards: int) -> int:

@@ -6,7 +6,7 @@ from typing import get_args
 import polars as pl
 
 from recvet.config.loading import Setup
-from recvet.core.errors import InputError, suggest
+from recvet.core.errors import InputError
 from recvet.core.hashing import digest
 from recvet.data.catalog import Catalog
 from recvet.data.dataset import Dataset
@@ -16,7 +16,7 @@ from recvet.reading.reader import Reader
 from recvet.training.bundle import Bundle, Manifest, Skill, Stage
 from recvet.training.examples import Example, Kind, read_examples
 from recvet.training.federation.members import enrolled
-from recvet.training.material import Material, events_of
+from recvet.training.material import Material, by_user, events_of
 from recvet.training.settings import Recipe, Shape, TrainSettings
 from recvet.training.space import item_space
 
@@ -24,9 +24,14 @@ _NEEDS_A_WRITER = "needs a language model, and '{}' is an encoder."
 
 
 def prepare(
-    setup: Setup, settings: TrainSettings, data: Dataset, earlier: Bundle | None, notices: list[str]
+    setup: Setup,
+    settings: TrainSettings,
+    data: Dataset,
+    withheld: pl.DataFrame | None,
+    earlier: Bundle | None,
+    notices: list[str],
 ) -> Bundle:
-    """`data` holds no held-out items. With an `earlier` model, only what it lacks is kept."""
+    """`data` lacks what is `withheld`. With an `earlier` model, only what it lacks is kept."""
     if data.catalog is None:
         raise InputError(f"{setup.origin}: training needs data.catalog.")
     if setup.pack.teaching is None:
@@ -44,6 +49,8 @@ def prepare(
         _require_same_shape(settings, earlier.manifest.shape, setup.origin)
     manifest, catalog = earlier.manifest, _grown(earlier.catalog, data.catalog, notices)
     material = _new_material(setup, settings, data, catalog, earlier, notices)
+    if withheld is not None:
+        material = _without_leaks(material, withheld, notices)
     _require_lessons(settings.recipe, material, bool(earlier.stages), setup.origin)
     material = enrolled(settings, material, data, setup.origin, notices)
     assert manifest.shape.decoding is not None
@@ -126,19 +133,19 @@ def _new_material(
     kept = whole.of(lambda user: digest(user) not in forgotten)
     if left_out := len(whole.users - kept.users):
         notices.append(f"The data still holds {left_out} forgotten user(s). They were left out.")
-    return replace(kept, groups=_groups(settings.groups, data, kept.users, setup.origin))
+    if settings.groups is None:
+        return kept
+    groups = by_user(data, settings.groups, kept.users, f"{setup.origin}: train.groups")
+    return replace(kept, groups=groups)
 
 
-def _groups(column: str | None, data: Dataset, users: set[str], origin: str) -> dict[str, str]:
-    if column is None:
-        return {}
-    columns = [] if data.users is None else data.users.drop("user").columns
-    if data.users is None or column.lower() not in columns:
-        raise InputError(
-            f"{origin}: train.groups names no column of data.users. {suggest(column, columns)}"
+def _without_leaks(material: Material, withheld: pl.DataFrame, notices: list[str]) -> Material:
+    if leaks := set(map(id, material.answering(withheld))):
+        notices.append(
+            f"{len(leaks):,} example(s) answer with an item that is held out of their user. They "
+            "were left out; train.hold_out = false keeps them."
         )
-    rows = data.users.select("user", pl.col(column.lower())).drop_nulls().iter_rows()
-    return {user: group for user, group in rows if user in users}
+    return replace(material, examples=[e for e in material.examples if id(e) not in leaks])
 
 
 def _require_lessons(recipe: Recipe, material: Material, continues: bool, origin: str) -> None:

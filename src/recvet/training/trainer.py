@@ -3,10 +3,13 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import polars as pl
+
 from recvet.config.loading import Setup
 from recvet.core.errors import InputError
+from recvet.core.folders import holding
 from recvet.data.dataset import Dataset
-from recvet.training.bundle import Bundle
+from recvet.training.bundle import FILES, Bundle
 from recvet.training.federation.members import without_ties
 from recvet.training.learning import OnStep, learn_last_stage, quietly
 from recvet.training.model import TrainedModel, network_for
@@ -32,7 +35,7 @@ class Training:
         if settings.hold_out and settings.federation and settings.federation.privacy:
             known = without_ties(known, self.exam.held_out)
         earlier = Bundle.load(self.earlier) if self.earlier else None
-        bundle = prepare(self.setup, settings, known, earlier, self.notices)
+        bundle = prepare(self.setup, settings, known, self._withheld(known), earlier, self.notices)
         network = network_for(bundle, settings.device)
         self._pupil = TrainedModel(bundle, network, self.setup.pack)
         self.before = self._pupil.with_shards(bundle.shards or [network.untuned])
@@ -43,11 +46,12 @@ class Training:
         if self.earlier and self.earlier.resolve() == out.resolve():
             raise InputError("Name a new folder for --out, so that the earlier model is kept.")
         plan = self._pupil.bundle.manifest.plan
-        if is_finished(out, plan):
-            self.notices.append(f"{out} already holds this model, so no step was taken.")
-            return self._pupil.with_bundle(Bundle.load(out))
-        model = learn_last_stage(self._pupil, on_step, Unfinished(out, plan))
-        model.bundle.save(out)
+        with holding(out, FILES):
+            if is_finished(out, plan):
+                self.notices.append(f"{out} already holds this model, so no step was taken.")
+                return self._pupil.with_bundle(Bundle.load(out))
+            model = learn_last_stage(self._pupil, on_step, Unfinished(out, plan))
+            model.bundle.save(out)
         return model
 
     def test(self, model: TrainedModel) -> tuple[Marks, Marks] | None:
@@ -58,6 +62,11 @@ class Training:
         if model.bundle.holds_any(held_out):
             self.notices.append("It has learned the held-out items too, so it was not tested.")
             return None
-        return self.exam.marks(self.before.answer, subjects), self.exam.marks(
-            model.answer, subjects
-        )
+        before, after = (self.exam.marks(each.answer, subjects) for each in (self.before, model))
+        return before, after
+
+    def _withheld(self, known: Dataset) -> pl.DataFrame | None:
+        """Under privacy this is more than is held out, so that it rests on each user alone."""
+        if self.data.interactions is None or known.interactions is None:
+            return None
+        return self.data.interactions.join(known.interactions, ["user", "item"], "anti")

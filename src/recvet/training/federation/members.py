@@ -5,11 +5,11 @@ from importlib.util import find_spec
 
 import polars as pl
 
-from recvet.core.errors import InputError, examples, missing_extra, suggest
+from recvet.core.errors import InputError, examples, missing_extra
 from recvet.core.hashing import derive_seed
 from recvet.data.dataset import Dataset
 from recvet.training.federation.settings import MOST_CLIENTS, Federation, Privacy
-from recvet.training.material import Material
+from recvet.training.material import Material, by_user
 from recvet.training.settings import TrainSettings
 
 _COUNTED_OVER_USERS = ("popularity", "groups", "screen", "denoise")
@@ -101,11 +101,7 @@ def _by_column(
     federation: Federation, users: set[str], data: Dataset, origin: str
 ) -> dict[str, str]:
     column, where = str(federation.clients), f"{origin}: train.federation.clients"
-    columns = [] if data.users is None else data.users.drop("user").columns
-    if data.users is None or column.lower() not in columns:
-        raise InputError(f"{where} names no column of data.users. {suggest(column, columns)}")
-    rows = data.users.select("user", pl.col(column.lower())).drop_nulls().sort("user").iter_rows()
-    clients = {user: client for user, client in rows if user in users}
+    clients = by_user(data, column, users, where)
     if homeless := sorted(users - clients.keys()):
         raise InputError(f"{where}: data.users gives no '{column}' for {examples(homeless)}.")
     found = set(clients.values())

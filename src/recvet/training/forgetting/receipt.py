@@ -40,11 +40,14 @@ class Unlearning(BaseModel):
 
 
 class Receipt(BaseModel):
+    """`undone` has what is known to stay, and the ids that were found nowhere."""
+
     format: int = 1
     created: str
     users: list[str]
     model: Unlearning | None
     memory: str
+    undone: list[str]
     limits: list[str]
 
     def lines(self) -> Iterator[str]:
@@ -63,6 +66,7 @@ class Receipt(BaseModel):
                 yield f"  of {tried} replies to them, it recites: {old} before, {new} after"
         yield self.memory
         yield from (f"Note: {limit}" for limit in self.limits)
+        yield from (f"Not done: {each}" for each in self.undone)
 
 
 _FIGURES = {
