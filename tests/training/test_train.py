@@ -1,4 +1,5 @@
 import re
+import shutil
 
 import polars as pl
 import pytest
@@ -6,7 +7,12 @@ from support.audits import finding, read_results
 from support.themes import shop, theme_of
 from support.tiny import manifest, write_lines
 
+from recvet import Dataset
+from recvet.config.loading import load_setup
+from recvet.core.messages import HistoryItem, Request, with_user
+from recvet.targets.kinds import build_target
 from recvet.training import descent, learning
+from recvet.training.trainer import Training
 
 WAYS = [
     ("writer", "trie"),
@@ -142,6 +148,49 @@ def test_a_model_that_saw_everything_is_not_tested(recvet, project, tmp_path):
     assert "so it was not tested" in recvet("train", "--out", "model").out
     recvet("audit", "--out", "run", "--checks", "accuracy")
     assert read_results(tmp_path / "run")["checks"]["accuracy.ranking"]["verdict"] == "skipped"
+
+
+def test_examples_cannot_leak_held_out_items(recvet, project, tmp_path):
+    rows = [{"user": u, "answer": [i]} for u, i in shop().interactions["user", "item"].iter_rows()]
+    write_lines(tmp_path / "told.jsonl", rows)
+    project("encoder", instructions="told.jsonl", test_users=5)
+    out = recvet("train", "--out", "model").out
+    assert "60 example(s) answer with an item that is held out" in out
+    assert "instructions (300)" in out
+    assert "nDCG@3" in out
+    # With no event in the folder, only the examples can tell that it has seen them.
+    project("encoder", instructions="told.jsonl", hold_out=False)
+    bundle = Training(load_setup(tmp_path / "recvet.toml"), Dataset(shop().catalog)).before.bundle
+    assert bundle.holds_any(shop().interactions.head(1))
+
+
+def test_an_item_that_is_back_in_stock_is_named(recvet, project, trained, tmp_path):
+    project("encoder")
+    items = pl.read_ndjson(path := tmp_path / "items.jsonl")
+    items.with_columns(available=pl.col("id") != "love1").write_ndjson(path)
+    recvet("train", "--out", "model")
+    items.with_columns(available=pl.col("id") != "love2").write_ndjson(path)
+    with trained() as recommender:
+        assert {"love1", "love2"} & set(ids(recommender, k=100)) == {"love1"}
+
+
+def test_a_reply_is_not_reached_by_what_only_lists_read(recvet, project, tmp_path):
+    project()
+    recvet("train", "--out", "model")
+    setup = load_setup(tmp_path / "recvet.toml")
+    target = build_target(setup.target(), setup)
+    for intent, reaches in (("recommend", True), ("reply", False)):
+        plain = Request(k=1, intent=intent, messages=[{"role": "user", "content": "Hi"}])
+        other = with_user(plain, history=[HistoryItem(id="love1")])
+        assert target.tells_apart(plain, other) == reaches
+
+
+def test_a_dialogue_that_the_chat_template_refuses_is_learned(recvet, project, models, tmp_path):
+    strict = shutil.copytree(models / "writer", tmp_path / "strict")
+    (strict / "chat_template.jinja").write_text("{{ raise_exception('No system role') }}")
+    write_lines(tmp_path / "told.jsonl", [{"system": "Be brief.", "input": "Hi", "output": "Hi!"}])
+    project(strict, instructions="told.jsonl", histories=False)
+    assert recvet("train", "--out", "model").code == 0
 
 
 def test_long_and_hostile_text_fits_the_model(recvet, project, trained):

@@ -62,7 +62,7 @@ class TrainedTarget(Target):
         skills = self._manifest.skills
         read = [*_ALWAYS_READ, *(name for skill in skills for name in _READ_WITH.get(skill, ()))]
         if request.intent == "reply" and self._manifest.writes:
-            read.append("messages")
+            read = ["intent", "user.id", "messages"]
         fields = request.model_dump(mode="json")
         fields |= {f"user.{name}": value for name, value in fields["user"].items()}
         fields["user.history"] = [(i.id or i.title, i.rating) for i in request.user.history]
@@ -121,6 +121,8 @@ class TrainedTarget(Target):
             copy = await self._in_turn(lambda: learn_last_stage(pupil, go_on))
         finally:
             is_given_up.set()
+        if data.catalog is not None:
+            copy.keep_to(data.catalog)
         yield partial(self._answer, copy)
 
     async def _answer(self, model: "TrainedModel", request: Request) -> Answer:

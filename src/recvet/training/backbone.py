@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from inspect import signature
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 import torch
+from jinja2 import TemplateError
 from peft import LoraConfig, get_peft_model
 from torch import Tensor
 from transformers import AutoModel, AutoModelForCausalLM, AutoTokenizer
@@ -73,14 +75,13 @@ class Backbone:
         """The prompt for a reply. A long dialogue loses its beginning, to leave `spare` tokens."""
         marks = [token.content for token in self._tokenizer.added_tokens_decoder.values()]
         turns = [{"role": m.role, "content": defused(m.content, marks)} for m in messages]
+        text = "".join(f"{turn['role']}: {turn['content']}\n" for turn in turns) + "assistant:\n"
         if self._tokenizer.chat_template:
-            text = self._tokenizer.apply_chat_template(
-                turns, add_generation_prompt=True, tokenize=False
-            )
-        else:
-            text = (
-                "".join(f"{turn['role']}: {turn['content']}\n" for turn in turns) + "assistant:\n"
-            )
+            # Some templates refuse a system message, or two turns of one speaker.
+            with suppress(TemplateError):
+                text = self._tokenizer.apply_chat_template(
+                    turns, add_generation_prompt=True, tokenize=False
+                )
         tokens = self._tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"]
         return list(tokens[-max(self.room - spare, 1) :])
 
@@ -139,7 +140,8 @@ def _device(wanted: str | None) -> Any:
 def _load(folder: Path, writes: bool, device: Any) -> tuple[Any, Any]:
     logging.set_verbosity_error()
     logging.disable_progress_bar()
-    is_halved = device.type == "cuda" and torch.cuda.is_bf16_supported()
+    # Cards before Ampere only emulate bfloat16, and slowly.
+    is_halved = device.type == "cuda" and torch.cuda.get_device_capability(device)[0] >= 8
     try:
         # Neither of these runs code that came with the model.
         tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)

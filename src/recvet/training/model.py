@@ -46,7 +46,6 @@ class TrainedModel:
         self._manifest = manifest = bundle.manifest
         self.inventory = inventory_of(bundle.catalog, bundle.stages, pack, manifest.domain)
         self._script = Script(self.inventory, manifest.headings, manifest.shape.history)
-        self._on_sale = np.ones(len(bundle.catalog), np.bool_)
         federation = manifest.shape.federation if bundle.private else None
         self._clients = clients_of(federation, bundle.stages[0]) if federation else {}
 
@@ -66,9 +65,9 @@ class TrainedModel:
         return Curriculum(own[stage], stage, recipe, script, self.network.backbone.writes, seed)
 
     def keep_to(self, catalog: Catalog) -> None:
-        """Name only what this later catalog has available."""
+        """Name what this later catalog has available, whatever was in stock at the training."""
         available = catalog.frame.filter("available")["id"].implode()
-        self._on_sale = self.bundle.catalog.frame["id"].is_in(available).to_numpy()
+        self.inventory.is_available = self.bundle.catalog.frame["id"].is_in(available).to_numpy()
 
     def forget(self, user: str) -> None:
         self.inventory.forget(user)
@@ -84,7 +83,7 @@ class TrainedModel:
         if request.intent in ("reply", "avoid"):
             return Answer(items=[], outcome="empty")
         past = self.inventory.past(request.user)
-        liked, allowed = past.liked.tolist(), self.inventory.allowed(request, past) & self._on_sale
+        liked, allowed = past.liked.tolist(), self.inventory.allowed(request, past)
         if request.intent == "explain":
             allowed = np.isin(np.arange(len(allowed)), self.inventory.rows_of(request.candidates))
         prompt = self._script.prompt(self._legible(request), liked)
