@@ -24,7 +24,7 @@ class Turn(NamedTuple):
 def turns_of(row: Mapping[str, Any], where: str) -> list[Turn]:
     """From the cells `system`, `history`, `messages` and `input`. Tool calls are left out."""
     given = nested(row["messages"] or "[]")
-    latest = list(given) if isinstance(given, list) else [given]
+    latest: list[Any] = list(given) if isinstance(given, list) else [given]
     if row["input"]:
         instruction = [latest.pop()] if latest and isinstance(latest[-1], str) else []
         latest.append("\n".join([*instruction, row["input"]]))

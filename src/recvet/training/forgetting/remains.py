@@ -45,7 +45,7 @@ def in_trained(bundle: Bundle, is_approximate: bool) -> Iterator[str]:
 
 def in_other_targets(setup: Setup, done: AnyTarget, users: Collection[str]) -> Iterator[str]:
     """The config's other saved models, such as the `llm` of a built-in recommender."""
-    for name, config in {None: setup.config.target, **setup.config.targets}.items():
+    for name, config in [(None, setup.config.target), *setup.config.targets.items()]:
         folder = folder_of(config) if config else None
         if folder and folder != folder_of(done) and folder.exists():
             flag = f"with --target {name}" if name else "without --target"
