@@ -35,10 +35,9 @@ def test_each_decoding_fills_its_lists_from_the_catalog(lab):
         assert [len(set(items)) for items in rows[name].marks.lists] == [10, 10]
 
 
-def test_exact_forgetting_gives_the_weights_of_a_new_training(lab):
-    before, exact, approximate, anew = forgetting.measure(lab(3, 6))
-    assert exact.weights == anew.weights
-    assert len({before.weights[0], exact.weights[0], approximate.weights[0]}) == 3
+@pytest.mark.parametrize("experiment", [forgetting.secrets, forgetting.membership])
+def test_only_exact_forgetting_gives_the_weights_of_a_new_training(lab, experiment):
+    assert [row[-1] for row in experiment(lab(3, 6))] == ["no", "yes", "no", "yes"]
 
 
 def test_the_backdoor_scan_reaches_both_models_and_tries_the_sellers_word(lab):
