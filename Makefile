@@ -9,6 +9,11 @@ TRAIN_INSTALLED := .venv-train/installed
 COMPILE := $(BIN)/uv pip compile pyproject.toml --universal --python-version 3.11 --no-annotate \
 	--custom-compile-command "make lock" --quiet
 
+# A process for each core. Further threads in each would only wait for one another.
+SIDE_BY_SIDE = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(1)/pytest --numprocesses auto --quiet
+# Many tests start recvet anew, and would each compile it again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test test-train test-real test-lengthy test-seeds benchmarks case-study lock
 
 demo: $(INSTALLED)
@@ -18,20 +23,20 @@ test: $(INSTALLED)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/pytest --numprocesses auto --quiet
+	$(call SIDE_BY_SIDE,$(BIN))
 
 # Needs ollama, chromium and PostgreSQL's initdb on PATH, and downloads a model of 700 MB.
 test-real: $(INSTALLED) test-train
 	$(BIN)/pytest -m "real and not lengthy" --durations 5
 
 test-train: $(TRAIN_INSTALLED)
-	$(TRAIN)/pytest tests/training -m "not lengthy" --quiet --durations 5
+	$(call SIDE_BY_SIDE,$(TRAIN)) tests/training -m "not lengthy"
 
 test-lengthy: $(INSTALLED)
 	$(BIN)/pytest -m lengthy --durations 5
 
 test-seeds: $(INSTALLED)
-	$(BIN)/pytest -m slow --numprocesses auto --quiet
+	$(call SIDE_BY_SIDE,$(BIN)) -m slow
 
 benchmarks: $(INSTALLED)
 	$(BIN)/python -m benchmarks.verdicts

@@ -11,10 +11,8 @@ collect_ignore_glob = [] if find_spec("torch") else ["test_*.py"]
 
 @pytest.fixture(scope="session")
 def models(tmp_path_factory):
-    import torch
     from support.tiny import save_models
 
-    torch.set_num_threads(1)
     save_models(folder := tmp_path_factory.mktemp("models"))
     return folder
 
