@@ -24,6 +24,7 @@ from recvet.cli import (
     score,
     screen,
     serve,
+    study,
     train,
 )
 from recvet.core.errors import RecvetError
@@ -56,6 +57,7 @@ for _command in (
 ):
     app.command()(_command)
 app.add_typer(batch.app, name="batch")
+app.add_typer(study.app, name="study")
 
 
 def _print_version(wanted: bool) -> None:

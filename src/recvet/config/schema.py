@@ -285,6 +285,9 @@ class ServeConfig(Section):
     remember: bool = False
     memory_size: Count = 50
     state_days: float = Field(30, gt=0)
+    log: Annotated[FilePath, BeforeValidator(_no_url)] | None = None
+    log_days: float = Field(30, ge=0)
+    log_words: bool = True
     raw: bool | None = None
     requests_per_minute: Count = 60_000
     max_body: Count = 2**20
@@ -314,5 +317,8 @@ class Config(Section):
     harden: HardenConfig = HardenConfig()
     meaning: MeaningConfig = MeaningConfig()
     serve: ServeConfig = ServeConfig()
+    experiment: dict[str, Any] | None = None
+    monitor: dict[str, Any] | None = None
+    study: dict[str, Any] | None = None
     train: dict[str, Any] | None = None
     checks: dict[str, dict[str, Any]] = {}

@@ -8,7 +8,6 @@ from typing import Any, Protocol, TypeVar
 
 from recvet.core.errors import InputError
 
-FORMAT = 1
 SECONDS_OF_PATIENCE = 5
 
 _T = TypeVar("_T")
@@ -32,7 +31,7 @@ class Transaction(Protocol):
 
 
 class Database(Protocol):
-    """It has the tables `entries`, `state` and `forgotten`. Any thread may use it."""
+    """It has the tables of a `Layout`. Any thread may use it."""
 
     def reading(self) -> AbstractContextManager[Transaction]:
         """For one statement."""

@@ -1,4 +1,4 @@
-"""The SQLite file behind a memory: versioned, private, and rid of what is deleted."""
+"""The SQLite file behind a store: versioned, private, and rid of what is deleted."""
 
 import sqlite3
 import threading
@@ -6,33 +6,20 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
-from recvet.memory.database import FORMAT, StorageError, Transaction
+from recvet.memory.database import StorageError, Transaction
+from recvet.memory.layout import MEMORY, Layout
 
-_APPLICATION = int.from_bytes(b"rvAM")
 _OWNER_ONLY = 0o600
 # A write-ahead log would keep old pages beside the file, and VACUUM's copy would lie in /tmp.
 _PRAGMAS = "secure_delete = ON", "journal_mode = DELETE", "temp_store = MEMORY"
-_SCHEMA = (
-    """CREATE TABLE entries (
-        id INTEGER PRIMARY KEY AUTOINCREMENT, user TEXT NOT NULL, text TEXT NOT NULL,
-        wishes TEXT NOT NULL, source TEXT NOT NULL, session TEXT, written TEXT NOT NULL
-    )""",
-    "CREATE INDEX by_user ON entries (user)",
-    """CREATE TABLE state (
-        owner TEXT, key TEXT, value BLOB NOT NULL, expires REAL NOT NULL, PRIMARY KEY (owner, key)
-    )""",
-    "CREATE INDEX by_expiry ON state (expires)",
-    "CREATE TABLE forgotten (digest TEXT PRIMARY KEY)",
-    f"PRAGMA application_id = {_APPLICATION}",
-    f"PRAGMA user_version = {FORMAT}",
-)
+_DIALECT = {"serial": "INTEGER PRIMARY KEY AUTOINCREMENT", "bytes": "BLOB", "bytewise": ""}
 
 
 class SqliteDatabase:
     """Without a path it lives in RAM. Any thread may use it, and any process its file."""
 
-    def __init__(self, path: Path | None) -> None:
-        self._path, self._lock = path, threading.RLock()
+    def __init__(self, path: Path | None, layout: Layout = MEMORY) -> None:
+        self._path, self._layout, self._lock = path, layout, threading.RLock()
         self._changes_at_scrub: int | None = None
         with self._explaining():
             if path and not path.exists():
@@ -75,13 +62,18 @@ class SqliteDatabase:
             yield self._connection
 
     def _prepare(self) -> None:
+        layout, mark = self._layout, int.from_bytes(self._layout.mark)
         with self._transaction() as db:
             if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
-                for statement in _SCHEMA:
-                    db.execute(statement)
-            if db.execute("PRAGMA application_id").fetchone() != (_APPLICATION,):
-                raise StorageError(f"{self._path} is no memory of recvet's. Name another file.")
-            if db.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
+                for statement in layout.statements:
+                    db.execute(statement.format_map(_DIALECT))
+                db.execute(f"PRAGMA application_id = {mark}")
+                db.execute(f"PRAGMA user_version = {layout.format}")
+            if db.execute("PRAGMA application_id").fetchone() != (mark,):
+                raise StorageError(
+                    f"{self._path} is no {layout.name} of recvet's. Name another file."
+                )
+            if db.execute("PRAGMA user_version").fetchone()[0] > layout.format:
                 raise StorageError(f"{self._path} was written by a newer recvet. Upgrade this one.")
         with self._explaining():
             for pragma in _PRAGMAS:
@@ -94,4 +86,4 @@ class SqliteDatabase:
         except (sqlite3.Error, OSError) as error:
             cause = getattr(error, "strerror", None) or error
             where = f" in {self._path}" if self._path else ""
-            raise StorageError(f"The memory{where} cannot be used: {cause}.") from None
+            raise StorageError(f"The {self._layout.name}{where} cannot be used: {cause}.") from None

@@ -34,6 +34,10 @@ _TRANSPORT = {
     "language_pack",
     "guards",
     "harden",
+    "serve",
+    "experiment",
+    "monitor",
+    "study",
     "train",
     "relative_to",
 }

@@ -1,17 +1,20 @@
-"""Which database a config means."""
+"""Which databases a config means."""
 
 from pathlib import Path
 
 from recvet.config.loading import Setup
 from recvet.core.errors import InputError, missing_extra
 from recvet.memory.database import Database
+from recvet.memory.layout import MEMORY, Layout
 from recvet.memory.sqlite import SqliteDatabase
 from recvet.recommenders.agent.agent import AgentSettings
 from recvet.targets.base import Target
 from recvet.targets.builtin import BuiltinTarget
 from recvet.targets.secrets import from_environment
+from recvet.traffic.log import LOG
 
 USUAL_FILE = "recvet-state.db"
+USUAL_LOG = "recvet-log.db"
 
 
 def open_database(setup: Setup, model: Target) -> Database:
@@ -28,8 +31,25 @@ def open_database(setup: Setup, model: Target) -> Database:
     if len(set(named.values())) > 1:
         raise InputError(f"{setup.origin} sets {' and '.join(named)}. Keep one of them.")
     if config.database_env:
-        return _postgres(from_environment(config.database_env, "serve.database_env"))
+        return _postgres(config.database_env, MEMORY)
     return SqliteDatabase(_file(setup, agent))
+
+
+def open_log_database(setup: Setup) -> Database:
+    """Apart from the memory, so that no request waits for the log."""
+    config = setup.config.serve
+    if config.database_env and not config.log:
+        return _postgres(config.database_env, LOG)
+    return SqliteDatabase(log_file(setup), LOG)
+
+
+def log_file(setup: Setup) -> Path:
+    config = setup.config.serve
+    return config.log or (config.database.parent if config.database else setup.folder) / USUAL_LOG
+
+
+def has_log(setup: Setup) -> bool:
+    return bool(setup.config.serve.database_env) or log_file(setup).exists()
 
 
 def has_database(setup: Setup, model: Target) -> bool:
@@ -47,9 +67,9 @@ def _agent_settings(model: Target) -> AgentSettings | None:
     return settings if isinstance(settings, AgentSettings) else None
 
 
-def _postgres(url: str) -> Database:
+def _postgres(variable: str, layout: Layout) -> Database:
     try:
         from recvet.memory.postgres import PostgresDatabase
     except ModuleNotFoundError:
         raise missing_extra("PostgreSQL", "serve") from None
-    return PostgresDatabase(url)
+    return PostgresDatabase(from_environment(variable, "serve.database_env"), layout)

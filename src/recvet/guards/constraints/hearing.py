@@ -18,7 +18,7 @@ def standing(case: Case, reader: WishReader) -> Wishes:
     if not (profile := case.asked.user.profile):
         return case.remembered
     turns = reader.turns([Message(role="user", content=profile)])
-    return settled(map(_binding, turns), case.remembered)
+    return settled(map(binding, turns), case.remembered)
 
 
 def continued(
@@ -27,10 +27,10 @@ def continued(
     shown = [
         Title(label=catalog[each].label, ids=(each,)) for each in session.shown if each in catalog
     ]
-    return session.continued([_binding(turn) for turn in reader.turns(messages, shown)])
+    return session.continued([binding(turn) for turn in reader.turns(messages, shown)])
 
 
-def _binding(turn: Turn) -> Turn:
+def binding(turn: Turn) -> Turn:
     """Without the titles that merely came up. Praise for one would hide that it was seen."""
     steps = tuple(
         step

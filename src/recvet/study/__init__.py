@@ -1,0 +1,1 @@
+"""Studies with people: the site, and the analysis."""

@@ -1,0 +1,1 @@
+"""What was served: the log, and experiments on it."""
