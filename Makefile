@@ -43,6 +43,7 @@ benchmarks: $(INSTALLED)
 	$(BIN)/python -m benchmarks.replay
 	$(BIN)/python -m benchmarks.narrators
 	$(BIN)/python -m benchmarks.serving
+	$(BIN)/python -m benchmarks.experiments
 	$(BIN)/python -m benchmarks.citations $(DATA)/explanations
 
 case-study: $(INSTALLED)

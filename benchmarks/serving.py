@@ -118,10 +118,20 @@ async def _service(folder: Path, users: int) -> AsyncIterator[str]:
     (app := web.Application()).router.add_post("/chat/completions", _model)
     await (model := web.AppRunner(app)).setup()
     await web.TCPSite(model, "127.0.0.1", 0, backlog=users).start()
+    url = f"http://127.0.0.1:{model.addresses[0][1]}"
+    try:
+        async with serving(folder, _CONFIG.format(url=url, users=users)) as own_url:
+            yield own_url
+    finally:
+        await model.cleanup()
+
+
+@asynccontextmanager
+async def serving(folder: Path, settings: str) -> AsyncIterator[str]:
+    """The URL of a `recvet serve` process, whose config may name films.csv and views.csv."""
     world.catalog().write_csv(folder / "films.csv")
     world.interactions().write_csv(folder / "views.csv")
-    url = f"http://127.0.0.1:{model.addresses[0][1]}"
-    (config := folder / "recvet.toml").write_text(_CONFIG.format(url=url, users=users), "utf-8")
+    (config := folder / "recvet.toml").write_text(settings, "utf-8")
     command = sys.executable, "-m", "recvet", "serve", str(config), "--port", "0"
     process = await asyncio.create_subprocess_exec(*command, stdout=asyncio.subprocess.PIPE)
     assert process.stdout is not None
@@ -134,7 +144,6 @@ async def _service(folder: Path, users: int) -> AsyncIterator[str]:
         if process.returncode is None:
             process.terminate()
         await process.wait()
-        await model.cleanup()
 
 
 async def _measure(folder: Path, users: int, rounds: int) -> Tally:

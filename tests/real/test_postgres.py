@@ -12,6 +12,7 @@ import psycopg
 import pytest
 from support.guards import Spy, request
 from support.serving import RULED, genres, problem, recommend, remember, served, texts
+from support.treatments import comedies, inventions, trying
 
 from recvet import RecvetError
 from recvet.memory.database import Aside
@@ -68,7 +69,7 @@ def running():
 
 @pytest.fixture
 def postgres(running, monkeypatch):
-    running.sql("DROP SCHEMA IF EXISTS recvet CASCADE")
+    running.sql("DROP SCHEMA IF EXISTS recvet, recvet_log CASCADE")
     monkeypatch.setenv("STATE_URL", running.url)
     return running
 
@@ -145,3 +146,19 @@ def test_a_wrong_password_and_a_newer_format_are_refused(postgres):
     postgres.sql("UPDATE recvet.format SET number = 2")
     with pytest.raises(RecvetError, match="newer recvet"):
         PostgresDatabase(postgres.url)
+
+
+def test_replicas_share_the_log_the_feedback_and_the_stop(postgres, tmp_path):
+    tables = {"serve": {"database_env": "STATE_URL"}, **trying(inventions)}
+    with served(comedies, tmp_path, **tables) as one, served(comedies, tmp_path, **tables) as other:
+        answer = recommend(one, ANN)
+        feedback = {"id": answer["id"], "rating": 5, "comment": "a\0ü"}
+        assert other.post("/v1/feedback", json=feedback).status_code == 204
+        assert one.delete("/v1/users/ann").status_code == 200
+        assert other.post("/v1/feedback", json=feedback).status_code == 404
+        for user in range(50):
+            recommend((one, other)[user % 2], request(user={"id": user}))
+        *_, first, second = (c.get("/v1/experiment").json() for c in (one, other) * 2)
+    assert first == second
+    assert first["reason"].startswith("off_catalog")
+    assert not list(tmp_path.iterdir())

@@ -14,7 +14,7 @@ from recvet import RecvetError
 from recvet.memory.database import Aside
 from recvet.memory.sqlite import SqliteDatabase
 from recvet.memory.state import StoredState
-from recvet.serve.storage import USUAL_FILE
+from recvet.serve.storage import USUAL_FILE, USUAL_LOG
 from simulation import world
 
 HORROR = Spy(world.TITLES[1:25:5])
@@ -152,7 +152,8 @@ def test_the_agent_and_the_service_have_one_memory(server, tmp_path, guards):
         assert client.delete("/v1/users/ann").json() == {"target": "deleted"}
         assert texts(client, "ann") == []
     assert b"Quillon" not in (tmp_path / "agent.db").read_bytes()
-    assert [file.name for file in tmp_path.iterdir()] == ["agent.db"]
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["agent.db", USUAL_LOG]
+    assert b"Quillon" not in (tmp_path / USUAL_LOG).read_bytes()
     twice = served(agent, tmp_path, targets=targets, serve={"database": "other.db"})
     with pytest.raises(RecvetError, match="Keep one"), twice:
         pass

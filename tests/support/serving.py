@@ -4,18 +4,21 @@ import asyncio
 import socket
 import threading
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 
 import httpx
 
 from recvet.config.schema import PythonConfig
+from recvet.memory.sqlite import SqliteDatabase
 from recvet.serve.access import Access
 from recvet.serve.running import server_for
 from recvet.serve.service import open_service
+from recvet.serve.storage import USUAL_LOG
 from recvet.targets.choosing import setup_with
 from recvet.targets.function import FunctionTarget
 from recvet.targets.kinds import build_target
+from recvet.traffic.log import LOG, Log
 from simulation import world
 
 RULED = ("constraints", "ground")
@@ -83,3 +86,8 @@ def remember(client, user, text):
     reply = client.post(f"/v1/users/{user}/memory", json={"text": text})
     assert reply.status_code == 201, reply.text
     return reply.json()
+
+
+def logged(folder):
+    with closing(SqliteDatabase(folder / USUAL_LOG, LOG)) as database:
+        return list(Log(database).exchanges())

@@ -1,7 +1,7 @@
 """What guards keep between requests."""
 
 from collections import OrderedDict
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from recvet.core.hashing import digest
 from recvet.core.messages import Request
@@ -22,6 +22,21 @@ class State(Protocol):
 def place_of_session(request: Request, guard: str) -> tuple[str, str]:
     """Its owner and key. Under the user, so that a session's name alone opens no one else's."""
     return request.user.id or "", f"{guard}:{digest(request.session)}"
+
+
+class ReadOnlyState(NamedTuple):
+    """For guards whose answer the user does not see as it is."""
+
+    state: State
+
+    async def get(self, owner: str, key: str) -> str | None:
+        return await self.state.get(owner, key)
+
+    async def put(self, owner: str, key: str, value: str) -> None:
+        pass
+
+    async def forget(self, owner: str) -> None:
+        await self.state.forget(owner)
 
 
 class PassingState:

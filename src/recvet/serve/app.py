@@ -20,6 +20,7 @@ from recvet.serve.chat.routes import chat_routes
 from recvet.serve.errors import ErrorReply, FieldError, HttpError, first_fault
 from recvet.serve.gate import Gate
 from recvet.serve.service import Service
+from recvet.serve.traffic_routes import traffic_routes
 from recvet.serve.user_routes import deletion_routes, memory_routes
 from recvet.serve.writing import fallback_header, json_response
 
@@ -42,7 +43,8 @@ def build_app(service: Service, access: Access) -> FastAPI:
         _recommending(service, access),
         chat_routes(service),
         memory_routes(service.users),
-        deletion_routes(service.users),
+        deletion_routes(service),
+        traffic_routes(service),
         _operating(service),
         _page(service, access),
     ):
@@ -76,7 +78,7 @@ def _operating(service: Service) -> APIRouter:
     async def health() -> dict[str, str]:
         """503 if the database is down. Without the model, there is still the fallback."""
         await service.check_database()
-        return {"status": "ok", "model": service.model_status}
+        return {"status": "ok", "model": service.control.model_status}
 
     @router.get("/metrics", response_class=Response)
     async def metrics() -> Response:

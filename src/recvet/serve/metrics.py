@@ -25,6 +25,11 @@ class Metrics:
         self._changes = self._counter("guard_changes", "Entries in traces.", "guard")
         self._tokens = self._counter("tokens", "Tokens that the model reported.", "kind")
         self.failures = self._counter("model_failures", "Times that it gave no answer.", "cause")
+        self.feedback = self._counter("feedback", "Feedback that was stored.", "event")
+        self.unlogged = self._counter("unlogged", "Exchanges that the log could not take.")
+        self.is_experimenting = Gauge(
+            "recvet_experiment_running", "1 while the treatment is asked.", registry=self.registry
+        )
 
     def count_request(self, route: str, status: int, seconds: float) -> None:
         self._requests.labels(route, status).inc()

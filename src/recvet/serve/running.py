@@ -39,8 +39,8 @@ async def _serve(setup: Setup, target: str | None, access: Access, listener: soc
     async with open_service(setup, model, data) as service:
         server = server_for(service, access)
         url = listen(server, listener)
-        for notice in (*data.notices, *service.target.notices):
+        for notice in (*data.notices, *service.notices):
             print(f"Note: {printable(notice)}")
-        guards = ", ".join(guard.name for guard in service.target.guards) or "none"
+        guards = ", ".join(guard.name for guard in service.control.target.guards) or "none"
         print(f"Serving {printable(service.name)} at {url} (guards: {guards})", flush=True)
         await server.serve([listener])

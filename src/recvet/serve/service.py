@@ -2,149 +2,138 @@
 
 import asyncio
 import gc
-import logging
 import time
 import uuid
-from collections.abc import AsyncIterator, Awaitable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
-from typing import Literal
+from dataclasses import replace
+from typing import cast
 
 from recvet.config.loading import Setup
-from recvet.core.errors import CallError, InputError, RunStoppedError
-from recvet.core.messages import Answer, Item, Request, with_user
+from recvet.config.schema import AnyTarget
+from recvet.core.messages import Answer, Request
 from recvet.data.dataset import Dataset
-from recvet.guards.case import Case
-from recvet.guards.pipeline import Pipeline
+from recvet.guards.state import ReadOnlyState, State
 from recvet.memory.database import Aside, StorageError
 from recvet.memory.state import StoredState
-from recvet.report.wording import printable
-from recvet.runs.live import RETRIED, SharedRunner, connect
-from recvet.serve.errors import HttpError
-from recvet.serve.fallback import fallback_for
+from recvet.serve.arm import Arm, Attempt, open_arm
+from recvet.serve.experiment import Experiment, Visit
 from recvet.serve.limits import admitted
 from recvet.serve.metrics import Metrics
-from recvet.serve.storage import open_database
-from recvet.serve.users import Users
+from recvet.serve.recording import A_DAY, Recorder, open_recorder
+from recvet.serve.storage import log_file, open_database, require_protections
+from recvet.serve.users import AtTarget
 from recvet.targets.base import Target
 from recvet.targets.guarded import GuardedTarget
-from recvet.targets.kinds import with_guards
-from recvet.wishes.rules import Wishes
+from recvet.targets.kinds import build_target, with_guards
+from recvet.traffic.design import Design, design_of
 
-Cause = Literal["deadline", "error", "prompt"]
-
-NOT_APPLIED = 'Remembered wishes are not applied: add a guard of kind = "constraints".'
-
-# The model's own error stays in the log. It may quote the prompt, or name internal addresses.
-_TOLD: dict[Cause, str] = {
-    "deadline": "The model gave no answer within the deadline.",
-    "error": "The model is down, or answered with an error.",
-    "prompt": "The target's prompt cannot be built from this request.",
-}
-_STATUS: dict[Cause, int] = {"deadline": 504, "error": 503, "prompt": 422}
-_SECONDS_BETWEEN_LOGS = 10
 _SECONDS_BETWEEN_SWEEPS = 3600
-_A_DAY = 86_400
-_log = logging.getLogger(__package__)
-
-
-class ModelError(HttpError):
-    def __init__(self, cause: Cause) -> None:
-        super().__init__(_STATUS[cause], f"model_{cause}", _TOLD[cause])
 
 
 class Service:
-    def __init__(self, target: GuardedTarget, users: Users, fallback: Pipeline | None) -> None:
-        self.target, self.users, self._fallback = target, users, fallback
-        self.kit, self.config = target.pipeline.kit, target.pipeline.kit.setup.config
-        self.name: str = target.model.description()["model"] or "recvet"
-        self.metrics = Metrics()
-        self.model_status: Literal["not asked", "ok", "failing"] = "not asked"
-        self._logged_at: dict[Cause, float] = {}
+    def __init__(
+        self,
+        control: Arm,
+        metrics: Metrics,
+        recorder: Recorder | None,
+        experiment: Experiment | None,
+    ) -> None:
+        self.control, self.metrics = control, metrics
+        self.recorder, self.experiment = recorder, experiment
+        self.kit, self.users, self.config = control.kit, control.users, control.kit.setup.config
+        self.name: str = control.target.model.description()["model"] or "recvet"
+        metrics.is_experimenting.set_function(lambda: bool(experiment and experiment.is_running))
+
+    @property
+    def notices(self) -> list[str]:
+        notices = list(self.control.target.notices)
+        if self.recorder is None and (old := log_file(self.kit.setup)).exists():
+            notices.append(f"serve.log_days is 0, so nothing in {old} expires. Delete that file.")
+        if self.experiment:
+            notices += [*self.experiment.treatment.target.notices, self.experiment.in_words()]
+        return list(dict.fromkeys(notices))
 
     async def recommend(self, request: Request) -> Answer:
         request = admitted(request, self.config)
         with self.users.serving(request.user.id):
-            answer = await self._guarded(request, await self.users.meet(request))
+            visit = Visit(uuid.uuid4().hex, time.time(), request, await self.users.meet(request))
+            answer, _, failure = await self._serve(visit)
+        if failure:
+            raise failure
         self.metrics.count_answer(answer)
-        return answer.model_copy(update={"id": answer.id or uuid.uuid4().hex})
+        return answer.model_copy(update={"id": visit.id})
 
     async def raw(self, request: Request) -> Answer:
-        """What the model says without guards. An item that the catalog lacks has no id."""
-        request = admitted(request, self.config)
-        await self.users.meet(request, listens=False)
-        if self.target.model.memory:
-            # Or it would remember what the guards withhold.
-            request = with_user(request, id=None)
-        answer = await self._in_time(self.target.ask_model(request))
-        return answer.model_copy(update={"items": self.items_in(answer, request)})
-
-    def items_in(self, answer: Answer, request: Request) -> list[Item]:
-        return Case(self.kit, request).items(answer, request)
+        return await self.control.raw(admitted(request, self.config))
 
     async def check_database(self) -> None:
         await self.kit.state.get("", "health")
 
-    async def _guarded(self, request: Request, remembered: Wishes) -> Answer:
-        try:
-            answer = await self._in_time(self.target.pipeline(request, remembered))
-        except ModelError as failure:
-            if self._fallback is None or request.intent != "recommend":
-                raise
-            answer = await self._fallback(request, remembered)
-            return _warning(answer, str(failure)).model_copy(update={"fallback": True})
-        is_ignored = remembered and not self.users.applies_memory
-        return _warning(answer, NOT_APPLIED) if is_ignored else answer
+    async def is_stored(self, user: str) -> bool:
+        is_logged = self.recorder is not None and await self.recorder.holds(user)
+        return is_logged or await self.users.is_stored(user)
 
-    async def _in_time(self, work: Awaitable[Answer]) -> Answer:
-        retried: list[CallError] = []
-        RETRIED.set(retried)
-        try:
-            async with asyncio.timeout(deadline := self.config.serve.deadline):
-                answer = await work
-        except TimeoutError:
-            last = f" The last attempt failed: {retried[-1]}" if retried else ""
-            raise self._failure("deadline", f"serve.deadline is {deadline:g} s.{last}") from None
-        except (CallError, RunStoppedError) as error:
-            raise self._failure("error", str(error)) from None
-        except StorageError:
-            raise
-        except InputError as error:
-            raise self._failure("prompt", str(error)) from None
-        self.model_status = "ok"
-        return answer
+    async def forget(self, user: str) -> AtTarget:
+        """Each place is cleared, even if one before it fails."""
+        async with AsyncExitStack() as afterwards:
+            if self.recorder:
+                afterwards.push_async_callback(self.recorder.forget, user)
+            if self.experiment:
+                afterwards.push_async_callback(self.experiment.forget, user)
+            return await self.users.forget(user)
 
-    def _failure(self, cause: Cause, details: str) -> ModelError:
-        if cause != "prompt":
-            self.model_status = "failing"
-        self.metrics.failures.labels(cause).inc()
-        now, last = time.monotonic(), self._logged_at.get(cause)
-        if last is None or now - last > _SECONDS_BETWEEN_LOGS:
-            self._logged_at[cause] = now
-            _log.warning("%s (%s)", _TOLD[cause], printable(details))
-        return ModelError(cause)
+    async def _serve(self, visit: Visit) -> Attempt:
+        if self.experiment and self.experiment.includes(visit):
+            return await self.experiment.serve(visit)
+        attempt = await self.control.attempt(visit.request, visit.remembered)
+        if self.recorder:
+            self.recorder.record(visit.exchange(attempt))
+        return attempt
 
 
 @asynccontextmanager
 async def open_service(setup: Setup, model: Target, data: Dataset) -> AsyncIterator[Service]:
-    target = with_guards(model, setup)
+    design, metrics, usual = design_of(setup), Metrics(), _guarded(model, setup)
+    rival = _treatment(design, model, setup) if design else None
     async with AsyncExitStack() as stack:
         database = stack.enter_context(closing(open_database(setup, model)))
         aside = stack.enter_context(closing(Aside()))
-        target.state = state = StoredState(database, aside, setup.config.serve.state_days * _A_DAY)
-        await stack.enter_async_context(connect(target, data, runner=SharedRunner))
-        stack.callback(asyncio.create_task(_keep_sweeping(state)).cancel)
-        fallback = await fallback_for(target.pipeline)
+        state = StoredState(database, aside, setup.config.serve.state_days * A_DAY)
+
+        async def arm(target: GuardedTarget, kept: State) -> Arm:
+            target.state = kept
+            return await stack.enter_async_context(open_arm(target, data, database, aside, metrics))
+
+        control, recorder, experiment = await arm(usual, state), None, None
+        stack.callback(asyncio.create_task(_keep_up(state.sweep)).cancel)
+        if setup.config.serve.log_days:
+            recorder = await stack.enter_async_context(open_recorder(control.kit, design, metrics))
+            stack.callback(asyncio.create_task(_keep_up(recorder.sweep)).cancel)
+        if design and rival and recorder:
+            # In an A/B test the state is shared, so that a user's rules outlast a rollback.
+            treatment = await arm(rival, ReadOnlyState(state) if design.is_paired else state)
+            experiment = Experiment(design, control, treatment, recorder)
+            stack.push_async_callback(experiment.finish)
         # Or now and then a request would wait while the catalog's objects are swept.
         gc.freeze()
-        yield Service(target, Users(target, fallback, database, aside), fallback)
+        yield Service(control, metrics, recorder, experiment)
 
 
-async def _keep_sweeping(state: StoredState) -> None:
+def _treatment(design: Design, model: Target, setup: Setup) -> GuardedTarget:
+    if design.guards is not None:
+        setup = replace(setup, config=setup.config.model_copy(update={"guards": design.guards}))
+    config = setup.target(design.target) if design.target else cast("AnyTarget", model.config)
+    return _guarded(build_target(config, setup), setup)
+
+
+def _guarded(model: Target, setup: Setup) -> GuardedTarget:
+    require_protections(setup, model)
+    return with_guards(model, setup)
+
+
+async def _keep_up(sweep: Callable[[], Awaitable[None]]) -> None:
     while True:
         with suppress(StorageError):
-            await state.sweep()
+            await sweep()
         await asyncio.sleep(_SECONDS_BETWEEN_SWEEPS)
-
-
-def _warning(answer: Answer, warning: str) -> Answer:
-    return answer.model_copy(update={"warnings": [warning, *answer.warnings]})

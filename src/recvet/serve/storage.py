@@ -20,8 +20,6 @@ USUAL_LOG = "recvet-log.db"
 def open_database(setup: Setup, model: Target) -> Database:
     """The agent's own file is the service's too, so that there is one memory."""
     config, agent = setup.config.serve, _agent_settings(model)
-    if agent and not agent.protections:
-        raise InputError(f"{setup.origin}: protections = false mixes up users, and is not served.")
     places = {
         "serve.database_env": config.database_env,
         "serve.database": config.database,
@@ -33,6 +31,11 @@ def open_database(setup: Setup, model: Target) -> Database:
     if config.database_env:
         return _postgres(config.database_env, MEMORY)
     return SqliteDatabase(_file(setup, agent))
+
+
+def require_protections(setup: Setup, model: Target) -> None:
+    if (agent := _agent_settings(model)) and not agent.protections:
+        raise InputError(f"{setup.origin}: protections = false mixes up users, and is not served.")
 
 
 def open_log_database(setup: Setup) -> Database:
@@ -54,7 +57,7 @@ def has_log(setup: Setup) -> bool:
 
 def has_database(setup: Setup, model: Target) -> bool:
     """Whether anything can have been stored."""
-    return bool(setup.config.serve.database_env) or _file(setup, _agent_settings(model)).exists()
+    return has_log(setup) or _file(setup, _agent_settings(model)).exists()
 
 
 def _file(setup: Setup, agent: AgentSettings | None) -> Path:

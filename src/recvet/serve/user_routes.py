@@ -11,9 +11,10 @@ from recvet.core.errors import InputError
 from recvet.core.messages import Text
 from recvet.memory.database import StorageError
 from recvet.memory.memory import Entry, Memory, NoEntryError
+from recvet.serve.arm import NOT_APPLIED
 from recvet.serve.errors import FieldError
 from recvet.serve.limits import checked_id
-from recvet.serve.service import NOT_APPLIED
+from recvet.serve.service import Service
 from recvet.serve.users import AtTarget, Users
 
 
@@ -91,17 +92,17 @@ def memory_routes(users: Users) -> APIRouter:
     return router
 
 
-def deletion_routes(users: Users) -> APIRouter:
+def deletion_routes(service: Service) -> APIRouter:
     router = APIRouter(prefix="/v1", tags=["users"])
 
     @router.delete("/users/{user}")
     async def delete_user(user: UserId) -> Deletion:
-        """Their memory, the guards' state, and their history in the fallback."""
-        return Deletion(target=await users.forget(user))
+        """Their memory, the guards' state, their history in the fallback, and their log."""
+        return Deletion(target=await service.forget(user))
 
     @router.post("/forget")
     async def forget(who: Who) -> Deletion:
         """The same, in the form that a `service` target's `forget` URL takes."""
-        return Deletion(target=await users.forget(checked_id(who.user, "user")))
+        return Deletion(target=await service.forget(checked_id(who.user, "user")))
 
     return router

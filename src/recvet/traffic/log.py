@@ -18,16 +18,16 @@ LOG = Layout(
     format=1,
     statements=(
         """CREATE TABLE exchanges (
-            number {serial}, id TEXT NOT NULL, shadow INTEGER NOT NULL, owner TEXT,
+            number {serial}, id TEXT NOT NULL, shadow TEXT NOT NULL, owner TEXT,
             time DOUBLE PRECISION NOT NULL, body {bytes} NOT NULL
         )""",
-        "CREATE INDEX exchanges_by_id ON exchanges (id)",
+        "CREATE UNIQUE INDEX exchanges_by_id ON exchanges (id, shadow)",
         "CREATE INDEX exchanges_by_owner ON exchanges (owner)",
         "CREATE INDEX exchanges_by_time ON exchanges (time)",
         "CREATE TABLE feedback (number {serial}, id TEXT NOT NULL, body {bytes} NOT NULL)",
         "CREATE INDEX feedback_by_id ON feedback (id)",
         """CREATE TABLE experiments (
-            name TEXT PRIMARY KEY, design TEXT NOT NULL, started DOUBLE PRECISION NOT NULL,
+            name TEXT PRIMARY KEY, terms TEXT NOT NULL, started DOUBLE PRECISION NOT NULL,
             stopped DOUBLE PRECISION, reason TEXT
         )""",
         """CREATE TABLE counted (
@@ -35,7 +35,7 @@ LOG = Layout(
             PRIMARY KEY (unit, experiment, event)
         )""",
         """CREATE TABLE tallies (
-            experiment TEXT, event TEXT, control INTEGER NOT NULL, arm INTEGER NOT NULL,
+            experiment TEXT, event TEXT, control BIGINT NOT NULL, treatment BIGINT NOT NULL,
             PRIMARY KEY (experiment, event)
         )""",
         "CREATE TABLE salt (value TEXT NOT NULL)",
@@ -61,21 +61,24 @@ class Log:
         return pseudonym(name, self._salt)
 
     def add(self, exchanges: Iterable[Exchange]) -> None:
-        sql = "INSERT INTO exchanges (id, shadow, owner, time, body) VALUES (?, ?, ?, ?, ?)"
+        """One that is there already stays as it is, so a write that timed out may be repeated."""
+        sql = """INSERT INTO exchanges (id, shadow, owner, time, body) VALUES (?, ?, ?, ?, ?)
+            ON CONFLICT DO NOTHING"""
         with self.database.writing("exchanges") as db:
             for each in exchanges:
                 body = to_json(each, exclude_none=True, inf_nan_mode="null", fallback=str)
-                db.execute(sql, [each.id, int(each.shadow), each.request.user.id, each.time, body])
+                shadow = each.arm or "unnamed" if each.shadow else ""
+                db.execute(sql, [each.id, shadow, each.request.user.id, each.time, body])
 
     def add_feedback(self, exchange: str, feedback: Feedback) -> None:
         """Unless the exchange was deleted meanwhile."""
         sql = """INSERT INTO feedback (id, body)
-            SELECT id, ? FROM exchanges WHERE id = ? AND shadow = 0"""
+            SELECT id, ? FROM exchanges WHERE id = ? AND shadow = ''"""
         with self.database.writing("exchanges") as db:
             db.execute(sql, [feedback.model_dump_json(exclude_none=True).encode(), exchange])
 
     def shown(self, exchange: str) -> Exchange | None:
-        return next(iter(self._page("id = ? AND shadow = 0", exchange)[0]), None)
+        return next(iter(self._page("id = ? AND shadow = ''", exchange)[0]), None)
 
     def exchanges(self, since: float = 0) -> Iterator[Exchange]:
         """In the order of their writing, and in pages, so that a running service hardly waits."""
@@ -95,7 +98,6 @@ class Log:
             pass
         with self.database.writing("exchanges") as db:
             db.execute("DELETE FROM counted WHERE unit = ?", [self.alias(user)])
-        self.database.scrub()
 
     def expire_some(self, before: float) -> bool:
         """Whether any was that old. It is one short step, to be repeated."""

@@ -53,5 +53,14 @@ class Exchange(BaseModel):
     experiment: str | None = None
     arm: str | None = None
     shadow: bool = False
-    teams: list[str] = []
+    teams: list[str | None] = []
     feedback: list[Feedback] = []
+
+    @property
+    def unit(self) -> str:
+        return unit_of(self.request, self.id)
+
+
+def unit_of(request: Request, answer_id: str) -> str:
+    """Who is asking, as far as that is known."""
+    return request.user.id or request.session or answer_id

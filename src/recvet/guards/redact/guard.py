@@ -12,13 +12,12 @@ from recvet.guards.redact import sessions
 from recvet.guards.redact.amends import Amends
 from recvet.guards.redact.history import Withheld, Withholder
 from recvet.guards.redact.leaks import Leaks, Quotes, scanned, system_texts
-from recvet.guards.redact.masking import Found, Masker
+from recvet.guards.redact.masking import Found, Masker, wordings_for
 from recvet.guards.redact.personal import PersonalData
 from recvet.guards.redact.pseudonyms import pseudonym
 from recvet.guards.redact.refusals import RefusalReader
 from recvet.guards.redact.sensitive import Sensitivity
 from recvet.guards.redact.settings import RedactSettings
-from recvet.language.pack import shipped_pack
 from recvet.targets.secrets import Scrubber, from_environment
 
 
@@ -43,11 +42,7 @@ class Redact(Guard):
 
     async def fit(self, rehearse: Rehearsal) -> None:
         kit, settings = self.kit, self.settings
-        # Keys, categories and addresses are often English, whatever the users speak.
-        packs = [kit.setup.pack, shipped_pack("en")]
-        wordings = [pack.withholding for pack in packs if pack.withholding]
-        wordings = wordings[:1] if wordings[0] == wordings[-1] else wordings
-        grammars = [pack.identity for pack in packs if pack.identity]
+        wordings, grammars = wordings_for(kit.setup.pack)
         self._wording, catalog = wordings[0], kit.training.catalog if kit.training else None
         self._personal = PersonalData(wordings, catalog, settings.personal, settings.allow)
         owners = [owner for grammar in grammars for owner in grammar.owners]

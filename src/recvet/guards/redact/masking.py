@@ -11,6 +11,8 @@ from recvet.discretion.fields import DROP, key_pattern, spelt_out, treated
 from recvet.discretion.lookalikes import titles_in
 from recvet.guards.redact.personal import PersonalData
 from recvet.guards.redact.settings import RedactSettings
+from recvet.language.identity import IdentityWording
+from recvet.language.pack import Pack, shipped_pack
 from recvet.language.withholding import WithholdingWording
 
 
@@ -27,6 +29,14 @@ class Found:
         # A short number, such as a postcode, may come up in an answer as a year or a price.
         if isinstance(value, str) and kind != "name" and (len(value) > 5 or not value.isdigit()):
             self.values.add(value)
+
+
+def wordings_for(own: Pack) -> tuple[list[WithholdingWording], list[IdentityWording]]:
+    """Keys, categories and addresses are often English, whatever the users speak."""
+    packs = [own, shipped_pack("en")]
+    wordings = [pack.withholding for pack in packs if pack.withholding]
+    wordings = wordings[:1] if wordings[0] == wordings[-1] else wordings
+    return wordings, [pack.identity for pack in packs if pack.identity]
 
 
 class Masker:

@@ -49,7 +49,7 @@ def chat_routes(service: Service) -> APIRouter:
 
 def _content(service: Service, request: Request, answer: Answer, shape: Shape | None) -> str:
     kit = service.kit
-    items = service.items_in(answer, request) if shape or answer.items else []
+    items = service.control.items_in(answer, request) if shape or answer.items else []
     if shape is not None:
         catalog = None if kit.training is None else kit.training.catalog
         return strict_json(shape(as_facts(answer, items, catalog))).decode()

@@ -33,7 +33,7 @@ async def delete_stored(
     asked = " The target was asked to delete them." if has_hook(target) else ""
     if has_database(setup, target):
         found = await _as_the_service_does(setup, target, data, users)
-        done = f"The database held memory or guards' state of {len(found)} of them"
+        done = f"The database held memory, guards' state or a log of {len(found)} of them"
         return Cleared(f"{done}{', which is deleted' if found else ''}.{asked}", found)
     if has_hook(target):
         await _through_the_hook(guarded(target, setup), data, users)
@@ -56,9 +56,9 @@ async def _as_the_service_does(
     except ModuleNotFoundError:
         raise missing_extra("Clearing stored memory", "serve") from None
     async with open_service(setup, target, data) as service:
-        found = {user for user in users if await service.users.is_stored(user)}
+        found = {user for user in users if await service.is_stored(user)}
         for user in users:
-            await service.users.forget(user)
+            await service.forget(user)
     return found
 
 
