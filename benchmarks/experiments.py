@@ -88,7 +88,7 @@ def _false_stops() -> Iterator[tuple[str, str]]:
 
 
 def _true_stops() -> Iterator[tuple[str, str, str]]:
-    harms = {
+    harms: dict[str, dict[str, float]] = {
         "Fails always, not 2%": {"failed": 1000},
         "Invents in 25% of lists, not 5%": {"off_catalog": 0.25},
         "Invents in 10%, not 5%": {"off_catalog": 0.1},

@@ -52,7 +52,7 @@ class Launch:
             risk = lots.exponential(size=self.users)[users] * hours
             own = self.rates.get(event, usual)
             befell[event] = lots.random(size) < risk * usual, lots.random(size) < risk * own
-        return Traffic(users, is_drawn[users], befell)  # type: ignore[arg-type]
+        return Traffic(users, is_drawn[users], befell)
 
     def stops_after(self, seed: int) -> int | None:
         """The number of requests, when it is looked at after each."""
