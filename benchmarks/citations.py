@@ -42,6 +42,7 @@ class Explanation(NamedTuple):
 
     model: str
     pick: str
+    is_to_try: bool
     text: str
     titles: list[str]
     creators: list[str | None]
@@ -104,6 +105,7 @@ def explanations(folder: Path, domain: str) -> Iterator[Explanation]:
         yield Explanation(
             row["model"],
             row["title"],
+            row.get("positive") != "FALSE",
             row["explanation_v2"] or "",
             [title for title, _ in known],
             [creator for _, creator in known],

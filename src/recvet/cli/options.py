@@ -5,6 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
+from recvet.core.errors import InputError
+
 DEFAULT_CONFIG = Path("recvet.toml")
 
 Config = Annotated[Path, typer.Argument(help="The config file.")]
@@ -50,6 +52,12 @@ def checks_override(checks: str | None) -> dict[str, Any]:
 
 def names_in(flag: str | None) -> list[str] | None:
     return None if flag is None else [name for part in flag.split(",") if (name := part.strip())]
+
+
+def columns_in(pairs: list[str] | None) -> dict[str, str]:
+    if not all("=" in pair for pair in pairs or []):
+        raise InputError("--column takes ours=theirs, as in --column text=Result.")
+    return {ours.strip(): theirs for ours, _, theirs in (p.partition("=") for p in pairs or [])}
 
 
 def with_preset(preset: str | None, assignments: list[str] | None) -> list[str]:

@@ -5,7 +5,6 @@ from typing import Annotated
 import typer
 
 from recvet.cli import options
-from recvet.core.errors import InputError
 
 
 class Compat(StrEnum):
@@ -50,9 +49,7 @@ def score(
     from recvet.runs import scoring
     from recvet.runs.plan import load_data
 
-    if not all("=" in pair for pair in column or []):
-        raise InputError("--column takes ours=theirs, as in --column text=Result.")
-    columns = {ours.strip(): theirs for ours, _, theirs in (p.partition("=") for p in column or [])}
+    columns = options.columns_in(column)
     setup = load_setup(
         config,
         *parse_assignments(assignments or []),

@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
+from pydantic import ValidationError
 
-from recvet.core.files import write_text
+from recvet.core.files import read_text, write_text
 from recvet.core.findings import Results, Verdict, worst
 from recvet.report.html import render_html
 from recvet.report.junit import render_junit
-from recvet.report.wording import headline
+from recvet.report.wording import headline, is_study
 
 _COLUMNS: dict[str, Any] = {
     **dict.fromkeys(["check", "metric", "slice"], pl.String),
@@ -71,7 +72,7 @@ class Result:
         """Naming a dimension names no single check of it: it counts as skipped if all are."""
         ran = {name for name, verdict in self.verdicts.items() if verdict != "skipped"}
         ran |= {name.partition(".")[0] for name in ran}
-        named = self._results.config["audit"].get("checks", [])
+        named = self._results.config.get("audit", {}).get("checks", [])
         return ran.issuperset(named) and "inconclusive" not in self.verdicts.values()
 
     def to_dict(self) -> dict[str, Any]:
@@ -85,6 +86,17 @@ class Result:
         # In a frame, the report's styles cannot leak into the notebook.
         page = escape(render_html(self._results))
         return f'<iframe sandbox srcdoc="{page}" style="width:100%;height:40rem;border:0"></iframe>'
+
+
+def read_study(folder: Path) -> Results | None:
+    """The results in the folder, if they are a study's. Those are all that its reports need."""
+    if not (path := folder / "results.json").is_file():
+        return None
+    try:
+        results = Results.model_validate_json(read_text(path))
+    except ValidationError:
+        return None
+    return results if is_study(results) else None
 
 
 def write_reports(results: Results, folder: Path) -> None:

@@ -22,7 +22,23 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", text)
 
 
+def is_study(results: Results) -> bool:
+    return results.target.get("kind") == "study"
+
+
+def is_clear(finding: Finding) -> bool:
+    """Whether a study's difference is shown not to be zero."""
+    low, high = finding.low or 0, finding.high or 0
+    return finding.verdict == "info" and (low > 0 or high < 0)
+
+
 def headline(results: Results) -> str:
+    if is_study(results):
+        planned = [f for f in results.findings if f.check in ("study.source", "study.explanation")]
+        return (
+            f"{results.target['participants']:,} participant(s); {sum(map(is_clear, planned))} of "
+            f"{len(planned)} differences by source and explanation are clear."
+        )
     counts = Counter(check.verdict for check in results.checks.values())
     first, *rest = [
         (counts[verdict], _COUNTED[verdict]) for verdict in WORST_FIRST if counts[verdict]
@@ -42,6 +58,8 @@ def spending(results: Results) -> str:
     calls = results.calls
     if results.target["kind"] == "recorded":
         return "No calls: the answers were recorded."
+    if is_study(results):
+        return "The ratings are people's own."
     cost = "" if results.cost is None else f" Cost: {dollars(results.cost)}."
     return f"Calls: {calls.sent:,} sent, {calls.reused:,} reused, {calls.failed:,} failed.{cost}"
 

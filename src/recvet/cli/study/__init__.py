@@ -2,6 +2,10 @@
 
 import typer
 
+from recvet.cli.study import analyze, power
+
 app = typer.Typer(
     no_args_is_help=True, rich_markup_mode=None, help="Measure trust with real people."
 )
+app.command()(analyze.analyze)
+app.command()(power.power)
