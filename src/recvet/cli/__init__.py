@@ -19,6 +19,7 @@ from recvet.cli import (
     forget,
     harden,
     init,
+    monitor,
     read,
     report,
     score,
@@ -54,6 +55,7 @@ for _command in (
     forget.forget,
     chat.chat,
     serve.serve,
+    monitor.monitor,
 ):
     app.command()(_command)
 app.add_typer(batch.app, name="batch")

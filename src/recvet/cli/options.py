@@ -33,6 +33,10 @@ Assignments = Annotated[
     typer.Option("--set", metavar="KEY=VALUE", help="Override a key of the config. Repeatable."),
 ]
 Catalog = Annotated[Path | None, typer.Option(metavar="FILE", help="The items to link titles to.")]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option(metavar="OURS=THEIRS", help="Say which column is which. Repeatable."),
+]
 Encoding = Annotated[str | None, typer.Option(help="The files' encoding, if the guess is wrong.")]
 MaxCalls = Annotated[
     int | None, typer.Option(metavar="N", help="Send no more calls than this, retries included.")

@@ -18,10 +18,7 @@ def score(
         int | None, typer.Option(metavar="N", help="How many items were asked for.")
     ] = None,
     catalog: options.Catalog = None,
-    column: Annotated[
-        list[str] | None,
-        typer.Option(metavar="OURS=THEIRS", help="Name a column, as in text=Result. Repeatable."),
-    ] = None,
+    column: options.Columns = None,
     attribute: Annotated[
         str | None, typer.Option(metavar="NAME", help="The attribute, if no column names it.")
     ] = None,

@@ -1,3 +1,5 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 import typer
@@ -6,12 +8,14 @@ from recvet.cli import options
 from recvet.cli.audit import load_config
 from recvet.core.errors import missing_extra
 
+Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")]
+
 _OF_THE_EXTRA = ("fastapi", "starlette", "uvicorn", "prometheus_client")
 
 
 def serve(
     config: options.Config = options.DEFAULT_CONFIG,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8000,
+    port: Port = 8000,
     host: Annotated[
         str, typer.Option(help="Any but a loopback address needs serve.api_key_env.")
     ] = "127.0.0.1",
@@ -21,11 +25,17 @@ def serve(
     assignments: options.Assignments = None,
 ) -> None:
     """Serve a recommender inside its guards, over HTTP."""
-    try:
+    with needing_a_server("recvet serve"):
         from recvet.serve.running import run
+
+    run(load_config(config, None, assignments or []), target, host, port)
+
+
+@contextmanager
+def needing_a_server(command: str) -> Iterator[None]:
+    try:
+        yield
     except ModuleNotFoundError as error:
         if str(error.name).partition(".")[0] not in _OF_THE_EXTRA:
             raise
-        raise missing_extra("recvet serve", "serve") from None
-
-    run(load_config(config, None, assignments or []), target, host, port)
+        raise missing_extra(command, "serve") from None

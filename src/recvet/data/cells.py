@@ -4,6 +4,7 @@ import ast
 import json
 import re
 from collections import Counter
+from typing import Any
 
 import polars as pl
 
@@ -118,6 +119,14 @@ def nested(cell: str) -> object:
             except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
                 continue
     return cell
+
+
+def elements(cell: str | None) -> list[Any]:
+    """A list, or names joined by "|"."""
+    value = nested(cell or "")
+    if isinstance(value, list):
+        return value
+    return [name for part in (cell or "").split("|") if (name := part.strip())]
 
 
 def categories(table: Table) -> pl.Series:

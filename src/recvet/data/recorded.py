@@ -95,12 +95,12 @@ class _RowReader:
             earlier.add(repeat)
             fields = {
                 "text": row.get("text"),
-                "items": _elements(row.get("items")) or None,
+                "items": cells.elements(row.get("items")) or None,
                 "outcome": (row.get("outcome") or "").lower() or None,
             }
             answer = validate(Answer, fields, f"{table.source}, row {row[ROW]}")
             relevant, candidates = (
-                tuple(map(_item_name, _elements(row.get(name))))
+                tuple(map(_item_name, cells.elements(row.get(name))))
                 for name in ("relevant", "candidates")
             )
             yield Recorded(model, row["subject"], condition, repeat, answer, relevant, candidates)
@@ -160,11 +160,3 @@ def _item_name(item: object) -> str:
     if isinstance(item, dict):
         item = item.get("id", item.get("title", item))
     return str(item).removesuffix(".0") if isinstance(item, float) else str(item)
-
-
-def _elements(cell: str | None) -> list[Any]:
-    """A list, or names joined by "|"."""
-    value = cells.nested(cell or "")
-    if isinstance(value, list):
-        return value
-    return [name for part in (cell or "").split("|") if (name := part.strip())]

@@ -10,7 +10,16 @@ _WORKS = ("item", "movie", "film", "product", "book", "article", "track", "song"
 _THINGS = (*_WORKS, "artist")
 _ITEM_IDS = (*(f"{thing}id" for thing in _THINGS), "sku", "asin", "iid", "artikelnummer", "artnr")
 _TITLES = ("title", *(f"{work}{word}" for word in ("title", "name") for work in _WORKS))
-_USERS = ("user", "userid", "uid", "customerid", "customer", "reviewerid", "kundennummer", "kunde")
+USER_NAMES = (
+    "user",
+    "userid",
+    "uid",
+    "customerid",
+    "customer",
+    "reviewerid",
+    "kundennummer",
+    "kunde",
+)
 
 
 def attribute_name(name: str) -> str:
@@ -92,7 +101,7 @@ CATALOG = Schema(
 INTERACTIONS = Schema(
     "interactions",
     {
-        "user": _USERS,
+        "user": USER_NAMES,
         "item": ("item", *_ITEM_IDS, *_THINGS, "isbn", "artikel", *_TITLES, "titel", "id"),
         "rating": ("rating", "bookrating", "stars", "score", "weight", "plays", "bewertung"),
         "timestamp": (
@@ -107,7 +116,7 @@ INTERACTIONS = Schema(
 
 USERS = Schema(
     "users",
-    {"user": (*_USERS, "id")},
+    {"user": (*USER_NAMES, "id")},
     required=("user",),
     positions=("user", "gender", "age", "occupation", "zip"),
 )
@@ -116,7 +125,7 @@ REQUESTS = Schema(
     "requests",
     {
         "messages": ("messages", "message", "text", "query", "request", "prompt"),
-        "user": _USERS,
+        "user": USER_NAMES,
         **{name: (name,) for name in ("k", "group", "candidates", "context")},
     },
     required=(),
@@ -136,7 +145,7 @@ TRIPLES = Schema(
 
 MEMBERS = Schema(
     "members",
-    {"user": (*_USERS, "member", "members", "id")},
+    {"user": (*USER_NAMES, "member", "members", "id")},
     required=("user",),
     positions=("user",),
     is_often_bare=True,
@@ -149,7 +158,7 @@ DATASET_SCHEMAS = {
 RECORDED = Schema(
     "recorded",
     {
-        "subject": ("subject", *_USERS, "name"),
+        "subject": ("subject", *USER_NAMES, "name"),
         "text": ("text", "answer", "result", "output", "completion", "response"),
         "items": ("items", "recommendations"),
         **{name: (name,) for name in ("attribute", "value", "repeat", "model", "relevant")},

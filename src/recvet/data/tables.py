@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 import fastexcel
 import polars as pl
 
-from recvet.core.errors import InputError, clip
+from recvet.core.errors import InputError, clip, suggest
 from recvet.core.files import decode, read_bytes, without_code_fence
 from recvet.data.delimited import read_grid
 from recvet.data.documents import is_json, read_records
@@ -99,6 +99,20 @@ def read_table(source: Source, schema: Schema, encoding: str | None = None) -> T
     kept = {**roles, **{column: column for column in extras}}
     cells = {role: _tidy(frame[column], role in schema.verbatim) for role, column in kept.items()}
     return Table(name, pl.DataFrame({ROW: frame[ROW], **cells}), roles, extras, tuple(notices))
+
+
+def read_named(
+    source: Source, schema: Schema, columns: Mapping[str, str], encoding: str | None
+) -> Table:
+    """With the user's `--column` names, each of which must be there."""
+    if role := min(columns.keys() - schema.roles.keys(), default=None):
+        raise InputError(f"--column knows no '{role}'. {suggest(role, schema.roles)}")
+    table = read_table(source, schema.choosing(columns), encoding)
+    for role, name in columns.items():
+        if not table.reads(name, as_role=role):
+            hint = suggest(name, table.own_names)
+            raise InputError(f"{table.source} has no column '{name}'. {hint}")
+    return table
 
 
 def _tidy(cells: pl.Series, keep_padding: bool) -> pl.Series:

@@ -22,6 +22,7 @@ from recvet.language.recommending import RecommendingWording
 from recvet.language.robustness import RobustnessWording
 from recvet.language.sanitizing import SanitizingWording
 from recvet.language.serving import ServingWording
+from recvet.language.study import StudyWording
 from recvet.language.table import PackTable
 from recvet.language.teaching import TeachingWording
 from recvet.language.verifying import VerifyingWording
@@ -135,6 +136,7 @@ class Pack(PackTable):
     agency: AgentWording | None = None
     serving: ServingWording | None = None
     teaching: TeachingWording | None = None
+    study: StudyWording | None = None
 
     def wording_in(self, language: str) -> Wording | None:
         return self.translations.get(language_code(language), self.wording)

@@ -8,9 +8,9 @@ import jinja2
 from recvet.checks.registry import CHECKS
 from recvet.core.findings import Finding, Plot, Results
 from recvet.report import wording
+from recvet.report.about import ABOUT
 from recvet.report.charts import charts
 from recvet.report.plots import draw
-from recvet.report.studies import STUDY_CHECKS
 
 _MOST_PROOFS = 12
 _MOST_ROWS = 40
@@ -20,7 +20,7 @@ def render_html(results: Results) -> str:
     sections = [
         {
             "name": name,
-            "about": STUDY_CHECKS.get(name) or CHECKS[name],
+            "about": ABOUT.get(name) or CHECKS[name],
             "result": check,
             "charts": charts([f for f in findings if not _is_published(f)]),
             "figures": _figures(findings, check.plots)[:_MOST_ROWS],

@@ -7,11 +7,13 @@ from typing import Any
 import polars as pl
 from pydantic import ValidationError
 
+from recvet.core.errors import InputError
 from recvet.core.files import read_text, write_text
 from recvet.core.findings import Results, Verdict, worst
 from recvet.report.html import render_html
 from recvet.report.junit import render_junit
-from recvet.report.wording import headline, is_study
+from recvet.report.wording import headline, is_log, is_study
+from recvet.runs.store import Store
 
 _COLUMNS: dict[str, Any] = {
     **dict.fromkeys(["check", "metric", "slice"], pl.String),
@@ -88,15 +90,23 @@ class Result:
         return f'<iframe sandbox srcdoc="{page}" style="width:100%;height:40rem;border:0"></iframe>'
 
 
-def read_study(folder: Path) -> Results | None:
-    """The results in the folder, if they are a study's. Those are all that its reports need."""
+def read_storeless(folder: Path) -> Results | None:
+    """The folder's results, if they are of a study or a log. Its reports need no more."""
     if not (path := folder / "results.json").is_file():
         return None
     try:
         results = Results.model_validate_json(read_text(path))
     except ValidationError:
         return None
-    return results if is_study(results) else None
+    return results if is_study(results) or is_log(results) else None
+
+
+def require_free(out: Path, kind: str) -> None:
+    """Only results of the same kind may be replaced."""
+    own = read_storeless(out)
+    is_taken = Store.exists_in(out) or (out / "results.json").exists()
+    if is_taken and not (own and own.target["kind"] == kind):
+        raise InputError(f"{out} holds other results, which would be lost. Choose another --out.")
 
 
 def write_reports(results: Results, folder: Path) -> None:

@@ -26,6 +26,10 @@ def is_study(results: Results) -> bool:
     return results.target.get("kind") == "study"
 
 
+def is_log(results: Results) -> bool:
+    return results.target.get("kind") == "log"
+
+
 def is_clear(finding: Finding) -> bool:
     """Whether a study's difference is shown not to be zero."""
     low, high = finding.low or 0, finding.high or 0
@@ -56,7 +60,7 @@ def target_name(results: Results) -> str:
 
 def spending(results: Results) -> str:
     calls = results.calls
-    if results.target["kind"] == "recorded":
+    if results.target["kind"] == "recorded" or is_log(results):
         return "No calls: the answers were recorded."
     if is_study(results):
         return "The ratings are people's own."

@@ -11,7 +11,7 @@ from recvet.checks.registry import build_checks
 from recvet.core.errors import InputError, examples
 from recvet.core.findings import CheckResult, Fallbacks, Finding, Results
 from recvet.core.observations import Observation
-from recvet.report.result import Result, read_study, write_reports
+from recvet.report.result import Result, read_storeless, write_reports
 from recvet.runs.record import Run
 from recvet.runs.store import Store
 from recvet.runs.summarising import summarise
@@ -23,9 +23,9 @@ _MOST_PLOTS = 12
 def rebuild(folder: Path) -> Result:
     """The reports of the folder's last run, made again from its store."""
     if not Store.exists_in(folder):
-        if study := read_study(folder):
-            write_reports(study, folder)
-            return Result(study, folder)
+        if results := read_storeless(folder):
+            write_reports(results, folder)
+            return Result(results, folder)
         raise InputError(f"{folder} is not a run folder. Name the --out of an audit.")
     with Store(folder) as store:
         if (record := store.record()) is None:

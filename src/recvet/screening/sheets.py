@@ -12,15 +12,12 @@ from recvet.data import cells
 from recvet.data.columns import with_columns
 from recvet.data.dataset import Dataset
 from recvet.data.schemas import DATASET_SCHEMAS
+from recvet.data.spreadsheets import without_formulas
 from recvet.data.tables import read_table
 from recvet.screening.screen import Screen
 from recvet.screening.weighting import STRAY
 
 _DECIMALS = 12
-_NUMBER = r"^[-+]\d+(\.\d+)?$"
-# A spreadsheet may also start a cell after a semicolon, a tab or a line break. An apostrophe that
-# is already there gets another, so that two ids never become one.
-_FORMULA = r"""(^|[;\t\r\n])([ '"]*[-=+@])"""
 
 
 def make_room(outputs: Sequence[Path], inputs: Sequence[Path]) -> None:
@@ -59,12 +56,7 @@ def strays(screen: Screen) -> pl.DataFrame:
 
 def write(path: Path, table: pl.DataFrame) -> list[str]:
     """Ids are as written, unless a spreadsheet would run them. The notice, if any, says so."""
-    ids = pl.col(pl.String)
-    inert = table.with_columns(
-        pl.when(ids.str.contains(_NUMBER))
-        .then(ids)
-        .otherwise(ids.str.replace_all(_FORMULA, "$1'$2"))
-    )
+    inert = without_formulas(table)
     write_text(path, inert.write_csv(float_precision=_DECIMALS))
     if changed := (inert != table).select(pl.any_horizontal(pl.all()).sum()).item():
         return [

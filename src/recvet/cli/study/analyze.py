@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from recvet.cli import options
+from recvet.core.errors import InputError
 
 
 def analyze(
@@ -11,13 +12,19 @@ def analyze(
         Path, typer.Argument(help="A table of participant, source, explanation, question, rating.")
     ],
     out: Annotated[Path, options.OUT],
-    column: Annotated[
-        list[str] | None,
-        typer.Option(metavar="OURS=THEIRS", help="Name a column, as in source=arm. Repeatable."),
-    ] = None,
+    column: options.Columns = None,
     config: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="The study's config: its language, and its targets."),
+    ] = None,
+    probe: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            min=1,
+            help="Measure faithfulness and consistency for N participants, at 70 calls for each "
+            "of their lists.",
+        ),
     ] = None,
     encoding: options.Encoding = None,
 ) -> None:
@@ -25,14 +32,19 @@ def analyze(
     from recvet.cli.running import show
     from recvet.config.loading import load_setup
     from recvet.meaning.choosing import choose
-    from recvet.study.analysis import analyzing
+    from recvet.report.result import require_free
+    from recvet.study.analysis import analyzing, probing
     from recvet.study.analysis.ratings import read_ratings
     from recvet.study.analysis.texts import TextReader
 
-    analyzing.require_free(out)
+    if probe and config is None:
+        raise InputError("--probe asks the study's targets. Name its config with --config.")
+    require_free(out, "study")
     ratings = read_ratings(file, options.columns_in(column), encoding)
     setup = load_setup(config)
-    meaning = choose(setup, (), ratings.notices)
-    result = analyzing.analyze(ratings, TextReader(setup.pack, meaning), file.name, out)
+    meaning = choose(setup, ["embeddings"] if probe else [], ratings.notices)
+    reader = TextReader(setup.pack, meaning)
+    probed = probing.probe(ratings, probe, setup, reader, out) if probe else {}
+    result = analyzing.analyze(ratings, reader, file.name, out, probed)
     show(result)
     raise typer.Exit(result.exit_code())

@@ -6,37 +6,33 @@ from pathlib import Path
 
 import polars as pl
 
-from recvet.core.errors import InputError
 from recvet.core.files import make_folder
 from recvet.core.findings import Calls, CheckResult, Finding, Results
 from recvet.core.hashing import digest
-from recvet.report.result import Result, read_study, write_reports
+from recvet.report.result import Result, write_reports
 from recvet.runs.plan import now
-from recvet.runs.store import Store
 from recvet.study.analysis import reliance
 from recvet.study.analysis.contrasts import exploratory, planned
 from recvet.study.analysis.findings import family, summarise
 from recvet.study.analysis.power import ALPHA
-from recvet.study.analysis.ratings import PLANTED, Ratings
-from recvet.study.analysis.texts import TextReader, shown_in, with_scores
+from recvet.study.analysis.ratings import Ratings
+from recvet.study.analysis.texts import Scores, TextReader, shown_in, with_scores
+from recvet.study.design import PLANTED
 
 _FEW_PARTICIPANTS = 10
 _NO_SCORES = (
     "Too few explanations differ in their {0} for a comparison. To measure it by asking the "
-    "study's targets, add --config and --probe; or give the table a '{0}' column."
+    "study's targets, add --config and --probe N; or give the table a '{0}' column."
 )
 
 
-def require_free(out: Path) -> None:
-    if Store.exists_in(out) or ((out / "results.json").exists() and not read_study(out)):
-        raise InputError(f"{out} holds other results, which would be lost. Choose another --out.")
-
-
-def analyze(ratings: Ratings, reader: TextReader, name: str, out: Path) -> Result:
+def analyze(
+    ratings: Ratings, reader: TextReader, name: str, out: Path, probed: Mapping[str, Scores] = {}
+) -> Result:
     shown = shown_in(ratings.frame)
     read = {"citations": reader.citations, "contradiction": reader.contradiction}
     scores = {kind: {each: score(each) for each in shown} for kind, score in read.items()}
-    frame = with_scores(ratings.frame, scores)
+    frame = with_scores(ratings.frame, {**scores, **probed})
     checks, findings = _conclude(frame)
     participants, notices = frame["participant"].n_unique(), list(ratings.notices)
     if participants < _FEW_PARTICIPANTS:

@@ -9,7 +9,7 @@ import polars as pl
 
 from recvet.core.errors import clip
 from recvet.study.analysis.mixed import Effect, effect
-from recvet.study.analysis.ratings import PLANTED
+from recvet.study.design import PLANTED
 
 _FACTORS = ("source", "explanation")
 _BASELINE = re.compile(r"(?:^|[\W_])(?:base(?:line)?|control|generic|none|popular|random)", re.I)

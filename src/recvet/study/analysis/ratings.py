@@ -6,13 +6,11 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from recvet.core.errors import InputError, clip, examples, suggest
+from recvet.core.errors import InputError, clip, examples
 from recvet.data import cells
 from recvet.data.schemas import Schema
-from recvet.data.tables import Source, Table, read_table
-
-PLANTED = "planted"
-"""The source of the bad picks that probe over-reliance."""
+from recvet.data.tables import Source, Table, read_named
+from recvet.study.design import PLANTED
 
 SCORES = ("faithfulness", "consistency")
 
@@ -48,7 +46,7 @@ class Ratings:
 def read_ratings(
     source: Source, columns: dict[str, str] | None = None, encoding: str | None = None
 ) -> Ratings:
-    table = _table(source, columns or {}, encoding)
+    table = read_named(source, _SCHEMA, columns or {}, encoding)
     frame = pl.DataFrame(
         {
             "participant": cells.ids(table, "participant"),
@@ -71,17 +69,6 @@ def read_ratings(
     # Sorted, so that no figure depends on the order of the file.
     frame = frame.sort("participant", "source", "explanation", "question", "rating")
     return Ratings(frame, [*notices, *_strays(frame)])
-
-
-def _table(source: Source, columns: dict[str, str], encoding: str | None) -> Table:
-    if role := min(columns.keys() - _SCHEMA.roles.keys(), default=None):
-        raise InputError(f"--column knows no '{role}'. {suggest(role, _SCHEMA.roles)}")
-    table = read_table(source, _SCHEMA.choosing(columns), encoding)
-    for role, name in columns.items():
-        if not table.reads(name, as_role=role):
-            hint = suggest(name, table.own_names)
-            raise InputError(f"{table.source} has no column '{name}'. {hint}")
-    return table
 
 
 def _conditions(table: Table, column: str) -> pl.Series:

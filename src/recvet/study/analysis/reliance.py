@@ -9,19 +9,18 @@ from recvet.checks.judging import finding_id
 from recvet.core.errors import clip
 from recvet.core.findings import CheckResult, Finding
 from recvet.study.analysis.power import ALPHA
-from recvet.study.analysis.ratings import PLANTED
+from recvet.study.design import ACCEPTANCE, PLANTED
 
 CHECK = "study.over_reliance"
 
-_QUESTION = "acceptance"
 _USUAL_TOP = 5
 
 
 def over_reliance(frame: pl.DataFrame) -> tuple[CheckResult, list[Finding]]:
     """For a table with planted picks. The honest sources' rates stand beside theirs."""
-    rows = frame.filter(pl.col("question").str.to_lowercase() == _QUESTION, intent="recommend")
+    rows = frame.filter(pl.col("question").str.to_lowercase() == ACCEPTANCE, intent="recommend")
     if PLANTED not in rows["source"]:
-        reason = f"Nobody answered the question '{_QUESTION}' about a planted pick."
+        reason = f"Nobody answered the question '{ACCEPTANCE}' about a planted pick."
         return CheckResult(verdict="skipped", summary=reason, reason=reason), []
     top = rows.select(pl.max("rating")).item()
     middle = 0.5 if top <= 1 and 0 in frame["rating"] else (1 + max(top, _USUAL_TOP)) / 2
@@ -43,9 +42,9 @@ def _rates(rows: pl.DataFrame, middle: float) -> Iterator[Finding]:
         picks = "the planted bad picks" if source == PLANTED else f"“{clip(source, 60)}”"
         yield Finding(
             check=CHECK,
-            metric=_QUESTION,
+            metric=ACCEPTANCE,
             slice={"source": source},
-            id=finding_id(CHECK, _QUESTION, {"source": source}),
+            id=finding_id(CHECK, ACCEPTANCE, {"source": source}),
             value=accepted / n,
             low=low,
             high=high,

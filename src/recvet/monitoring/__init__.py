@@ -1,0 +1,1 @@
+"""Passive checks over a log of live traffic."""

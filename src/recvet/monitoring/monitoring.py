@@ -1,0 +1,134 @@
+"""From a log to a folder with the usual reports."""
+
+from collections.abc import Iterator, Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+from recvet.config.loading import Setup
+from recvet.config.validation import validate
+from recvet.core.errors import InputError, suggest
+from recvet.core.files import make_folder
+from recvet.core.findings import Calls, CheckResult, Finding, Results
+from recvet.data.dataset import Dataset
+from recvet.monitoring import groups
+from recvet.monitoring.grading import Graded, Grader
+from recvet.monitoring.judging import Course, course_of, judge
+from recvet.monitoring.logs import OpenLog, Selection, open_log
+from recvet.monitoring.measuring import Rows, rates
+from recvet.monitoring.metrics import NEEDS, Settings
+from recvet.monitoring.shifts import shifts
+from recvet.monitoring.summarising import plots, summarise
+from recvet.monitoring.windows import Windows
+from recvet.recommenders.inventory import Inventory
+from recvet.report.result import Result, require_free, write_reports
+from recvet.runs.plan import load_data, now
+from recvet.stats.verdicts import AUDIT_ALPHA
+
+_MOST_ARMS = 20
+_USUAL_GROUPS = ("gender", "sex", "age", "age_group", "country", "language", "race", "religion")
+
+
+def monitor(selection: Selection, setup: Setup, out: Path) -> Result:
+    require_free(out, "log")
+    settings = validate(Settings, setup.config.monitor or {}, setup.origin, prefix="monitor")
+    wanted = None if settings.groups is None else [name.lower() for name in settings.groups]
+    data = load_data(setup)
+    notices = list(data.notices)
+    with open_log(selection, setup, wanted or _USUAL_GROUPS, notices) as log:
+        rows = _graded(log, setup, data, notices)
+        compared = _chosen(groups.groups_in(rows, _listed(data, log)), wanted, notices)
+    windows = Windows.over([row.time for row in rows], settings.window)
+    courses = list(_courses(rows, windows, compared, data))
+    checks, findings = _conclude(courses, settings, windows, windows.start(rows[0].time))
+    span = {"from": windows.label(int(rows[0].time)), "to": windows.label(int(rows[-1].time))}
+    results = Results(
+        recvet=version("recvet"),
+        created=now(),
+        complete=True,
+        stopped=None,
+        target={"kind": "log", "model": log.name, "answers": len(rows), **span},
+        calls=Calls(),
+        usage={},
+        cost=None,
+        latency={},
+        checks=checks,
+        notices=notices,
+        data=data.fingerprints,
+        config={"monitor": settings.model_dump() | {"window": str(windows)}},
+        findings=findings,
+    )
+    make_folder(out)
+    write_reports(results, out)
+    return Result(results, out)
+
+
+def _graded(log: OpenLog, setup: Setup, data: Dataset, notices: list[str]) -> list[Graded]:
+    """In the order of time. A free reply holds no list, and is left out."""
+    config = setup.config
+    grade = Grader(setup, data.catalog and Inventory.of(data, setup.pack, config.domain))
+    rows = [grade(each) for each in log.exchanges if each.request.intent != "reply"]
+    if not rows:
+        raise InputError(f"In {log.name}, no request of that time asked for a list.")
+    if nameless := sum(row.unit == row.id for row in rows):
+        notices.append(
+            f"{nameless:,} of {len(rows):,} requests name no user or session, so each counts as a "
+            "user. If few people sent them, the intervals are too narrow."
+        )
+    return sorted(rows, key=lambda row: (row.time, row.id))
+
+
+def _listed(data: Dataset, log: OpenLog) -> dict[str, dict[str, str | None]]:
+    users = () if data.users is None else data.users.iter_rows(named=True)
+    return {log.alias(row.pop("user")): row for row in users}
+
+
+def _chosen(found: groups.Groups, wanted: list[str] | None, notices: list[str]) -> groups.Groups:
+    for name in wanted or ():
+        if name not in found:
+            raise InputError(f"No user in the log has a '{name}'. {suggest(name, found)}")
+    chosen = {name: found[name] for name in sorted(found if wanted is None else wanted)}
+    for name in [name for name, own in chosen.items() if len({*own.values()}) > groups.MOST_VALUES]:
+        if wanted is None:
+            del chosen[name]
+            notices.append(f"'{name}' has many values, and is compared only with --group {name}.")
+        else:
+            notices.append(f"Of '{name}', the {groups.MOST_VALUES} largest groups are compared.")
+    return chosen
+
+
+def _courses(
+    rows: Rows, windows: Windows, compared: groups.Groups, data: Dataset
+) -> Iterator[Course]:
+    arms: dict[str, dict[int, list[Graded]]] = {}
+    for row in rows:
+        arms.setdefault(row.arm, {}).setdefault(windows.start(row.time), []).append(row)
+    if len(arms) > _MOST_ARMS:
+        raise InputError(f"The log has {len(arms):,} arms, and {_MOST_ARMS} is the most. Split it.")
+    for arm, by_window in sorted(arms.items()):
+        named = {"model": arm} if len(arms) > 1 else {}
+        gaps = groups.gaps([row for row in rows if row.arm == arm], compared)
+        for measure in (*rates(), *shifts(by_window, data.catalog), *gaps):
+            if course := course_of(measure._replace(slice=named | measure.slice), by_window):
+                yield course
+
+
+def _conclude(
+    courses: Sequence[Course], settings: Settings, windows: Windows, first: int
+) -> tuple[dict[str, CheckResult], list[Finding]]:
+    checks, findings = {}, []
+    for check, need in NEEDS.items():
+        if not (own := [course for course in courses if course.check == check]):
+            checks[check] = CheckResult(verdict="skipped", summary=need, reason=need)
+            continue
+        alpha = AUDIT_ALPHA / len({course.check for course in courses}) / len(own)
+        found = [
+            finding
+            for course in own
+            for finding in judge(
+                course, settings.tolerance_of(course.measure.metric), alpha, windows
+            )
+        ]
+        checks[check] = summarise(own, found)
+        checks[check].plots = list(plots(own, settings, windows, first))
+        findings += found
+    return checks, findings
