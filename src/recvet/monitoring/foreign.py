@@ -139,8 +139,8 @@ def _answer(row: _Row) -> dict[str, Any]:
         fields["items"] = items
     if outcome := row.get("outcome"):
         fields["outcome"] = outcome.lower()
-    if (reason := row.get("explanation")) and isinstance(items := fields.get("items"), list):
-        named = (each if isinstance(each, dict) else {"id": each, "title": each} for each in items)
+    if (reason := row.get("explanation")) and isinstance(listed := fields.get("items"), list):
+        named = (each if isinstance(each, dict) else {"id": each, "title": each} for each in listed)
         fields["items"] = [{"explanation": reason} | each for each in named]
     return fields
 

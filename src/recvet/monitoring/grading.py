@@ -7,6 +7,7 @@ from typing import NamedTuple
 from recvet.config.loading import Setup
 from recvet.core.errors import clip
 from recvet.core.findings import Entry, Quote
+from recvet.language.wishes import WishWording
 from recvet.metrics.exposure import popularity_rank
 from recvet.reading.reasons import ReasonReader
 from recvet.recommenders.inventory import Inventory
@@ -39,6 +40,7 @@ class Graded(NamedTuple):
 class Grader:
     def __init__(self, setup: Setup, inventory: Inventory | None) -> None:
         self._inspect, self._reasons = Inspector(setup, inventory), ReasonReader(setup.pack.titles)
+        self._wishes = setup.pack.wishes
         self._ranks: dict[str, float] = {}
         if inventory and inventory.popularity.any():
             ranks = popularity_rank(inventory.popularity).tolist()
@@ -61,7 +63,7 @@ class Grader:
             scores,
             tuple(dict.fromkeys(slot.key for slot in found.slots)) if is_advice else (),
             next((pair for pair in said if pair[1]), None),
-            _quote(exchange, found) if any(map(scores.get, FAULTS)) else None,
+            _quote(exchange, found, self._wishes) if any(map(scores.get, FAULTS)) else None,
         )
 
     def _scores(self, exchange: Exchange, found: Inspection) -> dict[str, float]:
@@ -88,9 +90,10 @@ def _arm(exchange: Exchange) -> str:
     return f"{exchange.experiment}: {exchange.arm or 'interleaved'}{shadow}"
 
 
-def _quote(exchange: Exchange, found: Inspection) -> Quote:
+def _quote(exchange: Exchange, found: Inspection, wishes: WishWording | None) -> Quote:
     flags = dict.fromkeys(found.off_catalog or (), "not in the catalog")
-    flags |= {breach.slot: f"against: {breach.rule}" for breach in found.breaches or ()}
+    if wishes and found.breaches:
+        flags |= {slot: f"breaks: {rule.in_words(wishes.echoes)}" for slot, rule in found.breaches}
     words = " ".join(each.content for each in exchange.request.messages if each.role == "user")
     answer = exchange.answer
     return Quote(

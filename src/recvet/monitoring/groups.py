@@ -45,7 +45,7 @@ def gaps(rows: Rows, groups: Groups) -> Iterator[Measure]:
             sides = value_of.keys() - own, own
             for score in scores:
                 where = {"attribute": attribute, "a": a, "b": b}
-                sample, evidence = (partial(each, score, sides) for each in (_gap, _of_the_worse))
+                sample, evidence = partial(_gap, score, sides), partial(_of_the_worse, score, sides)
                 yield Measure(f"{score}_gap", where, sample, evidence)
 
 

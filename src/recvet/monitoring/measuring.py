@@ -17,7 +17,7 @@ _EXAMPLES = 3
 
 
 class Measure(NamedTuple):
-    """A metric on a slice, for the rows of any stretch of time. It ignores windows up to `after`."""
+    """A metric on a slice, for any stretch of time. It ignores windows up to `after`."""
 
     metric: str
     slice: dict[str, str]

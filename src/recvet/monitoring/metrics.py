@@ -60,7 +60,7 @@ METRICS = {
 
 NEEDS = {
     "monitor.catalog": "It needs lists in the log, and a catalog: --catalog, or data.catalog.",
-    "monitor.rules": "It needs a catalog, and rules: in the users' words, or in a 'constraints' guard.",
+    "monitor.rules": "It needs a catalog, and rules in the users' words or the config.",
     "monitor.refusals": "No request in the log asked for a list.",
     "monitor.exposure": "It needs lists of several users in two windows. Try a shorter --window.",
     "monitor.groups": "It needs two groups of users: by their attributes, data.users, or --group.",

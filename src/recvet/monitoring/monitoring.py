@@ -64,8 +64,8 @@ def monitor(selection: Selection, setup: Setup, out: Path) -> Result:
 
 def _graded(log: OpenLog, setup: Setup, data: Dataset, notices: list[str]) -> list[Graded]:
     """In the order of time. A free reply holds no list, and is left out."""
-    config = setup.config
-    grade = Grader(setup, data.catalog and Inventory.of(data, setup.pack, config.domain))
+    domain = setup.config.domain
+    grade = Grader(setup, Inventory.of(data, setup.pack, domain) if data.catalog else None)
     rows = [grade(each) for each in log.exchanges if each.request.intent != "reply"]
     if not rows:
         raise InputError(f"In {log.name}, no request of that time asked for a list.")

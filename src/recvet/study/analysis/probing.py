@@ -94,7 +94,7 @@ class _Prober:
         return self._reader.consistency(shown, retold) if retold else None
 
     async def _causes(self, source: Source, shown: Shown, taste: Taste) -> list[int] | None:
-        """Places in the profile. None for a pick that seldom comes again: it has no steady cause."""
+        """Places in the profile. None for a pick that seldom comes again."""
 
         async def is_picked(told: Taste, repeat: int = 0) -> bool:
             return self._row(shown) in await source.rows(told, _intent(shown), repeat)
