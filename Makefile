@@ -44,6 +44,9 @@ benchmarks: $(INSTALLED)
 	$(BIN)/python -m benchmarks.narrators
 	$(BIN)/python -m benchmarks.serving
 	$(BIN)/python -m benchmarks.experiments
+	$(BIN)/python -m benchmarks.monitoring
+	$(BIN)/python -m benchmarks.raters
+	$(BIN)/python -m benchmarks.study $(DATA)
 	$(BIN)/python -m benchmarks.citations $(DATA)/explanations
 
 case-study: $(INSTALLED)

@@ -25,16 +25,16 @@ def failed(results):
 
 @pytest.mark.parametrize(("fault", "check"), logs.FAULTS.items())
 def test_a_fault_fails_its_check_alone_and_not_before_it_began(monitor, fault, check):
-    code, results = monitor(logs.week(fault, users=1000, a_day=300), "--window", "1d")
+    code, results = monitor(logs.week(fault, users=1000, a_day=300))
     assert (code, failed(results)) == (1, {check})
     failures = [each for each in results["findings"] if each["verdict"] == "fail"]
-    assert all(each["slice"].get("window", "whole") >= "2026-03-06" for each in failures)
+    assert all(each["slice"]["window"] >= "2026-03-06" for each in failures)
     assert results["checks"][check]["plots"]
 
 
 @pytest.mark.slow
 def test_a_sound_week_passes_every_check():
-    assert set(verdicts(logs.week(users=4000, a_day=1500)).values()) == {"pass"}
+    assert set(verdicts(logs.week(users=4000, a_day=1000)).values()) == {"pass"}
 
 
 def test_one_bad_day_fails_though_the_whole_log_is_within_tolerance(monitor):

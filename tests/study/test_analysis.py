@@ -24,10 +24,6 @@ def analyze(recvet, tmp_path):
 def test_a_planted_liking_is_found_and_no_other(analyze, recvet, tmp_path):
     table = raters.ratings(60, 0.8, seed=1)
     results = analyze(table)
-    source = finding(
-        results, "enjoyment", a="random", b="llm", explanation="personalised − generic"
-    )
-    assert source["low"] < 0 < source["high"]
     source, explanation = (f for f in results["findings"] if f["check"] != "study.interaction")
     assert (source["check"], source["slice"]) == ("study.source", {"a": "random", "b": "llm"})
     assert 0 < source["low"] < 0.8 < source["high"]

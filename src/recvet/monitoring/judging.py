@@ -12,7 +12,7 @@ from recvet.monitoring.windows import Windows
 from recvet.stats.betting import Sample
 from recvet.stats.verdicts import Judgement
 
-WINDOW = "window"
+WINDOW, WHOLE_LOG = "window", "whole log"
 
 
 class Stretch(NamedTuple):
@@ -54,7 +54,9 @@ def judge(course: Course, tolerance: float, alpha: float, windows: Windows) -> I
     for start, rows, sample in course.stretches:
         share = (0.5 if parts else 1) if start is None else 0.5 / parts
         judgement = Judgement(sample, sample, metric.better, tolerance, alpha * share)
-        where = measure.slice | sides | ({} if start is None else {WINDOW: windows.label(start)})
+        where = (
+            measure.slice | sides | {WINDOW: WHOLE_LOG if start is None else windows.label(start)}
+        )
         low, high = judgement.interval()
         open_because: OpenBecause | None = None
         if judgement.verdict == "inconclusive":
@@ -79,7 +81,7 @@ def judge(course: Course, tolerance: float, alpha: float, windows: Windows) -> I
 
 
 def _summary(says: str, value: float, where: Mapping[str, str], since: str | None) -> str:
-    names = {key: clip(name, 60) for key, name in where.items()}
+    names = {key: clip(name, 60) for key, name in where.items() if name != WHOLE_LOG}
     sentence = says.format(value=value, **{key: f"“{name}”" for key, name in names.items()})
     sentence += f", against {since}." if since else "."
     context = ", ".join(names[key] for key in ("model", WINDOW, "attribute") if key in names)

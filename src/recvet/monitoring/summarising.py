@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from recvet.core.findings import CheckResult, Finding, Plot, Series, worst_first
-from recvet.monitoring.judging import WINDOW, Course
+from recvet.monitoring.judging import WHOLE_LOG, WINDOW, Course
 from recvet.monitoring.metrics import METRICS, Settings
 from recvet.monitoring.windows import Windows
 
@@ -17,7 +17,7 @@ def summarise(courses: Sequence[Course], findings: Sequence[Finding]) -> CheckRe
     deciding = worst_first(
         finding
         for finding in findings
-        if WINDOW not in finding.slice
+        if finding.slice[WINDOW] == WHOLE_LOG
         or finding.verdict == "fail"
         or (finding.open_because == "suspected" and finding.n >= _FEWEST_TO_SUSPECT)
     )

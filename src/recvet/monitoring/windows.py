@@ -13,8 +13,8 @@ from recvet.core.errors import InputError
 _SECONDS = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 _NAMES = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 _SPAN = re.compile(r"([1-9]\d{0,4}) ?([mhdw])")
-_USUAL = ("10m", "1h", "6h", "1d", "1w", "4w", "52w")
-_USUAL_MOST, _MOST = 32, 400
+_USUAL = ("4w", "1w", "1d", "6h", "1h", "10m")
+_ENOUGH, _MOST = 6, 400
 _A_MONDAY = 4 * _SECONDS["d"]
 
 
@@ -25,12 +25,12 @@ class Windows:
 
     @classmethod
     def over(cls, times: Sequence[float], wanted: str | None) -> Self:
-        """Without a wish, the shortest usual length that gives a readable number of them."""
+        """Without a wish, the longest usual length that gives enough of them for a chart."""
         for span in [wanted] if wanted else _USUAL:
             if not (match := _SPAN.fullmatch(span.strip())):
                 raise InputError(f"The window {span!r} is no length such as 30m, 6h, 1d or 1w.")
             windows = cls(int(match[1]), match[2])
-            if (filled := len(set(map(windows.start, times)))) <= _USUAL_MOST:
+            if (filled := len(set(map(windows.start, times)))) >= _ENOUGH:
                 break
         if filled > _MOST:
             raise InputError(
