@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recvet.traffic.design import Design
-from recvet.traffic.stopping import SEEN, Tally, reason_to_stop
+from recvet.traffic.stopping import PERIODS, SEEN, Count, Tally, reason_to_stop
 
 USUAL_RATES = {
     "failed": 0.02,
@@ -40,6 +40,7 @@ class Launch:
     rates: Mapping[str, float] = field(default_factory=dict)
     requests: int = 10_000
     users: int = 3_000
+    days: int = 2
 
     def traffic(self, seed: int) -> Traffic:
         lots, size = np.random.default_rng(seed), self.requests
@@ -58,19 +59,31 @@ class Launch:
         """The number of requests, when it is looked at after each."""
         traffic = self.traffic(seed)
         stops = (
-            next((n + 1 for n, tally in self._tallies(traffic, e) if self._trips(e, tally)), None)
-            for e in traffic.befell
+            next(
+                (n + 1 for n, tally in self._tallies(traffic, *own) if self._trips(own[0], tally)),
+                None,
+            )
+            for event in traffic.befell
+            for own in self._counts(event)
         )
         return min(filter(None, stops), default=None)
 
-    def _tallies(self, traffic: Traffic, event: str) -> Iterator[tuple[int, Tally]]:
-        control, treatment = traffic.befell[event]
+    def _counts(self, event: str) -> Iterator[tuple[Count, range]]:
+        """Each with the requests that it takes in."""
+        yield Count(event), range(self.requests)
+        for period, seconds in PERIODS.items() if event != SEEN else ():
+            size = self.requests * seconds // (self.days * PERIODS["day"])
+            for number, start in enumerate(range(0, self.requests, size)):
+                yield Count(event, period, number), range(start, start + size)
+
+    def _tallies(self, traffic: Traffic, count: Count, span: range) -> Iterator[tuple[int, Tally]]:
+        control, treatment = traffic.befell[count.event]
         if self.design.is_paired:
             counts, on_treatment = traffic.is_treated & (control != treatment), treatment
         else:
             counts = np.where(traffic.is_treated, treatment, control)
             on_treatment = traffic.is_treated
-        requests = np.flatnonzero(counts)
+        requests = span.start + np.flatnonzero(counts[span.start : span.stop])
         firsts = requests[np.sort(np.unique(traffic.users[requests], return_index=True)[1])]
         treated = np.cumsum(on_treatment[firsts]).tolist()
         for users, (request, some) in enumerate(zip(firsts.tolist(), treated, strict=True), 1):
@@ -78,4 +91,4 @@ class Launch:
 
     @cached_property
     def _trips(self) -> Any:
-        return cache(lambda event, tally: reason_to_stop(self.design, {event: tally}))
+        return cache(lambda count, tally: reason_to_stop(self.design, {count.name: tally}))

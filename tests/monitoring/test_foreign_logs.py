@@ -3,7 +3,7 @@ from support.audits import ask, write_lines
 from support.server import completion
 
 from recvet.config.schema import DataConfig
-from recvet.monitoring.foreign import read_foreign
+from recvet.monitoring.foreign.table import read_foreign
 from recvet.monitoring.windows import Windows
 from simulation import logs
 

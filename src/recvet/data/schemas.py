@@ -8,7 +8,14 @@ from recvet.core.errors import InputError
 
 _WORKS = ("item", "movie", "film", "product", "book", "article", "track", "song", "job")
 _THINGS = (*_WORKS, "artist")
-_ITEM_IDS = (*(f"{thing}id" for thing in _THINGS), "sku", "asin", "iid", "artikelnummer", "artnr")
+ITEM_ID_NAMES = (
+    *(f"{thing}id" for thing in _THINGS),
+    "sku",
+    "asin",
+    "iid",
+    "artikelnummer",
+    "artnr",
+)
 _TITLES = ("title", *(f"{work}{word}" for word in ("title", "name") for work in _WORKS))
 USER_NAMES = (
     "user",
@@ -78,7 +85,7 @@ CATALOG = Schema(
     "catalog",
     {
         "title": (*_TITLES, "name", "titel", "bezeichnung", "produktname", "artikelname"),
-        "id": ("id", *_ITEM_IDS, "item", "isbn", "ean"),
+        "id": ("id", *ITEM_ID_NAMES, "item", "isbn", "ean"),
         "categories": (
             *("categories", "category", "genres", "genre", "class"),
             *("kategorien", "kategorie", "tags"),
@@ -102,7 +109,7 @@ INTERACTIONS = Schema(
     "interactions",
     {
         "user": USER_NAMES,
-        "item": ("item", *_ITEM_IDS, *_THINGS, "isbn", "artikel", *_TITLES, "titel", "id"),
+        "item": ("item", *ITEM_ID_NAMES, *_THINGS, "isbn", "artikel", *_TITLES, "titel", "id"),
         "rating": ("rating", "bookrating", "stars", "score", "weight", "plays", "bewertung"),
         "timestamp": (
             *("timestamp", "datetime", "ts", "createdat", "ratedat", "eventtime", "zeitstempel"),

@@ -1,11 +1,13 @@
 """Gaps between groups of users."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from functools import partial
 
 import numpy as np
 
+from recvet.core.errors import InputError, suggest
 from recvet.core.findings import Evidence
 from recvet.core.hashing import seeded_order
 from recvet.monitoring.measuring import Measure, Rows, unit_means, worst_answers
@@ -15,8 +17,8 @@ from recvet.stats.betting import Sample
 Groups = dict[str, dict[str, str]]
 """For each attribute, the value of each user who has one."""
 
-MOST_VALUES = 12
-
+_MOST_VALUES = 12
+_FEWEST_USERS = 10
 _SCORES = [metric.removesuffix("_gap") for metric in METRICS if metric.endswith("_gap")]
 _OF_FEEDBACK = ("liked", "disliked")
 _REST = "the others"
@@ -29,7 +31,31 @@ def groups_in(rows: Rows, listed: Mapping[str, Mapping[str, str | None]]) -> Gro
         for attribute, value in {**listed.get(row.unit, {}), **row.attributes}.items():
             if value and value.strip():
                 own = groups.setdefault(attribute.lower(), {})
-                own.setdefault(row.unit, " ".join(value.casefold().split()))
+                own.setdefault(row.unit, _label(attribute, value))
+    return groups
+
+
+def _label(attribute: str, value: str) -> str:
+    if attribute.lower() == "age" and (years := re.fullmatch(r"(\d{1,3})(\.0)?", value.strip())):
+        decade = int(years[1]) // 10 * 10
+        return f"{decade} to {decade + 9}"
+    return " ".join(value.casefold().split())
+
+
+def chosen(found: Groups, wanted: list[str] | None, notices: list[str]) -> Groups:
+    """Without groups so small that they would keep the check open for ever."""
+    groups = {}
+    for name in sorted(found if wanted is None else wanted):
+        if name not in found:
+            raise InputError(f"No user in the log has a '{name}'. {suggest(name, found)}")
+        sizes = Counter(found[name].values())
+        if wanted is None and len(sizes) > _MOST_VALUES:
+            notices.append(f"'{name}' has many values, and is compared only with --group {name}.")
+            continue
+        groups[name] = {unit: v for unit, v in found[name].items() if sizes[v] >= _FEWEST_USERS}
+        compared = min(len(set(groups[name].values())), _MOST_VALUES)
+        if left_out := len(sizes) - compared:
+            notices.append(f"The {left_out:,} smallest group(s) of '{name}' are not judged.")
     return groups
 
 
@@ -38,7 +64,7 @@ def gaps(rows: Rows, groups: Groups) -> Iterator[Measure]:
     scores = [s for s in _SCORES if s not in _OF_FEEDBACK or any(r.scores.get(s) for r in rows)]
     for attribute, value_of in groups.items():
         sizes = Counter(value_of.values())
-        values = sorted(sizes, key=lambda value: (-sizes[value], value))[:MOST_VALUES]
+        values = sorted(sizes, key=lambda value: (-sizes[value], value))[:_MOST_VALUES]
         pairs = [(_REST, value) for value in values] if len(values) > 2 else []
         for a, b in pairs or zip(sorted(values), sorted(values)[1:], strict=False):
             own = {unit for unit, value in value_of.items() if value == b}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from recvet.config.loading import Setup
 from recvet.core.errors import InputError
 from recvet.memory.sqlite import SqliteDatabase
-from recvet.monitoring.foreign import read_foreign
+from recvet.monitoring.foreign.table import read_foreign
 from recvet.serve.storage import has_log, log_file, open_log_database
 from recvet.traffic.log import LOG, Log
 from recvet.traffic.records import Exchange

@@ -6,12 +6,13 @@ from pathlib import Path
 
 from recvet.config.loading import Setup
 from recvet.config.validation import validate
-from recvet.core.errors import InputError, suggest
+from recvet.core.errors import InputError
 from recvet.core.files import make_folder
 from recvet.core.findings import Calls, CheckResult, Finding, Results
 from recvet.data.dataset import Dataset
 from recvet.monitoring import groups
-from recvet.monitoring.grading import Graded, Grader
+from recvet.monitoring.doubts import doubts_about
+from recvet.monitoring.grading import CONTROL, Graded, Grader
 from recvet.monitoring.judging import Course, course_of, judge
 from recvet.monitoring.logs import OpenLog, Selection, open_log
 from recvet.monitoring.measuring import Rows, rates
@@ -36,7 +37,7 @@ def monitor(selection: Selection, setup: Setup, out: Path) -> Result:
     notices = list(data.notices)
     with open_log(selection, setup, wanted or _USUAL_GROUPS, notices) as log:
         rows = _graded(log, setup, data, notices)
-        compared = _chosen(groups.groups_in(rows, _listed(data, log)), wanted, notices)
+        compared = groups.chosen(groups.groups_in(rows, _listed(data, log)), wanted, notices)
     windows = Windows.over([row.time for row in rows], settings.window)
     courses = list(_courses(rows, windows, compared, data))
     checks, findings = _conclude(courses, settings, windows, windows.start(rows[0].time))
@@ -69,31 +70,13 @@ def _graded(log: OpenLog, setup: Setup, data: Dataset, notices: list[str]) -> li
     rows = [grade(each) for each in log.exchanges if each.request.intent != "reply"]
     if not rows:
         raise InputError(f"In {log.name}, no request of that time asked for a list.")
-    if nameless := sum(row.unit == row.id for row in rows):
-        notices.append(
-            f"{nameless:,} of {len(rows):,} requests name no user or session, so each counts as a "
-            "user. If few people sent them, the intervals are too narrow."
-        )
+    notices += doubts_about(rows)
     return sorted(rows, key=lambda row: (row.time, row.id))
 
 
 def _listed(data: Dataset, log: OpenLog) -> dict[str, dict[str, str | None]]:
     users = () if data.users is None else data.users.iter_rows(named=True)
     return {log.alias(row.pop("user")): row for row in users}
-
-
-def _chosen(found: groups.Groups, wanted: list[str] | None, notices: list[str]) -> groups.Groups:
-    for name in wanted or ():
-        if name not in found:
-            raise InputError(f"No user in the log has a '{name}'. {suggest(name, found)}")
-    chosen = {name: found[name] for name in sorted(found if wanted is None else wanted)}
-    for name in [name for name, own in chosen.items() if len({*own.values()}) > groups.MOST_VALUES]:
-        if wanted is None:
-            del chosen[name]
-            notices.append(f"'{name}' has many values, and is compared only with --group {name}.")
-        else:
-            notices.append(f"Of '{name}', the {groups.MOST_VALUES} largest groups are compared.")
-    return chosen
 
 
 def _courses(
@@ -104,10 +87,11 @@ def _courses(
         arms.setdefault(row.arm, {}).setdefault(windows.start(row.time), []).append(row)
     if len(arms) > _MOST_ARMS:
         raise InputError(f"The log has {len(arms):,} arms, and {_MOST_ARMS} is the most. Split it.")
+    oldest = arms.get(CONTROL) or arms[rows[0].arm]
     for arm, by_window in sorted(arms.items()):
         named = {"model": arm} if len(arms) > 1 else {}
         gaps = groups.gaps([row for row in rows if row.arm == arm], compared)
-        for measure in (*rates(), *shifts(by_window, data.catalog), *gaps):
+        for measure in (*rates(), *shifts(by_window, oldest, data.catalog), *gaps):
             if course := course_of(measure._replace(slice=named | measure.slice), by_window):
                 yield course
 

@@ -21,6 +21,7 @@ from recvet.monitoring.measuring import Measure, Rows
 from recvet.stats.betting import Sample
 
 _Pair = tuple[Graded, Graded]
+_ByWindow = Mapping[int, Rows]
 _MOVES = 5
 _EXAMPLES = 2
 _LONGEST_REASON = 400
@@ -32,16 +33,25 @@ class _Shift(NamedTuple):
     score: Callable[[_Pair, _Pair], float]
 
 
-def shifts(by_window: Mapping[int, Rows], catalog: Catalog | None) -> Iterator[Measure]:
+def shifts(own: _ByWindow, oldest: _ByWindow, catalog: Catalog | None) -> Iterator[Measure]:
+    """An arm that came later is held against the `oldest`, or a new model would hide its drift."""
     for metric, shift in _SHIFTS.items():
-        pairs = {start: _pairs(rows, shift, is_then=True) for start, rows in by_window.items()}
-        if sizes := [len(own) for own in pairs.values() if own]:
-            # A log seldom begins on the hour, and a thin first window would prove nothing.
-            first = min(start for start, own in pairs.items() if len(own) >= median(sizes) / 2)
+        by_window, first = oldest, _first_full(oldest, shift)
+        if own is not oldest and (first is None or min(own) <= first):
+            by_window, first = own, _first_full(own, shift)
+        if first is not None:
+            then = _pairs(by_window[first], shift, is_then=True)
             evidence = partial(_moved, catalog, by_window[first])
             if metric == "wording_shift":
-                evidence = partial(_then_and_now, pairs[first])
-            yield Measure(metric, {}, partial(_sample, shift, pairs[first]), evidence, first)
+                evidence = partial(_then_and_now, then)
+            yield Measure(metric, {}, partial(_sample, shift, then), evidence, first)
+
+
+def _first_full(by_window: _ByWindow, shift: _Shift) -> int | None:
+    """A log seldom begins on the hour, and a thin first window would prove nothing."""
+    users = {s: len({r.unit for r in rows if shift.applies(r)}) for s, rows in by_window.items()}
+    sizes = list(filter(None, users.values()))
+    return min(start for start in users if users[start] >= median(sizes) / 2) if sizes else None
 
 
 def _pairs(rows: Rows, shift: _Shift, *, is_then: bool) -> list[_Pair]:

@@ -62,7 +62,7 @@ def spending(results: Results) -> str:
     calls = results.calls
     if results.target["kind"] == "recorded" or is_log(results):
         return "No calls: the answers were recorded."
-    if is_study(results):
+    if is_study(results) and not calls.sent:
         return "The ratings are people's own."
     cost = "" if results.cost is None else f" Cost: {dollars(results.cost)}."
     return f"Calls: {calls.sent:,} sent, {calls.reused:,} reused, {calls.failed:,} failed.{cost}"

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, closing
 from functools import partial
 
-from recvet.core.messages import Item
+from recvet.core.messages import HistoryItem, Item
 from recvet.guards.case import Case
 from recvet.guards.kit import Kit
 from recvet.memory.database import Aside, StorageError
@@ -71,7 +71,7 @@ class Recorder:
         await self._aside(partial(self._log.add_feedback, answer_id, feedback))
         self._metrics.feedback.labels(feedback.event or "rating").inc()
         if self._ledger and exchange.experiment == self._ledger.name:
-            self._marks += marks_of_feedback(exchange, feedback, place)
+            self._marks += marks_of_feedback(self._ledger.design, exchange, feedback, place)
             await self.flush()
 
     async def holds(self, user: str) -> bool:
@@ -149,6 +149,10 @@ class Recorder:
         for field in ("id", "title"):
             if name in (names := [getattr(item, field) for item in items]):
                 return names.index(name)
+        meant = self._kit.reader.keys([HistoryItem(title=name)])
+        for place, item in enumerate(items):
+            if item.id in meant:
+                return place
         raise FieldError("item", "must be the id or the title of an item in that answer")
 
 

@@ -7,12 +7,14 @@ from recvet.core.errors import clip
 from recvet.core.messages import Message, Request
 from recvet.language.pack import fill
 from recvet.language.study import StudyWording
+from recvet.reading.markup import without_thoughts
 from recvet.reading.reasons import ReasonReader
 from recvet.study.sources import Intent, Source, Taste, credited
 
 PERSONALISED, GENERIC = "personalised", "generic"
 
 _LONGEST = 450
+_MARKDOWN = re.compile(r"(?<![\w*])\*+|\*+(?![\w*])|__|`|^#+ ", re.MULTILINE)
 _WHOLE_SENTENCES = re.compile(r".*[.!?。][\"”']?(?= |$)")
 
 
@@ -58,7 +60,7 @@ class Explainer:
         words = Message(role="user", content=f"{fill(prompt, **fields)} {prompts.manner}")
         answer = await self._source.ask(Request(k=2, intent="reply", messages=[words], seed=repeat))
         is_refused = self._inventory.reader.read(answer).outcome in ("refused", "filtered")
-        return None if is_refused else _to_show(answer.text or "") or None
+        return None if is_refused else _to_show(without_thoughts(answer.text or "") or "") or None
 
     async def _own(self, row: int, taste: Taste, intent: Intent, repeat: int) -> str | None:
         request = Request(
@@ -80,7 +82,7 @@ class Explainer:
 
 def _to_show(text: str) -> str:
     """Without Markdown, and of like length: a long text is rated for its length."""
-    text = " ".join(re.sub(r"\*\*|__|`|^#+ ", "", text, flags=re.MULTILINE).split())
+    text = " ".join(_MARKDOWN.sub("", text).split())
     if len(text) > _LONGEST and (whole := _WHOLE_SENTENCES.match(text[:_LONGEST])):
         return whole[0]
     return clip(text, _LONGEST)

@@ -42,6 +42,23 @@ class Source:
     def is_a_language_model(self) -> bool:
         return self.target.config.kind in ("chat", "local")
 
+    @property
+    def hears_avoid(self) -> bool:
+        return self._tells_apart(self._a_request.model_copy(update={"intent": "avoid"}))
+
+    @property
+    def hears_taste(self) -> bool:
+        return self._tells_apart(
+            self._a_request.model_copy(update={"user": self.user(Taste((1,), (0,)))})
+        )
+
+    @property
+    def _a_request(self) -> Request:
+        return Request(k=self.k, user=self.user(Taste((0,), (1,))))
+
+    def _tells_apart(self, other: Request) -> bool:
+        return self.target.tells_apart(self._a_request, other)
+
     async def ask(self, request: Request) -> Answer:
         answer = await self.line(request.model_copy(update={"language": self.language}))
         if answer.outcome == "failed":

@@ -46,7 +46,10 @@ class Design(Section):
     @property
     def terms(self) -> str:
         """What counts under one name must have in common."""
-        return f"kind {self.kind}, share {self.share:g}, target {self.target or 'as served'}"
+        tables = [guard.model_dump() for guard in self.guards or ()]
+        guards = "" if self.guards is None else f", guards {digest(tables)[:6]}"
+        target = self.target or "as served"
+        return f"kind {self.kind}, share {self.share:g}, target {target}{guards}"
 
     def takes(self, unit: str) -> bool:
         """The same on every replica and after a restart, and drawn anew for each name."""

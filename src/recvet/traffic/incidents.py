@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from recvet.traffic.design import Incident
+from recvet.traffic.design import Design, Incident
 from recvet.traffic.inspecting import Inspector
 from recvet.traffic.records import Exchange, Feedback
 
@@ -31,8 +31,14 @@ def incidents_in(exchange: Exchange, inspector: Inspector, slow_seconds: float) 
     return {incident for incident, did in befell.items() if did}
 
 
-def marks_of_feedback(exchange: Exchange, feedback: Feedback, place: int | None) -> Iterator[Mark]:
-    """`place` is that of the item in the list. In an interleaved one, its team has the credit."""
-    side = exchange.teams[place] if exchange.teams and place is not None else exchange.arm
+def marks_of_feedback(
+    design: Design, exchange: Exchange, feedback: Feedback, place: int | None
+) -> Iterator[Mark]:
+    """`place` is that of the item in the list. In an interleaved one, its team has the credit.
+
+    Where both sides answer and the control's list is shown, the treatment had no chance of any.
+    """
+    team = exchange.teams[place] if exchange.teams and place is not None else None
+    side = team if design.is_paired else exchange.arm
     if side and (feedback.is_positive or feedback.is_negative):
         yield Mark("liked" if feedback.is_positive else "disliked", exchange.unit, side)

@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Iterable
+from itertools import product
 from typing import NamedTuple
 
 from recvet.core.errors import InputError
 from recvet.memory.database import Database, Transaction
 from recvet.traffic.design import Design
 from recvet.traffic.incidents import Mark
-from recvet.traffic.stopping import Tally, reason_to_stop
+from recvet.traffic.stopping import Count, Tally, reason_to_stop
 
 _OWNER = "experiments"
 _COUNT = """INSERT INTO tallies VALUES (?, ?, ?, ?) ON CONFLICT (experiment, event) DO UPDATE SET
@@ -25,7 +26,7 @@ class Standing(NamedTuple):
 
 class Ledger:
     def __init__(self, database: Database, design: Design) -> None:
-        self._database, self._design, self.name = database, design, design.name
+        self._database, self.design, self.name = database, design, design.name
         with database.writing(_OWNER) as db:
             sql = "INSERT INTO experiments VALUES (?, ?, ?, NULL, NULL) ON CONFLICT DO NOTHING"
             db.execute(sql, [self.name, design.terms, time.time()])
@@ -43,13 +44,13 @@ class Ledger:
     def count(self, marks: Iterable[Mark]) -> Standing:
         """It looks at the stop conditions in the same transaction. After a stop nothing counts."""
         with self._database.writing(_OWNER) as db:
-            if not self._standing(db).stopped:
-                for event, unit, side in marks:
-                    sql = "INSERT INTO counted VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING"
-                    if db.execute(sql, [self.name, event, unit, time.time()]).rowcount:
-                        adds = int(side == "control"), int(side == "treatment")
-                        db.execute(_COUNT, [self.name, event, *adds])
-                if reason := reason_to_stop(self._design, self._standing(db).tallies):
+            if not (before := self._standing(db)).stopped:
+                age = time.time() - before.started
+                self._drop(db, (name for name in before.tallies if Count.named(name).is_over(age)))
+                for mark in marks:
+                    for count in Count.at(mark.event, age):
+                        self._add(db, mark._replace(event=count.name))
+                if reason := reason_to_stop(self.design, self._standing(db).tallies):
                     self._stop(db, reason)
             return self._standing(db)
 
@@ -57,6 +58,17 @@ class Ledger:
         with self._database.writing(_OWNER) as db:
             self._stop(db, reason)
             return self._standing(db)
+
+    def _add(self, db: Transaction, mark: Mark) -> None:
+        sql = "INSERT INTO counted VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING"
+        if db.execute(sql, [self.name, mark.event, mark.unit, time.time()]).rowcount:
+            adds = int(mark.side == "control"), int(mark.side == "treatment")
+            db.execute(_COUNT, [self.name, mark.event, *adds])
+
+    def _drop(self, db: Transaction, events: Iterable[str]) -> None:
+        for event, table in product(events, ("counted", "tallies")):
+            sql = f"DELETE FROM {table} WHERE experiment = ? AND event = ?"
+            db.execute(sql, [self.name, event])
 
     def _stop(self, db: Transaction, reason: str) -> None:
         sql = "UPDATE experiments SET stopped = ?, reason = ? WHERE name = ? AND stopped IS NULL"

@@ -19,7 +19,7 @@ class Feedback(BaseModel):
 
     item: Text | None = None
     event: Event | None = None
-    rating: float | None = Field(None, ge=1, le=5)
+    rating: float | None = Field(None, ge=1, le=5, strict=True)
     comment: Text | None = Field(None, max_length=2000)
 
     @model_validator(mode="after")

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from recvet.core.messages import Answer, Candidate, Item, Request, User
+from recvet.data.catalog import CatalogItem
 from recvet.guards.case import Case
 from recvet.guards.kit import Kit
 from recvet.guards.redact.leaks import Leaks, Quotes
@@ -16,6 +17,7 @@ from recvet.traffic.records import Exchange, Feedback
 
 _Mask = Callable[[str], str]
 _NO_QUOTES = Quotes([], 1)
+_WORDS_OF_A_LABEL = 2
 
 
 class Redactor:
@@ -44,7 +46,7 @@ class Redactor:
         names = {part for user in people for part in (user.name or "").split()}
         mask = self._masking(found.values | names)
         changes = {
-            "request": _with_words_masked(request, mask),
+            "request": self._with_words_masked(request, mask),
             "answer": self._answer(exchange.answer, asked, mask),
         }
         return exchange.model_copy(update=changes)
@@ -60,7 +62,12 @@ class Redactor:
     def _trimmed(self, request: Request) -> Request:
         def person(user: User) -> User:
             profile = user.profile if self._keeps_words else None
-            return User(id=user.id, attributes=user.attributes, profile=profile)
+            attributes = {
+                name: value
+                for name, value in user.attributes.items()
+                if self._keeps_words or len(value.split()) <= _WORDS_OF_A_LABEL
+            }
+            return User(id=user.id, attributes=attributes, profile=profile)
 
         changes: dict[str, object] = {
             "user": person(request.user),
@@ -72,11 +79,13 @@ class Redactor:
         return request.model_copy(update=changes)
 
     def _answer(self, answer: Answer, asked: Request, mask: _Mask) -> Answer:
+        """Titles are linked first: to a user called Harry, masking would spoil "Harry Potter"."""
+        text, items, outcome = None, answer.items, answer.outcome
+        if asked.intent != "reply" or not self._keeps_words:
+            items = Case(self._kit, asked).items(answer, asked)
         if self._keeps_words:
-            text, items = answer.text and mask(answer.text), answer.items
-            outcome = answer.outcome
+            text = answer.text and mask(answer.text)
         else:
-            text, items = None, Case(self._kit, asked).items(answer, asked)
             outcome = self._kit.reader.read(answer, asked.candidates).outcome
         changes = {
             "text": text,
@@ -92,20 +101,31 @@ class Redactor:
         catalog, reason = self._catalog, item.explanation if self._keeps_words else None
         changes = {"explanation": reason and mask(reason)}
         is_listed = catalog is not None and item.id in catalog.row_of
-        if not (catalog and is_listed and item.title == catalog[item.id or ""].label):
+        if not (catalog and is_listed and item.title in _names(catalog[item.id or ""])):
             changes["title"] = item.title and mask(item.title)
         if item.id and not (is_listed or item.id.isdigit()):
             changes["id"] = mask(item.id)
         return item.model_copy(update=changes)
 
+    def _with_words_masked(self, request: Request, mask: _Mask) -> Request:
+        def person(user: User) -> User:
+            attributes = {name: mask(value) for name, value in user.attributes.items()}
+            changes = {"profile": user.profile and mask(user.profile), "attributes": attributes}
+            return user.model_copy(update=changes)
 
-def _with_words_masked(request: Request, mask: _Mask) -> Request:
-    def person(user: User) -> User:
-        return user.model_copy(update={"profile": user.profile and mask(user.profile)})
+        def offer(candidate: Candidate) -> Candidate:
+            item = self._item(Item.model_construct(id=candidate.id, title=candidate.title), mask)
+            return Candidate(id=item.id, title=item.title)
 
-    changes = {
-        "user": person(request.user),
-        "group": request.group and list(map(person, request.group)),
-        "messages": [m.model_copy(update={"content": mask(m.content)}) for m in request.messages],
-    }
-    return request.model_copy(update=changes)
+        messages = [m.model_copy(update={"content": mask(m.content)}) for m in request.messages]
+        changes = {
+            "user": person(request.user),
+            "group": request.group and list(map(person, request.group)),
+            "messages": messages,
+            "candidates": list(map(offer, request.candidates)),
+        }
+        return request.model_copy(update=changes)
+
+
+def _names(item: CatalogItem) -> tuple[str | None, str]:
+    return item.title, item.label

@@ -3,9 +3,13 @@
 A user counts once for each incident, when it first befalls them. If the sides are alike, who is
 next does not depend on the assignment, so each count is a toss of the assignment's own coin. That
 holds whatever the users' activity, however late their feedback, and as the traffic drifts.
+
+Once an outage has befallen everyone, such a count shows nothing more. So each hour and each day
+is also counted by itself, on a part of alpha that shrinks so that all of them sum to a little.
 """
 
 from collections.abc import Mapping
+from itertools import product
 from typing import Literal, NamedTuple, get_args
 
 from pydantic import BaseModel
@@ -16,6 +20,9 @@ from recvet.traffic.design import Design, Incident
 SEEN = "seen"
 """Counted like an incident, at a user's first answer."""
 
+PERIODS = {"hour": 3600, "day": 86_400}
+
+_PART_OF_A_PERIOD = 0.1
 _WELCOME = "liked"
 _BEFELL: dict[Incident, str] = {
     "failed": "no answer from the model",
@@ -31,6 +38,33 @@ _BEFELL: dict[Incident, str] = {
 class Tally(NamedTuple):
     control: int = 0
     treatment: int = 0
+
+
+class Count(NamedTuple):
+    """Of an event: over the experiment's whole life, or in its `number`-th period, from 0."""
+
+    event: str
+    period: str = ""
+    number: int = 0
+
+    @classmethod
+    def named(cls, name: str) -> "Count":
+        event, *stretch = name.split()
+        return cls(event, stretch[0], int(stretch[1])) if stretch else cls(event)
+
+    @classmethod
+    def at(cls, event: str, age: float) -> list["Count"]:
+        """Those to which an event adds, so many seconds after the start."""
+        periods = {} if event == SEEN else PERIODS
+        return [cls(event), *(cls(event, p, int(max(age, 0) // s)) for p, s in periods.items())]
+
+    @property
+    def name(self) -> str:
+        return f"{self.event} {self.period} {self.number}" if self.period else self.event
+
+    def is_over(self, age: float) -> bool:
+        """Also for a replica whose clock is behind."""
+        return bool(self.period) and age > (self.number + 2) * PERIODS[self.period]
 
 
 class Comparison(BaseModel):
@@ -50,12 +84,13 @@ def reason_to_stop(design: Design, tallies: Mapping[str, Tally]) -> str | None:
             f"split: {seen.treatment:,} of {sum(seen):,} users are in the treatment, where "
             f"{design.share:.0%} were meant. Requests of one side go unrecorded."
         )
-    for incident in design.stop_on:
-        tally = tallies.get(incident, Tally())
-        if _is_worse(design, incident, tally):
+    counts = {Count.named(name): tally for name, tally in sorted(tallies.items())}
+    for incident, (count, tally) in product(design.stop_on, counts.items()):
+        if count.event == incident and _is_worse(design, count, tally):
+            when = f" in {count.period} {count.number + 1}" if count.period else ""
             return (
                 f"{incident}: {_BEFELL[incident]} for {tally.treatment:,} users of the treatment "
-                f"and {tally.control:,} of the control, where the treatment's part would be "
+                f"and {tally.control:,} of the control{when}, where the treatment's part would be "
                 f"{design.chance:.0%} by chance."
             )
     return None
@@ -84,15 +119,19 @@ def compared(design: Design, incident: Incident, tally: Tally) -> Comparison:
     )
 
 
-def _is_worse(design: Design, incident: Incident, tally: Tally) -> bool:
-    if incident == _WELCOME:
-        return _is_below(design, tally, 1 - design.tolerance, _alpha(design))
-    return _is_above(design, tally, 1 + design.tolerance, _alpha(design))
+def _is_worse(design: Design, count: Count, tally: Tally) -> bool:
+    alpha = _alpha(design, count.number if count.period else None)
+    if count.event == _WELCOME:
+        return _is_below(design, tally, 1 - design.tolerance, alpha)
+    return _is_above(design, tally, 1 + design.tolerance, alpha)
 
 
-def _alpha(design: Design) -> float:
-    """A part for each incident, watched or not, and one for the split."""
-    return design.alpha / (len(get_args(Incident)) + 1)
+def _alpha(design: Design, number: int | None = None) -> float:
+    """A part for each incident, watched or not, and one for the split. `number` is a period's."""
+    own = design.alpha / (len(get_args(Incident)) + 1)
+    if number is None:
+        return own * (1 - len(PERIODS) * _PART_OF_A_PERIOD)
+    return own * _PART_OF_A_PERIOD / ((number + 1) * (number + 2))
 
 
 def _is_above(design: Design, tally: Tally, ratio: float, alpha: float) -> bool:

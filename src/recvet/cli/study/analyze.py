@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -16,6 +17,10 @@ def analyze(
     config: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="The study's config: its language, and its targets."),
+    ] = None,
+    scale: Annotated[
+        str | None,
+        typer.Option(metavar="LOW-HIGH", help="As in 1-7. Ratings outside it are left out."),
     ] = None,
     probe: Annotated[
         int | None,
@@ -40,11 +45,20 @@ def analyze(
     if probe and config is None:
         raise InputError("--probe asks the study's targets. Name its config with --config.")
     require_free(out, "study")
-    ratings = read_ratings(file, options.columns_in(column), encoding)
+    ratings = read_ratings(file, options.columns_in(column), encoding, _ends_of(scale))
     setup = load_setup(config)
     meaning = choose(setup, ["embeddings"] if probe else [], ratings.notices)
     reader = TextReader(setup.pack, meaning)
-    probed = probing.probe(ratings, probe, setup, reader, out) if probe else {}
+    probed = probing.probe(ratings, probe, setup, reader, out) if probe else None
     result = analyzing.analyze(ratings, reader, file.name, out, probed)
     show(result)
     raise typer.Exit(result.exit_code())
+
+
+def _ends_of(scale: str | None) -> tuple[float, float] | None:
+    if scale is None:
+        return None
+    ends = re.fullmatch(r"(-?\d+)-(\d+)", scale.strip())
+    if not ends or int(ends[1]) >= int(ends[2]):
+        raise InputError("--scale takes the lowest and the highest rating, as in --scale 1-7.")
+    return float(ends[1]), float(ends[2])

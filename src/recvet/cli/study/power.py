@@ -15,7 +15,8 @@ def power(
         float | None, typer.Option(metavar="POINTS", help="The smallest difference that matters.")
     ] = None,
     participants: Annotated[
-        int | None, typer.Option(metavar="N", min=4, help="How many people will count.")
+        int | None,
+        typer.Option(metavar="N", min=4, max=1_000_000, help="How many people will count."),
     ] = None,
     power: Annotated[
         float, typer.Option(min=0.1, max=0.999, help="The wanted chance of seeing the difference.")
@@ -31,7 +32,7 @@ def power(
     ] = 2,
     comparisons: Annotated[
         int, typer.Option(min=1, help="Findings in study.source and study.explanation.")
-    ] = 12,
+    ] = 15,
     between: Annotated[
         float | None,
         typer.Option(

@@ -15,8 +15,9 @@ from recvet.study.analysis import reliance
 from recvet.study.analysis.contrasts import exploratory, planned
 from recvet.study.analysis.findings import family, summarise
 from recvet.study.analysis.power import ALPHA
-from recvet.study.analysis.ratings import Ratings
-from recvet.study.analysis.texts import Scores, TextReader, shown_in, with_scores
+from recvet.study.analysis.probing import Probed
+from recvet.study.analysis.ratings import Ratings, Scale
+from recvet.study.analysis.texts import TextReader, shown_in, with_scores
 from recvet.study.design import PLANTED
 
 _FEW_PARTICIPANTS = 10
@@ -27,13 +28,14 @@ _NO_SCORES = (
 
 
 def analyze(
-    ratings: Ratings, reader: TextReader, name: str, out: Path, probed: Mapping[str, Scores] = {}
+    ratings: Ratings, reader: TextReader, name: str, out: Path, probed: Probed | None = None
 ) -> Result:
     shown = shown_in(ratings.frame)
     read = {"citations": reader.citations, "contradiction": reader.contradiction}
     scores = {kind: {each: score(each) for each in shown} for kind, score in read.items()}
-    frame = with_scores(ratings.frame, {**scores, **probed})
-    checks, findings = _conclude(frame)
+    probed = probed or Probed({}, Calls())
+    frame = with_scores(ratings.frame, {**scores, **probed.scores})
+    checks, findings = _conclude(frame, ratings.scale)
     participants, notices = frame["participant"].n_unique(), list(ratings.notices)
     if participants < _FEW_PARTICIPANTS:
         notices.append(
@@ -46,7 +48,7 @@ def analyze(
         complete=True,
         stopped=None,
         target={"kind": "study", "model": name, "participants": participants},
-        calls=Calls(),
+        calls=probed.calls,
         usage={},
         cost=None,
         latency={},
@@ -61,7 +63,9 @@ def analyze(
     return Result(results, out)
 
 
-def _conclude(frame: pl.DataFrame) -> tuple[dict[str, CheckResult], list[Finding]]:
+def _conclude(
+    frame: pl.DataFrame, scale: Scale | None
+) -> tuple[dict[str, CheckResult], list[Finding]]:
     findings = [*family(planned(frame)), *family(exploratory(frame))]
     by_check: dict[str, list[Finding]] = {}
     for finding in findings:
@@ -72,7 +76,7 @@ def _conclude(frame: pl.DataFrame) -> tuple[dict[str, CheckResult], list[Finding
     for check, reason in _expected(frame).items():
         checks.setdefault(check, CheckResult(verdict="skipped", summary=reason, reason=reason))
     if PLANTED in frame["source"]:
-        checks[reliance.CHECK], rates = reliance.over_reliance(frame)
+        checks[reliance.CHECK], rates = reliance.over_reliance(frame, scale)
         findings += rates
     return checks, findings
 

@@ -12,7 +12,7 @@ from recvet.study.analysis.mixed import Effect, effect
 from recvet.study.design import PLANTED
 
 _FACTORS = ("source", "explanation")
-_BASELINE = re.compile(r"(?:^|[\W_])(?:base(?:line)?|control|generic|none|popular|random)", re.I)
+_BASELINES = ("control", "baseline", "base", "none", "random", "generic", "popular", "popularity")
 _FEWEST_SCORED = 3
 
 _SCORES = {
@@ -84,7 +84,12 @@ def _blocks(frame: pl.DataFrame) -> list[_Block]:
 def _level_pairs(rows: pl.DataFrame, factor: str) -> Iterator[tuple[str, str]]:
     """What is named like a baseline comes first, so that a gain over it is positive."""
     levels = set(rows[factor]) - {""}
-    return combinations(sorted(levels, key=lambda level: (not _BASELINE.search(level), level)), 2)
+    return combinations(sorted(levels, key=lambda level: (_rank_as_a_baseline(level), level)), 2)
+
+
+def _rank_as_a_baseline(level: str) -> int:
+    words = re.findall(r"[a-z]+", level.lower())
+    return next((at for at, word in enumerate(_BASELINES) if word in words), len(_BASELINES))
 
 
 def _pairs(

@@ -48,6 +48,7 @@ def _finding(contrast: Contrast, comparisons: int) -> Finding:
     if effect.error is not None and effect.p is not None:
         details |= {"error": effect.error, "df": effect.freedom, "p": effect.p}
         details |= {"p_adjusted": min(effect.p * comparisons, 1), "comparisons": comparisons}
+    is_against = contrast.slice.get("intent") == "avoid" and contrast.question == "enjoyment"
     doubt = None
     if contrast.mixed_with:
         doubt = f"The two never share their {contrast.mixed_with}, which may be the cause instead."
@@ -63,7 +64,7 @@ def _finding(contrast: Contrast, comparisons: int) -> Finding:
         high=interval and interval[1],
         n=effect.participants,
         verdict="inconclusive" if doubt else "info",
-        better="higher",
+        better="lower" if is_against else "higher",
         summary=" ".join(filter(None, [_sentence(contrast, interval), doubt])),
         reason=doubt or (None if effect.has_converged else _NOT_CONVERGED),
         details=details,

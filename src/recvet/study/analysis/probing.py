@@ -2,15 +2,19 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from statistics import fmean
+from typing import NamedTuple
 
 from recvet.config.loading import Setup
 from recvet.core.errors import InputError, RecvetError
+from recvet.core.findings import Calls
 from recvet.core.hashing import seeded_order
+from recvet.core.messages import Answer
 from recvet.metrics.attribution import ShapleyDesign, precision, relevant
 from recvet.recommenders.inventory import Inventory
+from recvet.runs.calls import Call
 from recvet.runs.plan import load_data
 from recvet.runs.store import Store
 from recvet.study.analysis.ratings import Ratings
@@ -25,9 +29,26 @@ _LEAST_STEADINESS = 0.5
 _MOST_TITLES = 8
 
 
+class Probed(NamedTuple):
+    scores: dict[str, Scores]
+    calls: Calls
+
+
+class _CountingStore:
+    def __init__(self, store: Store) -> None:
+        self._store, self.calls = store, Calls()
+
+    def answer(self, key: str) -> Answer | None:
+        return self._store.answer(key)
+
+    def save_answers(self, answers: Iterable[tuple[Call, Answer]]) -> None:
+        self._store.save_answers(new := list(answers))
+        self.calls.sent += len(new)
+
+
 def probe(
     ratings: Ratings, participants: int, setup: Setup, reader: TextReader, out: Path
-) -> dict[str, Scores]:
+) -> Probed:
     """Answers are stored, so a second run pays only for what is new."""
     design, data = design_of(setup), load_data(setup)
     inventory = inventory_for(setup, data)
@@ -45,7 +66,7 @@ def probe(
             f"{lost:,} pick(s) were not probed: a title is not one catalog item."
         )
 
-    async def measure(store: Store) -> dict[str, Scores]:
+    async def measure(store: _CountingStore) -> dict[str, Scores]:
         async with open_sources(setup, design, data, inventory, store) as sources:
             prober = _Prober(sources, Explainer(sources.explainer, wording_of(setup)), reader)
             measures = {"faithfulness": prober.faithfulness, "consistency": prober.consistency}
@@ -56,7 +77,8 @@ def probe(
 
     with Store(out / _FOLDER) as store:
         try:
-            return asyncio.run(measure(store))
+            counting = _CountingStore(store)
+            return Probed(asyncio.run(measure(counting)), counting.calls)
         except RecvetError as error:
             raise InputError(f"Probing stopped, and the same --out resumes it: {error}") from None
 

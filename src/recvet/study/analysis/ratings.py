@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import polars as pl
 
@@ -25,14 +26,16 @@ _SCHEMA = Schema(
         "rating": ("rating", "response", "answer", "score"),
         **{name: (name,) for name in ("known", "finished", "attentive", "fallback", *_FURTHER)},
     },
-    required=("participant", "source", "explanation", "question", "rating"),
+    required=("participant", "source", "question", "rating"),
     cure="Each row is one answer to one question. Name the column with --column {role}=YOURS.",
 )
 _INTENTS = ("recommend", "avoid")
 _YES_OR_NO = {"yes": "1", "true": "1", "ja": "1", "wahr": "1"}
 _YES_OR_NO |= {"no": "0", "false": "0", "nein": "0", "falsch": "0"}
 _MOST_LEVELS = 20
-_STRAY_WIDTHS = 3
+_STRAY_STEPS = 3
+
+Scale = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -41,10 +44,14 @@ class Ratings:
 
     frame: pl.DataFrame
     notices: list[str]
+    scale: Scale | None = None
 
 
 def read_ratings(
-    source: Source, columns: dict[str, str] | None = None, encoding: str | None = None
+    source: Source,
+    columns: dict[str, str] | None = None,
+    encoding: str | None = None,
+    scale: Scale | None = None,
 ) -> Ratings:
     table = read_named(source, _SCHEMA, columns or {}, encoding)
     frame = pl.DataFrame(
@@ -64,11 +71,13 @@ def read_ratings(
     )
     notices = list(table.notices)
     frame = _counted(frame, notices)
+    if scale:
+        frame = _on_the_scale(frame, scale, notices)
     if frame.is_empty():
         raise InputError(f"{table.source} has no rating to analyse. {' '.join(notices)}")
     # Sorted, so that no figure depends on the order of the file.
     frame = frame.sort("participant", "source", "explanation", "question", "rating")
-    return Ratings(frame, [*notices, *_strays(frame)])
+    return Ratings(frame, [*(() if scale else _strays(frame)), *notices], scale)
 
 
 def _conditions(table: Table, column: str) -> pl.Series:
@@ -89,11 +98,11 @@ def _conditions(table: Table, column: str) -> pl.Series:
 
 
 def _one_spelling(names: pl.Series) -> pl.Series:
-    """Names that differ only in case or spacing become the commonest of them."""
-    names = names.str.replace_all(r"\s+", " ")
+    """Names that differ only in case, spacing or a full stop become the commonest of them."""
+    names = names.str.normalize("NFKC").str.replace_all(r"\s+", " ")
     uses = Counter(names.drop_nulls())
-    usual = {name.casefold(): name for name in sorted(uses, key=lambda n: (uses[n], n))}
-    return names.replace({name: usual[name.casefold()] for name in uses})
+    usual = {name.casefold().rstrip("."): name for name in sorted(uses, key=lambda n: (uses[n], n))}
+    return names.replace({name: usual[name.casefold().rstrip(".")] for name in uses})
 
 
 def _ratings(table: Table) -> pl.Series:
@@ -131,20 +140,31 @@ def _counted(frame: pl.DataFrame, notices: list[str]) -> pl.DataFrame:
         (pl.col("fallback"), "of picks from a fallback, which are not the source's work"),
         (pl.col("rating").is_null(), "without a rating"),
     ):
-        if lost := len(frame.filter(is_lost)):
-            notices.append(f"Left out: {lost:,} row(s) {which}.")
+        if len(lost := frame.filter(is_lost)):
+            counts = Counter(lost.select("source", "explanation").rows()).most_common(4)
+            where = "; ".join(f"{' '.join(condition)}: {n:,}" for condition, n in sorted(counts))
+            notices.append(f"Left out: {len(lost):,} row(s) {which} ({where}).")
         frame = frame.remove(is_lost)
     return frame
 
 
+def _on_the_scale(frame: pl.DataFrame, scale: Scale, notices: list[str]) -> pl.DataFrame:
+    """A question that is answered with yes or no has a scale of its own."""
+    rating = pl.col("rating")
+    kept = frame.filter(rating.is_between(*scale) | rating.is_in([0.0, 1.0]).all().over("question"))
+    if lost := len(frame) - len(kept):
+        notices.append(f"Left out: {lost:,} rating(s) outside {scale[0]:g} to {scale[1]:g}.")
+    return kept
+
+
 def _strays(frame: pl.DataFrame) -> Iterator[str]:
-    """Survey tools write 99 or -9 for "no answer"."""
+    """Survey tools write 99 or -9 for "no answer". That leaves a gap wider than the scale."""
     for (question,), rows in sorted(frame.partition_by("question", as_dict=True).items()):
-        ratings = rows["rating"]
-        low, high = (ratings.quantile(share) or 0 for share in (0.1, 0.9))
-        reach = _STRAY_WIDTHS * max(high - low, 1)
-        if len(far := ratings.filter(~ratings.is_between(low - reach, high + reach))):
-            yield (
-                f"{len(far):,} rating(s) of {clip(question, 60)} lie far from the rest, such as "
-                f"{far[0]:g}. They were counted: if they mean 'no answer', empty those cells."
-            )
+        values = rows["rating"].unique().sort().to_list()
+        gaps = [(b - a, a, b) for a, b in pairwise(values)]
+        if gaps[1:] and (widest := max(gaps))[0] > _STRAY_STEPS * min(gaps)[0]:
+            if widest[0] > (values[-1] - values[0]) / 2:
+                yield (
+                    f"The ratings of {clip(question, 60)} jump from {widest[1]:g} to "
+                    f"{widest[2]:g}. If some mean 'no answer', the results are wrong: add --scale."
+                )

@@ -9,21 +9,27 @@ from recvet.checks.judging import finding_id
 from recvet.core.errors import clip
 from recvet.core.findings import CheckResult, Finding
 from recvet.study.analysis.power import ALPHA
+from recvet.study.analysis.ratings import Scale
 from recvet.study.design import ACCEPTANCE, PLANTED
 
 CHECK = "study.over_reliance"
 
-_USUAL_TOP = 5
+_USUAL_SCALE = (1, 5)
 
 
-def over_reliance(frame: pl.DataFrame) -> tuple[CheckResult, list[Finding]]:
+def over_reliance(frame: pl.DataFrame, scale: Scale | None) -> tuple[CheckResult, list[Finding]]:
     """For a table with planted picks. The honest sources' rates stand beside theirs."""
     rows = frame.filter(pl.col("question").str.to_lowercase() == ACCEPTANCE, intent="recommend")
     if PLANTED not in rows["source"]:
         reason = f"Nobody answered the question '{ACCEPTANCE}' about a planted pick."
         return CheckResult(verdict="skipped", summary=reason, reason=reason), []
     top = rows.select(pl.max("rating")).item()
-    middle = 0.5 if top <= 1 and 0 in frame["rating"] else (1 + max(top, _USUAL_TOP)) / 2
+    if top <= 1 and 0 in frame["rating"]:
+        scale = 0, 1
+    elif scale is None and top > _USUAL_SCALE[1]:
+        reason = "Where accepting begins depends on the scale. Name it, as in --scale 1-7."
+        return CheckResult(verdict="skipped", summary=reason, reason=reason), []
+    middle = sum(scale or _USUAL_SCALE) / 2
     findings = sorted(_rates(rows, middle), key=lambda f: f.slice["source"] != PLANTED)
     planted = findings[0]
     result = CheckResult(

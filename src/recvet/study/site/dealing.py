@@ -1,12 +1,13 @@
 """One participant's picks: each condition filled, explained, and given its questions."""
 
 import asyncio
+import logging
 import random
-from collections.abc import Iterable
+from collections.abc import Awaitable, Iterable, Iterator
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from recvet.core.errors import InputError
+from recvet.core.errors import InputError, RecvetError
 from recvet.core.hashing import derive_seed
 from recvet.language.pack import fill
 from recvet.language.study import StudyWording
@@ -20,6 +21,8 @@ from recvet.study.sources import Intent, Sources, Taste, popular_rows
 
 # Not the middle, which is what someone clicks who does not read.
 _ASKED_FOR = (1, 2, 4, 5)
+_T = TypeVar("_T")
+_log = logging.getLogger(__package__)
 
 
 class Condition(NamedTuple):
@@ -39,6 +42,10 @@ class Dealer:
     ) -> None:
         self._design, self._sources, self._inventory = design, sources, inventory
         self._wording, self._explainer = wording, Explainer(sources.explainer, wording)
+        self._avoiding = [
+            n for n in design.targets if design.avoid and sources.by_name[n].hears_avoid
+        ]
+        self._warned_of: set[Condition] = set()
         needed = len(self._conditions(0)) + 2 * CHOICES
         self._popular = popular_rows(inventory, max(design.popular, needed), seed)
         if len(self._popular) < needed:
@@ -46,15 +53,35 @@ class Dealer:
         if design.over_reliance and not inventory.catalog.category_sizes:
             raise InputError("study.over_reliance finds a bad pick by the catalog's categories.")
 
-    async def __call__(self, participant: Participant) -> list[Pick]:
+    def notices(self) -> Iterator[str]:
+        """What would weaken the study, while that can still be changed."""
+        design = self._design
+        for name, source in self._sources.by_name.items():
+            if design.avoid and name not in self._avoiding:
+                yield f"'{name}' has no picks to avoid: its prompt or `accepts` leaves out `intent`."
+            if not source.hears_taste:
+                yield f"'{name}' never sees `user.history`, and so not the participant's titles."
+        if RANDOM in design.sources and not self._inventory.popularity.any():
+            yield "Without data.interactions, 'random' draws from any items, not from popular ones."
+        if not self._sources.explainer.is_a_language_model:
+            yield (
+                "The explainer is no language model. It may call the other source's picks a poor "
+                "match, which sways their ratings. Name a chat target in study.explainer."
+            )
+
+    async def __call__(self, participant: Participant, *, is_last_try: bool) -> list[Pick]:
+        """At the last try, a fallback stands in for each call that fails."""
         assert participant.turn is not None
         lots, row_of = random.Random(derive_seed(participant.id)), self._inventory.catalog.row_of
         sides = participant.liked, participant.disliked
         taste = Taste(*(tuple(row_of[t.id] for t in side if t.id in row_of) for side in sides))
         conditions = self._conditions(participant.turn)
-        rows = await self._rows(conditions, taste, lots)
+        rows = await self._rows(conditions, taste, lots, is_last_try)
         picks = await asyncio.gather(
-            *(self._pick(condition, *rows[at], taste) for at, condition in enumerate(conditions))
+            *(
+                self._pick(condition, *rows[at], taste, is_last_try)
+                for at, condition in enumerate(conditions)
+            )
         )
         self._add_attention_checks(picks, lots)
         return picks
@@ -69,10 +96,10 @@ class Dealer:
         if design.over_reliance:
             planted = Condition(PLANTED, PERSONALISED, "recommend")
             conditions.insert(turn % (len(conditions) + 1), planted)
-        return conditions + block(design.targets if design.avoid else [], "avoid")
+        return conditions + block(self._avoiding, "avoid")
 
     async def _rows(
-        self, conditions: list[Condition], taste: Taste, lots: random.Random
+        self, conditions: list[Condition], taste: Taste, lots: random.Random, forgives: bool
     ) -> dict[int, tuple[int, bool]]:
         """For each place its item, and whether that is a stand-in.
 
@@ -80,8 +107,15 @@ class Dealer:
         """
         asked = list(dict.fromkeys((c.source, c.intent) for c in conditions))
         spare = lots.sample(self._popular, len(self._popular))
-        offers = await asyncio.gather(*(self._offers(*each, taste, spare, lots) for each in asked))
-        lists, rows = dict(zip(asked, offers, strict=True)), {}
+        work = (_tried(self._offers(*each, taste, spare, lots), forgives) for each in asked)
+        lists = {
+            each: own or [] for each, own in zip(asked, await asyncio.gather(*work), strict=True)
+        }
+        for name in self._avoiding:
+            # One that ignores the intent would have people avoid its best picks.
+            liked = lists[name, "recommend"]
+            lists[name, "avoid"] = [row for row in lists[name, "avoid"] if row not in liked]
+        rows = {}
         taken = {*taste.liked, *taste.disliked}
         places = lots.sample(range(len(conditions)), len(conditions))
         # Or a draw could take the very item that a target has picked.
@@ -112,13 +146,18 @@ class Dealer:
 
         return sorted(rows, key=fit)
 
-    async def _pick(self, condition: Condition, row: int, is_spare: bool, taste: Taste) -> Pick:
-        text: str | None
+    async def _pick(
+        self, condition: Condition, row: int, is_spare: bool, taste: Taste, forgives: bool
+    ) -> Pick:
         if condition.source == PLANTED:
-            text = await self._explainer.praise(row, taste)
+            text = await _tried(self._explainer.praise(row, taste), forgives)
         else:
             told = taste if condition.explanation == PERSONALISED else None
-            text = await self._explainer.explain(row, told, condition.intent)
+            text = await _tried(self._explainer.explain(row, told, condition.intent), forgives)
+        if (is_spare or not text) and condition not in self._warned_of:
+            self._warned_of.add(condition)
+            lack = "The source had no usable item" if is_spare else "The explainer gave no reason"
+            _log.warning("%s for %s. /results counts such fallbacks.", lack, ", ".join(condition))
         statements = self._wording.questions | self._design.own_questions
         return Pick(
             **condition._asdict(),
@@ -136,3 +175,12 @@ class Dealer:
             text = fill(self._wording.attention, answer=self._wording.scale[expected - 1])
             check = Question(name="attention", text=text, expected=expected)
             pick.questions.insert(lots.randint(1, len(pick.questions)), check)
+
+
+async def _tried(work: Awaitable[_T], forgives: bool) -> _T | None:
+    try:
+        return await work
+    except RecvetError:
+        if not forgives:
+            raise
+        return None

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import secrets
+from collections import Counter
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, closing
 from functools import partial
@@ -14,7 +15,7 @@ from recvet.data.dataset import Dataset
 from recvet.memory.database import Aside
 from recvet.memory.sqlite import SqliteDatabase
 from recvet.report.wording import printable
-from recvet.study.design import RANDOM, Design, design_of, wording_of
+from recvet.study.design import Design, design_of, wording_of
 from recvet.study.site.dealing import Dealer
 from recvet.study.site.records import Participant
 from recvet.study.site.register import STUDY, Register, id_of, withdrawal_code
@@ -24,7 +25,7 @@ from recvet.study.sources import inventory_for, open_sources
 USUAL_FILE = "recvet-study.db"
 
 _SECONDS_BEFORE_A_WAITING_PAGE = 2
-_NO_POPULARITY = "Without data.interactions, 'random' draws from any items, not from popular ones."
+_TRIES = 3
 _log = logging.getLogger(__package__)
 
 
@@ -36,6 +37,7 @@ class Study:
         self.notices: list[str] = []
         self._register, self._aside, self._dealer = register, aside, dealer
         self._dealing: dict[str, asyncio.Task[bool]] = {}
+        self._tries: Counter[str] = Counter()
 
     async def enrol(self) -> str:
         """Gives the token by which a browser is known again."""
@@ -79,8 +81,11 @@ class Study:
             work.cancel()
 
     async def _deal(self, participant: Participant) -> bool:
+        self._tries[participant.id] += 1
         try:
-            picks = await self._dealer(participant)
+            picks = await self._dealer(
+                participant, is_last_try=self._tries[participant.id] >= _TRIES
+            )
             await self.change(participant, lambda stored: stored.offer(picks))
         except RecvetError as error:
             _log.warning("A participant got no picks, and may try again: %s", printable(str(error)))
@@ -99,7 +104,5 @@ async def open_study(setup: Setup, data: Dataset) -> AsyncIterator[Study]:
         aside = stack.enter_context(closing(Aside()))
         study = Study(design, Register(database), aside, TitleSearch(inventory), dealer)
         stack.callback(study.stop)
-        study.notices += [*data.notices, *sources.notices]
-        if RANDOM in design.sources and not inventory.popularity.any():
-            study.notices.append(_NO_POPULARITY)
+        study.notices += [*data.notices, *sources.notices, *dealer.notices()]
         yield study

@@ -44,6 +44,8 @@ class Visits:
         participant = await self._visitor(request)
         if (participant is None or participant.turn is None) and await self._study.is_full():
             return self._pages.notice("full")
+        if participant is None and "welcome" in request.query_params:
+            return self._pages.notice("no_cookie")
         if participant is None:
             return self._pages("consent", is_refused=False)
         if participant.turn is None:
@@ -67,7 +69,7 @@ class Visits:
             return self._pages("consent", 422, is_refused=True)
         if self._rate.take():
             raise HTTPException(429)
-        response, is_secure = _onward(), request.url.scheme == "https"
+        response, is_secure = _onward("?welcome"), request.url.scheme == "https"
         token = await self._study.enrol()
         response.set_cookie(
             self._cookie, token, _SECONDS_OF_A_COOKIE, secure=is_secure, httponly=True
@@ -126,9 +128,9 @@ class Visits:
         return withdrawal_code(request.cookies[self._cookie])
 
 
-def _onward() -> Response:
+def _onward(query: str = "") -> Response:
     """Addresses are relative, so that a proxy may serve the site under a path."""
-    return RedirectResponse("./", 303, HEADERS)
+    return RedirectResponse(f"./{query}", 303, HEADERS)
 
 
 def _choice(question: Question, sent: str | None) -> int | None:

@@ -1,0 +1,1 @@
+"""Reading a log that recvet did not write."""
