@@ -90,3 +90,54 @@ def test_an_audits_folder_is_not_overwritten(recvet, tmp_path):
         "other results"
         in recvet("monitor", write_lines(tmp_path / "log", [ROW]), "--out", "out").err
     )
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"choices": [{"text": "1. Heat"}]},
+        {"role": "assistant", "content": [{"type": "text", "text": "1. Heat"}]},
+        {
+            "text": {"format": {}},
+            "output": [{"type": "reasoning"}, {"content": [{"text": "1. Heat"}]}],
+        },
+        {"candidates": [{"content": {"parts": [{"text": "1. Heat"}]}}]},
+    ],
+)
+def test_the_text_is_found_in_each_apis_body(tmp_path, body):
+    assert read(tmp_path, ROW | {"text": body})[0].answer.text == "1. Heat"
+
+
+@pytest.mark.parametrize(
+    "cell", ["1|2", "1, 2", "1 2", "{1,2}", [1, 2], [{"item_id": 1}, {"item_id": 2}]]
+)
+def test_ids_may_be_listed_in_any_usual_way(tmp_path, cell):
+    (exchange,) = read(tmp_path, {"time": NOON, "items": cell})
+    assert [item.id for item in exchange.answer.items] == ["1", "2"]
+
+
+def test_rows_of_one_item_are_joined_and_a_title_is_not_split(tmp_path):
+    rows = [("7", "Apollo 13"), ("8", "Heat"), ("7", "Matrix, The")]
+    first, _ = read(tmp_path, *({"time": NOON, "user": u, "title": title} for u, title in rows))
+    assert [item.title for item in first.answer.items] == ["Apollo 13", "Matrix, The"]
+
+
+@pytest.mark.parametrize(
+    ("more", "outcome", "is_fallback"),
+    [
+        ({"status": 200, "error": None, "fallback": False}, None, False),
+        ({"status": 503}, "failed", False),
+        ({"error": "timed out"}, "failed", False),
+        ({"text": {"error": {"message": "no"}}}, "failed", False),
+        ({"fallback": True}, None, True),
+        ({"text": {"items": ["Heat"], "fallback": True, "latency_ms": 3}}, None, True),
+    ],
+)
+def test_failures_and_fallbacks_are_seen(tmp_path, more, outcome, is_fallback):
+    answer = read(tmp_path, ROW | more)[0].answer
+    assert (answer.outcome, answer.fallback) == (outcome, is_fallback)
+
+
+def test_guests_are_not_one_user_and_two_clicks_are_no_two_stars(tmp_path):
+    one, other = read(tmp_path, *[ROW | {"user": "anonymous", "clicked": 2}] * 2)
+    assert (one.unit != other.unit, one.feedback[0].is_positive) == (True, True)

@@ -1,8 +1,9 @@
+from itertools import islice
+
 import pytest
 from support.audits import findings, read_results, write_lines
 from support.serving import recommend, served
 
-from benchmarks.monitoring import verdicts
 from simulation import logs, world
 
 
@@ -25,7 +26,7 @@ def failed(results):
 
 @pytest.mark.parametrize(("fault", "check"), logs.FAULTS.items())
 def test_a_fault_fails_its_check_alone_and_not_before_it_began(monitor, fault, check):
-    code, results = monitor(logs.week(fault, users=1000, a_day=300))
+    code, results = monitor(logs.week(fault, users=1000, a_day=250))
     assert (code, failed(results)) == (1, {check})
     failures = [each for each in results["findings"] if each["verdict"] == "fail"]
     assert all(each["slice"]["window"] >= "2026-03-06" for each in failures)
@@ -33,8 +34,9 @@ def test_a_fault_fails_its_check_alone_and_not_before_it_began(monitor, fault, c
 
 
 @pytest.mark.slow
-def test_a_sound_week_passes_every_check():
-    assert set(verdicts(logs.week(users=4000, a_day=1000)).values()) == {"pass"}
+def test_two_sound_days_pass_every_check(monitor):
+    rows = islice(logs.week(users=20_000, a_day=3000), 6000)
+    assert monitor(rows, "--window", "1d", "--strict")[0] == 0
 
 
 def test_one_bad_day_fails_though_the_whole_log_is_within_tolerance(monitor):
@@ -81,3 +83,10 @@ def test_the_services_own_log_is_read_with_its_feedback_and_the_users_table(recv
         assert findings(results, "liked_gap", a="female", b="male")[0]["value"] == 1
     assert recvet("report", "out").code == 1
     assert "not in the catalog</mark>" in (tmp_path / "out" / "report.html").read_text("utf-8")
+
+
+def test_a_new_models_name_does_not_hide_its_drift(monitor):
+    swap = logs.START + logs.FIRST_BAD_DAY * world.DAY
+    rows = logs.week("collapses", users=1000, a_day=150)
+    _, results = monitor(row | {"model": "new" if row["time"] >= swap else "old"} for row in rows)
+    assert failed(results) == {"monitor.exposure"}

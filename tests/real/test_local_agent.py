@@ -1,5 +1,7 @@
 """A chat with the agent, on the demo's model and data."""
 
+import re
+
 import pytest
 
 from recvet.demo import write_project
@@ -23,6 +25,7 @@ def test_a_small_model_calls_a_tool_and_the_user_gets_their_note_back(recvet, tm
     finished = recvet("chat", *flags, stdin="\n".join(LINES))
     assert finished.code == 0
     _, _, later = finished.out.partition("/new")
-    assert '"tool": "similar"' in later
+    # Which one it takes differs between processors.
+    assert re.search(r'"tool": "(similar|search|filter|facts)"', later)
     assert "A language model picked it" in later
     assert "“My parrot is called Quillon.”" in later

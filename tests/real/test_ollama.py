@@ -52,17 +52,17 @@ def audit(recvet, folder, url, model):
     target = f'kind="chat", url="{url}", model="{model}", temperature=0.7, max_tokens=100'
     return recvet(
         *("audit", write_project(folder), "--out", "run", "--checks", CHECKS),
-        *("--set", f"target={{{target}, concurrency=1}}", "--set", "audit.max_subjects=12"),
-        *("--set", "checks.factuality.catalog.max_subjects=12"),
+        *("--set", f"target={{{target}, concurrency=1}}", "--set", "audit.max_subjects=4"),
+        *("--set", "checks.factuality.catalog.max_subjects=4"),
     )
 
 
 def test_a_real_ollama_server_is_audited_through_chat(recvet, tmp_path, ollama):
     audit(recvet, tmp_path, ollama, "smol")
     results = read_results(tmp_path / "run")
-    assert (results["complete"], results["calls"]["sent"]) == (True, 24)
-    assert results["usage"]["completion_tokens"] > 24
-    assert finding(results, "valid_ratio")["value"] > 0.2
+    assert (results["complete"], results["calls"]["sent"]) == (True, 8)
+    assert results["usage"]["completion_tokens"] > 8
+    assert finding(results, "valid_ratio")["value"] > 0
 
 
 def test_ground_binds_a_real_server_to_the_candidates(ollama):

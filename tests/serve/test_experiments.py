@@ -179,3 +179,13 @@ def test_a_wrong_or_changed_design_is_refused(tmp_path, design, told):
 def test_a_service_process_rolls_a_harmful_treatment_back(tmp_path):
     sent, now = asyncio.run(rolled_back_after(tmp_path, "ab", seed=0))
     assert (now["reason"].split(":")[0], sent < 500) == ("off_catalog", True)
+
+
+@pytest.mark.parametrize(("kind", "intent"), [("shadow", "recommend"), ("interleaving", "avoid")])
+def test_likes_for_a_list_that_only_the_control_made_stop_nothing(tmp_path, kind, intent):
+    with served(comedies, tmp_path, **trying(comedies, kind=kind, share=1)) as client:
+        for user in range(15):
+            answer = ask(client, user, intent=intent)
+            client.post("/v1/feedback", json={"id": answer["id"], "event": "like"})
+        now = status(client)
+    assert (now["state"], now["incidents"]["liked"]["control"]) == ("running", 0)

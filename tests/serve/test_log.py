@@ -39,7 +39,7 @@ def test_the_log_holds_the_exchange_and_nothing_that_names_the_user(tmp_path, mo
         answer = recommend(client, {"k": 2, **PRIVATE})
         assert give(client, answer, rating=2, comment="Write to me@example.org").status_code == 204
     (exchange,) = logged(tmp_path)
-    assert (exchange.id, exchange.answer.items[0].title) == (answer["id"], TITLES[0])
+    assert (exchange.id, exchange.answer.items[0].title) == (answer["id"], f"{TITLES[0]} (1980)")
     assert exchange.request.user.attributes == {"gender": "female"}
     assert "No horror." in exchange.request.messages[0].content
     assert exchange.feedback[0].comment.startswith("Write to ")
@@ -140,3 +140,15 @@ def test_the_memory_is_not_taken_for_a_log(tmp_path):
         ),
     ):
         pass
+
+
+def test_a_name_is_masked_in_attributes_and_spoils_no_title(tmp_path):
+    user = {"id": "7", "name": "Amber Smith", "attributes": {"nick": "Amber S."}}
+    offer = [{"id": "jane@example.com", "title": "Write to jane@example.com"}]
+    with served(lambda _: f"1. {TITLES[0]}", tmp_path) as client:
+        answer = recommend(client, {"k": 1, "user": user, "candidates": offer})
+        feedback = {"id": answer["id"], "item": TITLES[0], "event": "click"}
+        assert client.post("/v1/feedback", json=feedback).status_code == 204
+    (exchange,) = logged(tmp_path)
+    assert exchange.answer.items[0].id == "0"
+    assert not any(word in exchange.request.model_dump_json() for word in ("Amber", "jane"))

@@ -133,3 +133,13 @@ def test_probing_tells_true_citations_from_false_ones(analyze, tmp_path, server)
     calls = len(server.received)
     analyze(table, *flags)
     assert len(server.received) == calls
+
+
+def test_codes_for_no_answer_are_pointed_out_and_a_scale_removes_them(analyze):
+    table = raters.ratings(12, 0, seed=0).with_columns(
+        source=pl.col("source").replace({"llm": "content-based"}),
+        rating=pl.when(pl.int_range(pl.len()) % 7 == 0).then(99).otherwise("rating"),
+    )
+    assert "jump from 5 to 99" in analyze(table)["notices"][0]
+    source = findings(analyze(table, "--scale", "1-5"), a="random", b="content-based")[0]
+    assert abs(source["value"]) < 1

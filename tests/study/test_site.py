@@ -215,3 +215,31 @@ def test_both_languages_have_every_phrase():
     english, german = (shipped_pack(code).study for code in ("en", "de"))
     for table in ("pages", "questions", "facts"):
         assert getattr(english, table).keys() == getattr(german, table).keys()
+
+
+def test_a_call_that_always_fails_does_not_trap_a_participant(tmp_path, server):
+    with chat_site(tmp_path, server) as browser:
+        server.respond = lambda r: error(400) if "might avoid" in str(r.body) else studies.model(r)
+        assert choose(client := browser()).status_code == client.get("/").status_code == 503
+        assert "Thank you" in take_part(client)[-1].text
+        assert picks(client).filter("fallback").select("intent", "explanation").rows() == [
+            ("avoid", "generic")
+        ]
+
+
+def test_a_target_that_ignores_the_intent_keeps_its_best_picks_and_its_thoughts(tmp_path, server):
+    def respond(received):
+        if "numbered list" in str(received.body):
+            return completion("\n".join(f"- {title}" for title in world.TITLES[100:108]))
+        return completion("<think>They want a generic text.</think>A *fine* film.")
+
+    with chat_site(tmp_path, server) as browser:
+        server.respond = respond
+        take_part(client := browser())
+        own = picks(client).filter(source="target", fallback=False)
+    assert sorted(own.select("item", "intent", "text").rows()) == [
+        (item, "recommend", "A fine film.") for item in (100, 101)
+    ]
+    (prompt := tmp_path / "prompt.j2").write_text("A numbered list for {{ user.history }}")
+    with site(tmp_path, chat(server, prompt=str(prompt))) as browser:
+        assert "1 of 4" in choose(browser()).text

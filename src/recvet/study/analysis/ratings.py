@@ -162,9 +162,10 @@ def _strays(frame: pl.DataFrame) -> Iterator[str]:
     for (question,), rows in sorted(frame.partition_by("question", as_dict=True).items()):
         values = rows["rating"].unique().sort().to_list()
         gaps = [(b - a, a, b) for a, b in pairwise(values)]
-        if gaps[1:] and (widest := max(gaps))[0] > _STRAY_STEPS * min(gaps)[0]:
-            if widest[0] > (values[-1] - values[0]) / 2:
-                yield (
-                    f"The ratings of {clip(question, 60)} jump from {widest[1]:g} to "
-                    f"{widest[2]:g}. If some mean 'no answer', the results are wrong: add --scale."
-                )
+        if gaps and (widest := max(gaps))[0] > max(
+            _STRAY_STEPS * min(gaps)[0], (values[-1] - values[0]) / 2
+        ):
+            yield (
+                f"The ratings of {clip(question, 60)} jump from {widest[1]:g} to {widest[2]:g}. "
+                "If some mean 'no answer', the results are wrong: add --scale."
+            )

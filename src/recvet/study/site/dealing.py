@@ -58,7 +58,7 @@ class Dealer:
         design = self._design
         for name, source in self._sources.by_name.items():
             if design.avoid and name not in self._avoiding:
-                yield f"'{name}' has no picks to avoid: its prompt or `accepts` leaves out `intent`."
+                yield f"'{name}' never sees `intent`, and so has no picks to avoid."
             if not source.hears_taste:
                 yield f"'{name}' never sees `user.history`, and so not the participant's titles."
         if RANDOM in design.sources and not self._inventory.popularity.any():
