@@ -72,12 +72,12 @@ def _naive_test_trips(launch: Launch, seed: int) -> bool:
 
 
 def _false_stops() -> Iterator[tuple[str, str]]:
-    halves = Launch(Design(name="A/A"))
+    halves = Launch(Design(name="AA"))
     launches = {
         "A/B, half of the users": halves,
-        "A/B, a tenth of the users": Launch(Design(name="A/A", share=0.1)),
+        "A/B, a tenth of the users": Launch(Design(name="AA", share=0.1)),
         "A/B, 100,000 requests": Launch(halves.design, requests=100_000, users=20_000),
-        "Both sides on each request": Launch(Design(name="A/A", kind="shadow", share=1)),
+        "Both sides on each request": Launch(Design(name="AA", kind="shadow", share=1)),
     }
     for name, launch in launches.items():
         seeds = SEEDS if launch.requests == halves.requests else SEEDS // 5
@@ -95,7 +95,7 @@ def _true_stops() -> Iterator[tuple[str, str, str]]:
         "Liked in 10% of lists, not 20%": {"liked": 0.1},
     }
     for name, rates in harms.items():
-        launch = Launch(Design(name="A/B"), rates)
+        launch = Launch(Design(name="AB"), rates)
         stops = list(filter(None, map(launch.stops_after, range(SEEDS // 5))))
         yield name, f"{len(stops) / (SEEDS // 5):.0%}", f"{median(stops):,.0f}"
 

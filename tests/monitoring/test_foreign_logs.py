@@ -112,7 +112,7 @@ def test_the_text_is_found_in_each_apis_body(tmp_path, body):
     "cell", ["1|2", "1, 2", "1 2", "{1,2}", [1, 2], [{"item_id": 1}, {"item_id": 2}]]
 )
 def test_ids_may_be_listed_in_any_usual_way(tmp_path, cell):
-    (exchange,) = read(tmp_path, {"time": NOON, "items": cell})
+    exchange, _ = read(tmp_path, *[{"time": NOON, "items": cell}] * 2)
     assert [item.id for item in exchange.answer.items] == ["1", "2"]
 
 
