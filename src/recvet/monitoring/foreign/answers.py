@@ -12,7 +12,7 @@ from recvet.data.tables import Table
 from recvet.monitoring.foreign.bodies import as_object, text_in
 
 _FINE = r"^(ok|success(ful)?|succeeded|completed?|done|2\d\d)$"
-_FAILED = r"^(error|failure|timeout|timed.out|[45]\d\d)$"
+_FAILED = r"^(error|failure|fallback|timeout|timed.out|[45]\d\d)$"
 _AN_ID = r"[\w.:-]*\d[\w.:-]*"
 _IDS = rf"^[{{(]? *{_AN_ID}([,; ]+{_AN_ID})* *[}})]?$"
 _NOT_SET = ["false", "no", "0", "0.0", "[]", "{}"]
