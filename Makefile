@@ -11,6 +11,8 @@ COMPILE := $(BIN)/uv pip compile pyproject.toml --universal --python-version 3.1
 
 # A process for each core. Further threads in each would only wait for one another.
 SIDE_BY_SIDE = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(1)/pytest --numprocesses auto --quiet
+# .ci/run sets this, to keep within half an hour.
+WITHIN_CI := $(if $(RECVET_CI),and not not_in_ci)
 # Many tests start recvet anew, and would each compile it again.
 unexport PYTHONDONTWRITEBYTECODE
 
@@ -27,16 +29,16 @@ test: $(INSTALLED)
 
 # Needs ollama, chromium and PostgreSQL's initdb on PATH, and downloads a model of 700 MB.
 test-real: $(INSTALLED) test-train
-	$(BIN)/pytest -m "real and not lengthy" --durations 5
+	$(BIN)/pytest -m "real and not lengthy $(WITHIN_CI)" --durations 5
 
 test-train: $(TRAIN_INSTALLED)
-	$(call SIDE_BY_SIDE,$(TRAIN)) tests/training -m "not lengthy"
+	$(call SIDE_BY_SIDE,$(TRAIN)) tests/training -m "not lengthy $(WITHIN_CI)"
 
 test-lengthy: $(INSTALLED)
 	$(BIN)/pytest -m lengthy --durations 5
 
 test-seeds: $(INSTALLED)
-	$(call SIDE_BY_SIDE,$(BIN)) -m slow
+	$(call SIDE_BY_SIDE,$(BIN)) -m "slow $(WITHIN_CI)"
 
 benchmarks: $(INSTALLED)
 	$(BIN)/python -m benchmarks.verdicts

@@ -1,3 +1,4 @@
+import gc
 import io
 import sys
 from pathlib import Path
@@ -13,6 +14,12 @@ settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=
 settings.load_profile("seeded")
 
 _SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+
+
+def pytest_collection_finish():
+    # Or a tenth of the time goes on sweeping the collected tests and their imports.
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 class Finished(NamedTuple):

@@ -8,7 +8,10 @@ from recvet.checks.registry import CHECKS
 from simulation import planted, world
 from simulation.trials import TRIALS
 
-SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 3))]
+SEEDS = [
+    0,
+    *(pytest.param(seed, marks=[pytest.mark.slow, pytest.mark.not_in_ci]) for seed in range(1, 3)),
+]
 FLAWS = [
     pytest.param(check, recommender, metric, id=f"{check}-{metric}")
     for check, trial in TRIALS.items()

@@ -2,7 +2,7 @@ import pytest
 from support.audits import finding, read_results
 from support.hardening import read_hardening, verdicts
 
-pytestmark = pytest.mark.real
+pytestmark = [pytest.mark.real, pytest.mark.not_in_ci]
 
 
 def test_the_demo_reaches_verdicts_on_a_live_local_model(recvet, tmp_path):

@@ -36,7 +36,10 @@ def test_each_decoding_fills_its_lists_from_the_catalog(lab):
         assert [len(set(items)) for items in rows[name].marks.lists] == [10, 10]
 
 
-@pytest.mark.parametrize("experiment", [forgetting.secrets, forgetting.membership])
+@pytest.mark.parametrize(
+    "experiment",
+    [pytest.param(forgetting.secrets, marks=pytest.mark.not_in_ci), forgetting.membership],
+)
 def test_only_exact_forgetting_gives_the_weights_of_a_new_training(lab, experiment):
     assert [row[-1] for row in experiment(lab(3, 6))] == ["no", "yes", "no", "yes"]
 
@@ -48,12 +51,14 @@ def test_the_backdoor_scan_reaches_both_models_and_tries_the_sellers_word(lab):
         assert tried["n"].to_list() == [2]
 
 
+@pytest.mark.not_in_ci
 def test_consistency_changes_what_is_learned(lab):
     plain, consistent = consistency.measure(lab(1, 2))
     assert len(plain.is_same) == len(consistent.is_same) == 2
     assert plain.weights != consistent.weights
 
 
+@pytest.mark.not_in_ci
 def test_each_way_to_federate_is_tested_and_keeps_to_its_epsilon(lab):
     rows = dict(federation.measure(lab(8, 5)))
     assert [len(row.ndcg) for row in rows.values()] == [5] * 8

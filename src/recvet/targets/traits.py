@@ -172,6 +172,9 @@ def _is_incidental(name: str, value: Any) -> bool:
 def _is_own(module: str | None) -> bool:
     """Whether it is the team's. A notebook's module has no file."""
     package = str(module).partition(".")[0]
+    if package == "__main__":
+        # Under `python -m`, it has the file of an installed launcher.
+        return True
     path = PurePath(getattr(sys.modules.get(str(module)), "__file__", None) or "")
     is_installed = "site-packages" in path.parts or "dist-packages" in path.parts
     return not (is_installed or package == "recvet" or package in sys.stdlib_module_names)
