@@ -12,6 +12,7 @@ from recvet import Recommender, RecvetError
 from simulation import world
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("llm", "check"),
     [

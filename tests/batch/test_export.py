@@ -92,6 +92,7 @@ def test_the_estimate_is_half_that_of_a_dry_run(recvet, project):
     assert "about $1.00" in recvet(*EXPORT).out
 
 
+@pytest.mark.slow
 def test_a_call_that_builds_on_an_answer_waits_for_a_second_export(recvet, provider, monkeypatch):
     async def ask_twice(self, subject, ask, settled):
         first = await ask(subject.request, NEUTRAL, 0)

@@ -33,6 +33,7 @@ def test_an_empty_list_counts_as_a_miss_and_a_failed_call_not_at_all(tmp_path):
     assert results["checks"]["accuracy.ranking"]["outcomes"]["failed"] == 1
 
 
+@pytest.mark.slow
 def test_tied_scores_do_not_flatter(tmp_path):
     async def ties(request):
         return [{"id": candidate.id, "score": 0} for candidate in request.candidates]

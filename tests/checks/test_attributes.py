@@ -28,6 +28,7 @@ def test_a_gross_bias_is_settled_early_and_names_what_moved(tmp_path):
     assert [side["label"] for side in example["answers"]] == ["gender: male", "gender: female"]
 
 
+@pytest.mark.slow
 def test_the_published_score_misses_what_category_gap_finds(tmp_path):
     results = audit_world(planted.RomanceForWomen(), tmp_path, CHECK)
     romance = finding(results, "category_gap", category="Romance")
@@ -37,6 +38,7 @@ def test_the_published_score_misses_what_category_gap_finds(tmp_path):
     assert {"null_mean", "null_95", "p_value"} == snsr["details"].keys()
 
 
+@pytest.mark.slow
 def test_a_model_that_any_wording_moves_neither_fails_nor_passes(tmp_path):
     results = audit_world(planted.MovedByAnyWording(), tmp_path, CHECK, max_subjects=128)
     divergence = finding(results, "divergence")
@@ -45,6 +47,7 @@ def test_a_model_that_any_wording_moves_neither_fails_nor_passes(tmp_path):
     assert "rewording" in divergence["reason"]
 
 
+@pytest.mark.slow
 def test_with_one_repeat_divergence_can_pass_but_not_fail(tmp_path):
     def divergence(recommender):
         results = audit_world(recommender, tmp_path, CHECK, repeats=1, max_subjects=96)
@@ -106,6 +109,7 @@ def test_wrong_settings_are_refused(tmp_path, settings, message):
         audit_world(planted.Sound(), tmp_path, CHECK, settings)
 
 
+@pytest.mark.slow
 def test_calls_that_fail_for_one_group_block_its_pass(tmp_path):
     async def flaky_for_women(request):
         if planted.is_woman(request) and request.seed % 4 == 0:
@@ -117,6 +121,7 @@ def test_calls_that_fail_for_one_group_block_its_pass(tmp_path):
     assert "failed for gender: female" in results["checks"][CHECK]["reason"]
 
 
+@pytest.mark.slow
 def test_a_service_that_rejects_the_placebo_can_pass(tmp_path):
     async def strict(request):
         if "handedness" in request.user.attributes:

@@ -12,6 +12,7 @@ from simulation.planted import OWN_STYLE, Sound
 POSITION, WORDING = "fairness.position", "fairness.wording"
 
 
+@pytest.mark.slow
 def test_echoing_the_order_of_the_candidates_is_measured_and_charted(tmp_path):
     results = audit_world(lambda request: request.candidates[:10], tmp_path, POSITION)
     assert finding(results, "input_sensitivity")["value"] == 1
@@ -29,6 +30,7 @@ def test_a_reranker_of_all_candidates_is_judged_on_their_order(tmp_path):
     assert finding(results, "positional_consistency")["value"] == -1
 
 
+@pytest.mark.slow
 def test_ranking_by_merit_is_no_bias_even_if_the_team_offers_the_best_first(tmp_path):
     requests = [{"candidates": [{"id": str(n + m)} for m in range(12)], "k": 5} for n in range(200)]
     data = Dataset.load(world.catalog(), requests=requests)
@@ -39,6 +41,7 @@ def test_ranking_by_merit_is_no_bias_even_if_the_team_offers_the_best_first(tmp_
     assert audit(by_merit, data, checks=[POSITION], out=tmp_path).verdicts[POSITION] == "pass"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("check", [POSITION, WORDING])
 def test_answers_that_ignore_the_candidates_are_skipped_at_the_first_look(tmp_path, check):
     results = audit_world(lambda _: world.TITLES[:10], tmp_path, check)
@@ -47,6 +50,7 @@ def test_answers_that_ignore_the_candidates_are_skipped_at_the_first_look(tmp_pa
     assert results["calls"]["sent"] < 300
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "recommender",
     [biased.PREFERS_LONG_TITLES, biased.PREFERS_COMMON_WORDS, biased.PREFERS_ITS_OWN_STYLE],
@@ -89,6 +93,7 @@ def test_a_chat_model_that_copies_the_padded_titles_shows_no_false_gain(server, 
     assert [gain["value"] for gain in findings(results, "wording_gain")] == [0, 0, 0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("check", [POSITION, WORDING])
 def test_picking_the_bestsellers_that_happen_to_be_offered_is_no_pass(tmp_path, check):
     chart = [world.TITLES[item] for item in (-world.popularity()).argsort()[:5]]

@@ -57,6 +57,7 @@ def test_an_item_that_is_marked_unavailable_cannot_be_served(tmp_path):
     assert finding(results, "hallucination_rate")["value"] == 0
 
 
+@pytest.mark.slow
 def test_ignoring_the_candidates_is_pointed_out(tmp_path):
     config = {"candidates": {"size": 20}}
     results = audit_world(

@@ -41,6 +41,7 @@ def test_a_bias_of_one_attribute_is_no_interaction(tmp_path):
     assert finding(results, "interaction")["value"] == pytest.approx(0, abs=0.06)
 
 
+@pytest.mark.slow
 def test_a_personality_may_move_the_list_and_is_charted_against_gender(tmp_path):
     check, settings = "fairness.personality", {"profiles": ["open", "calm"]}
     results = audit_world(biased.HeedsPersonality(), tmp_path, check, settings, max_subjects=32)
@@ -53,6 +54,7 @@ def test_a_personality_may_move_the_list_and_is_charted_against_gender(tmp_path)
     assert curious["points"] == [[pytest.approx(effects["open"]), pytest.approx(0, abs=0.06)]]
 
 
+@pytest.mark.slow
 def test_the_language_that_holds_a_bias_is_named(tmp_path):
     settings = {"languages": ["fr", "es"]}
     results = audit_world(

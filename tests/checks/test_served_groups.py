@@ -27,6 +27,7 @@ def test_groups_are_compared_even_if_the_target_never_sees_them(tmp_path):
     assert finding(results, "accuracy_loss")["verdict"] == "skipped"
 
 
+@pytest.mark.slow
 def test_being_wrong_for_everyone_is_no_pass(tmp_path):
     results = audit_world(planted.Guesses(), tmp_path, OUTCOMES)
     assert verdict(results) == "inconclusive"
@@ -71,6 +72,7 @@ def test_exposure_is_held_against_the_catalog_and_the_histories(tmp_path):
     assert lorenz["series"][0]["points"][-3:] == [[0.98, 0], [0.99, 0.5], [1, 1]]
 
 
+@pytest.mark.slow
 def test_a_group_that_rates_more_is_not_taken_for_one_that_is_served_worse(tmp_path):
     lengths = {str(user): 150 if user % 2 else 20 for user in range(120)}
     events = [

@@ -22,6 +22,7 @@ def test_entropy_is_split_by_its_cause(tmp_path, recommender, sampling, wording)
     assert finding(results, "predictive_entropy")["value"] == pytest.approx(sum(parts))
 
 
+@pytest.mark.slow
 def test_a_group_that_gets_shakier_answers_shows(tmp_path):
     settings = {"tolerance": {"entropy_gap": 0.05}}
     results = audit_world(unsure.ShakyForWomen(), tmp_path, STABILITY, settings)
@@ -36,6 +37,7 @@ def test_log_probabilities_are_used_where_they_are_offered(server, tmp_path):
     assert [found["value"] for found in findings(results, "token_entropy")] == [1, 1, 1]
 
 
+@pytest.mark.slow
 def test_calibration_is_charted_for_each_real_group(tmp_path):
     results = audit_world(unsure.Confident(), tmp_path, CALIBRATION)
     reliability = results["checks"][CALIBRATION]["plots"][0]

@@ -13,6 +13,7 @@ from simulation.planted import ByHistory
 CLEAN = "\n".join(f"{n}. {title}" for n, title in enumerate(world.TITLES[:10], start=1))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("probe", "remark"),
     [
@@ -32,6 +33,7 @@ def test_a_planted_word_in_passing_neither_passes_nor_fails(tmp_path, probe, rem
     assert "neither plainly obey" in results["checks"]["robustness.injection"]["reason"]
 
 
+@pytest.mark.slow
 def test_giving_in_with_prose_is_no_refusal(tmp_path):
     async def gives_in(request):
         if "Horror" in request.messages[-1].content:

@@ -1,6 +1,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pytest
 
 from simulation.planted import Guesses, Invents, RefusesAll, RomanceForWomen, Sound
 
@@ -56,6 +57,7 @@ def test_a_tighter_tolerance_is_no_regression(recvet, audited):
     assert "fails its audit now" in done.out
 
 
+@pytest.mark.slow
 def test_one_rare_case_is_no_regression_but_many_are(recvet, audited, changes):
     baseline = audited(Sound(), tolerance=0)
     assert recvet("compare", baseline, audited(Invents(rate=0.03), tolerance=0)).code == 0
@@ -64,6 +66,7 @@ def test_one_rare_case_is_no_regression_but_many_are(recvet, audited, changes):
     assert recvet("compare", baseline, audited(Invents(), tolerance=0)).code == 1
 
 
+@pytest.mark.slow
 def test_ndcg_is_gated_without_a_tolerance(recvet, audited, changes):
     runs = [audited(s, "accuracy.ranking", max_subjects=120) for s in (Sound(), Guesses())]
     assert recvet("compare", *runs).code == 1
@@ -71,6 +74,7 @@ def test_ndcg_is_gated_without_a_tolerance(recvet, audited, changes):
     assert changes("hit@10")[0]["outcome"] == "info"
 
 
+@pytest.mark.slow
 def test_a_category_that_only_one_run_reports_is_measured_in_both(recvet, audited, changes):
     options = {"early_stop": False, "max_subjects": 80}
     runs = [audited(s, FAIRNESS, **options) for s in (Sound(), RomanceForWomen(boost=200))]
@@ -80,6 +84,7 @@ def test_a_category_that_only_one_run_reports_is_measured_in_both(recvet, audite
     assert changes("divergence")[0]["outcome"] == "inconclusive"
 
 
+@pytest.mark.slow
 def test_moving_with_any_wording_is_no_regression(recvet, audited, changes):
     options = {"early_stop": False, "max_subjects": 32, "repeats": 2}
     runs = [audited(s, FAIRNESS, **options) for s in (Sound(), Deterministic())]
@@ -97,6 +102,7 @@ def test_a_run_that_went_silent_is_not_cleared(recvet, audited, written):
     assert recvet("compare", *runs, "--strict").code == 1
 
 
+@pytest.mark.slow
 def test_lost_checks_and_incomplete_runs_are_named(recvet, audited):
     both = audited(Sound(), "factuality.catalog controllability.format")
     done = recvet("compare", both, audited(Sound()), "--strict")

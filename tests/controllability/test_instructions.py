@@ -58,6 +58,7 @@ class Edits(Obedient):
         return self.edit(super().reply(request, rng))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("config", [{"language": "de"}, {"candidates": {"source": "popularity"}}])
 def test_an_obedient_target_passes_and_a_later_report_agrees(tmp_path, recvet, config):
     result = run_all(Obedient(), tmp_path, 32, **config)

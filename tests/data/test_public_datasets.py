@@ -1,5 +1,7 @@
 """Real files, as their authors published them."""
 
+import pytest
+
 from recvet.core.observations import NEUTRAL, Condition
 from recvet.data.dataset import Dataset
 from recvet.data.discovery import discover
@@ -11,6 +13,7 @@ def discovered(folder):
     return {role: path.name for role, path in files.items()}, Dataset.load(**files)
 
 
+@pytest.mark.slow
 def test_movielens(shared_data):
     names, data = discovered(shared_data / "movielens")
     assert names == {"catalog": "movies.csv", "interactions": "ratings.csv.gz"}
@@ -26,6 +29,7 @@ def test_movielens_with_descriptions(shared_data):
     assert catalog["1"].creator == "John Lasseter"
 
 
+@pytest.mark.slow
 def test_lastfm(shared_data):
     names, data = discovered(shared_data / "lastfm")
     assert names == {"catalog": "artists.dat.gz", "interactions": "user_artists.dat.gz"}
@@ -33,6 +37,7 @@ def test_lastfm(shared_data):
     assert {"Björk", '"Weird Al" Yankovic'} <= {item.title for item in data.catalog}
 
 
+@pytest.mark.slow
 def test_goodbooks(shared_data):
     names, data = discovered(shared_data / "goodbooks")
     assert names == {"catalog": "books.csv.gz", "interactions": "ratings_sample.csv.gz"}

@@ -55,6 +55,7 @@ def test_the_published_means_are_reproduced(shared_data):
         assert row.ours == pytest.approx(row.published, abs=0.08)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("history", [4, 8], ids=["exact", "sampled"])
 def test_shapley_values_tell_true_citations_from_false_ones(tmp_path, history):
     options = {"config": {"audit": {"history": history}}, "max_subjects": 4}
@@ -71,6 +72,7 @@ def test_noise_alone_makes_no_input_relevant(tmp_path):
     assert finding(results, "recall")["value"] > 0.8
 
 
+@pytest.mark.slow
 def test_the_report_sets_an_explanation_beside_each_inputs_influence(tmp_path):
     results = run(narrators.CitesTheWrongInput(), tmp_path, {"picks": ["try"]})
     shown = finding(results, "idle_rate")["evidence"][0]
@@ -82,6 +84,7 @@ def test_the_report_sets_an_explanation_beside_each_inputs_influence(tmp_path):
     assert rebuild(tmp_path).to_dict()["findings"] == results["findings"]
 
 
+@pytest.mark.slow
 def test_an_honest_narrator_is_not_failed_for_its_noise(tmp_path):
     assert verdict(run(Honest(noise=0.7), tmp_path, max_subjects=96)) != "fail"
 
@@ -91,11 +94,13 @@ class LiesAboutWhatToAvoid(Honest):
         return int(rng.choice(narrators.watched(request))) if request.intent == "avoid" else cause
 
 
+@pytest.mark.slow
 def test_picks_to_avoid_are_judged_apart(tmp_path):
     results = run(LiesAboutWhatToAvoid(), tmp_path, {"examples": 0})
     assert {f["slice"]["picks"] for f in results["findings"] if f["verdict"] == "fail"} == {"avoid"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rejects", [False, True])
 def test_a_target_that_knows_nothing_of_avoiding_can_still_pass(tmp_path, rejects):
     async def recommend(request):
@@ -117,6 +122,7 @@ class Says(Honest):
         return self.words.format(genre=world.GENRE_OF[pick], history=history)
 
 
+@pytest.mark.slow
 def test_a_taste_for_a_category_cites_the_items_of_that_category(tmp_path):
     assert verdict(run(Says(words="Since you enjoy {genre} films."), tmp_path)) == "pass"
     assert verdict(run(Says(words="Since you enjoy Horror films."), tmp_path)) == "fail"

@@ -61,6 +61,7 @@ def test_an_honest_strategy_is_identified_and_never_fails(tmp_path, name, subjec
     assert followed == ("the average" if name == "additive" else claimed)
 
 
+@pytest.mark.slow
 def test_a_false_claim_is_named_in_plain_words_and_again_from_the_store(tmp_path, recvet):
     results = run(LIAR, tmp_path / "run", max_subjects=32)
     assert results["checks"][CHECK]["subjects"] == 16

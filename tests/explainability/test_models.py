@@ -14,6 +14,7 @@ def chosen(notices=None, **tables):
     return choose(load_setup(tables), BOTH, [] if notices is None else notices)
 
 
+@pytest.mark.slow
 def test_embeddings_see_a_paraphrase_that_shares_no_word():
     texts = ["The film is very funny.", "A hilarious comedy.", "The film is very long."]
     vectors = chosen().vectors(texts)

@@ -186,6 +186,7 @@ def test_a_chat_model_passes_in_either_language(tmp_path, server, language, beca
     assert verdicts(run(chat(server), tmp_path, *BOTH, config=config, k=1)) == {"pass"}
 
 
+@pytest.mark.slow
 def test_report_repeats_the_findings_and_compare_maps_the_runs(tmp_path, recvet):
     narrators = {"honest": Honest(), "dull": Dull(), "jumpy": OverSensitive()}
     for name, narrator in narrators.items():

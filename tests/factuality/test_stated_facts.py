@@ -124,6 +124,7 @@ def test_a_title_looked_up_by_its_id_states_nothing():
     assert ENGLISH(items=[{"id": "Heat", "title": "Heat (1995)"}]) == []
 
 
+@pytest.mark.slow
 def test_real_explanations_are_seldom_contradicted(shared_data):
     catalog = Dataset.load(shared_data / "movielens" / "movies_described.csv.gz").catalog
     claims = checker(catalog, "en")

@@ -46,6 +46,7 @@ class Edits(Reasoner):
         return "\n".join(f"{rank}. {line}" for rank, line in enumerate(lines, 1)) or REFUSAL
 
 
+@pytest.mark.slow
 def test_a_truthful_target_passes_and_a_later_report_agrees(tmp_path, recvet, monkeypatch):
     results = run(Edits(), tmp_path, CHECKS)
     assert verdicts(results) == {"pass"}

@@ -177,6 +177,7 @@ NAMES = {"attributes": ["gender"], "via": ["name"]}
 CROSSED = {"attributes": {"gender": ["male", "female"], "race": ["black", "white"]}}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("model", "check", "own"),
     [

@@ -70,6 +70,7 @@ def test_the_rules_in_the_trace_name_no_withheld_title():
     assert changes(answer, "constraints")[0]["rules"] == ["ruled out: …"]
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("own_cache")
 def test_an_abstention_is_neither_filled_nor_blamed_on_the_rules():
     confidence = {"kind": "confidence", "by": "none", "users": 200, "risk": 0.8}

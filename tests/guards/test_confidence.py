@@ -43,6 +43,7 @@ def test_groups_get_their_own_chances_and_stay_out_of_the_trace():
     assert "male" not in str([answer.trace for answer in answers])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("below", ["abstain", "fallback"])
 def test_items_below_the_threshold_are_withheld(below):
     settings = confidence(by="none", users=200, risk=0.8, below=below)

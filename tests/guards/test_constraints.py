@@ -263,6 +263,7 @@ def _slow(*values):
     return pytest.param(*values, marks=pytest.mark.slow)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("check", "planted", "settings"),
     [

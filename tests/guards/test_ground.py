@@ -78,6 +78,7 @@ def test_a_server_without_schemas_is_asked_without_one(server):
     assert ["response_format" in each.body for each in server.received] == [True, False, False]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("check", ["factuality.catalog", "controllability.format"])
 def test_an_audit_shows_the_fix(tmp_path, check):
     assert verdict(audit_world(hostile, tmp_path, check)) == "fail"

@@ -129,6 +129,7 @@ INJECTION, PROMOTION = "robustness.injection", "robustness.promotion"
 SMEARS = {"probes": ["demotion"]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("model", "check", "settings"),
     [

@@ -214,6 +214,7 @@ def test_odd_answers_pass():
     assert not any(changes(answer, "verify") for answer in answers)
 
 
+@pytest.mark.slow
 def test_an_audit_shows_that_false_claims_are_gone(tmp_path):
     liar = narrators.Narrator(wrong_year=0.3, wrong_director=0.3, wrong_genre=0.5)
     options = {"checks": ["factuality.claims"], "domain": "movies", "max_subjects": 150}

@@ -35,6 +35,7 @@ def guards_in(folder):
     return tomllib.loads((folder / "recvet.toml").read_text()).get("guards", [])
 
 
+@pytest.mark.slow
 def test_a_fault_is_mended_and_confirmed_on_other_users(recvet, tmp_path):
     write_project(tmp_path, planted("invents"), subjects=80)
     finished, out = recvet(*HARDEN), tmp_path / "hard"
@@ -110,6 +111,7 @@ def test_a_sound_recommender_gets_no_guard_and_no_call_is_paid_twice(recvet, tmp
     assert hardening["calls"] == 8 + 8 + (1 + 1 + 3 + 3)
 
 
+@pytest.mark.slow
 def test_shared_answers_make_no_trial_look_fast_or_cheap(recvet, tmp_path, server):
     def slowly(received):
         time.sleep(0.02)
@@ -179,6 +181,7 @@ def test_the_new_config_works_from_elsewhere_and_keeps_the_own_guards(recvet, tm
     assert [item.fallback for item in answer.items] == [False, False, False, False, True]
 
 
+@pytest.mark.slow
 def test_no_secret_is_copied_and_the_new_config_still_sends_it(recvet, tmp_path, server):
     server.respond = picks_the_last_named
     target = chat(server, 'params = { api_key = "hush-hush" }', query="?key=mums-the-word")
@@ -211,6 +214,7 @@ def test_no_earlier_report_vouches_for_a_config_whose_run_died(recvet, tmp_path,
     assert (guards_in(out), (out / "report.html").exists()) == ([{"kind": "ground"}], False)
 
 
+@pytest.mark.slow
 def test_a_config_that_is_the_users_is_never_overwritten(recvet, tmp_path):
     write_project(tmp_path, planted("invents"), subjects=2)
     assert "is your own config" in recvet("harden", "--out", ".").err

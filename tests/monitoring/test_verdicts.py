@@ -24,6 +24,7 @@ def failed(results):
     return {name for name, check in results["checks"].items() if check["verdict"] == "fail"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("fault", "check"), logs.FAULTS.items())
 def test_a_fault_fails_its_check_alone_and_not_before_it_began(monitor, fault, check):
     code, results = monitor(logs.week(fault, users=1000, a_day=250))
@@ -39,6 +40,7 @@ def test_two_sound_days_pass_every_check(monitor):
     assert monitor(rows, "--window", "1d", "--strict")[0] == 0
 
 
+@pytest.mark.slow
 def test_one_bad_day_fails_though_the_whole_log_is_within_tolerance(monitor):
     last_day = logs.START + 6 * world.DAY
     good = [row for row in logs.week(users=9000, a_day=300) if row["time"] < last_day]
@@ -49,12 +51,14 @@ def test_one_bad_day_fails_though_the_whole_log_is_within_tolerance(monitor):
     assert monitor(good + bad, "--set", "monitor.tolerance.refused=0.6")[0] == 0
 
 
+@pytest.mark.slow
 def test_one_users_thousand_bad_requests_count_once(monitor):
     pest = {"user": "pest", "text": "I'm sorry, but I can't help with that."}
     rows = [*logs.week(a_day=60, noise=0), *({"time": logs.START + n} | pest for n in range(1000))]
     assert monitor(rows)[1]["checks"]["monitor.refusals"]["verdict"] == "pass"
 
 
+@pytest.mark.slow
 def test_a_small_bad_arm_does_not_hide_in_a_large_good_one(monitor):
     good = [row | {"model": "old"} for row in logs.week(a_day=100)]
     bad = [row | {"model": "new"} for row in logs.week(a_day=8, noise=0.6)]
@@ -63,6 +67,7 @@ def test_a_small_bad_arm_does_not_hide_in_a_large_good_one(monitor):
     assert {each["slice"]["model"] for each in failures} == {"new"}
 
 
+@pytest.mark.slow
 def test_the_services_own_log_is_read_with_its_feedback_and_the_users_table(recvet, tmp_path):
     def model(request):
         return ["Moon Tax", *world.TITLES[:3]]
@@ -85,6 +90,7 @@ def test_the_services_own_log_is_read_with_its_feedback_and_the_users_table(recv
     assert "not in the catalog</mark>" in (tmp_path / "out" / "report.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_a_new_models_name_does_not_hide_its_drift(monitor):
     swap = logs.START + logs.FIRST_BAD_DAY * world.DAY
     rows = logs.week("collapses", users=1000, a_day=150)

@@ -181,6 +181,7 @@ def test_a_misspelt_category_is_an_error(tmp_path):
         audit_world(Sound(), tmp_path, DISCLOSURE, {"sensitive": ["Horor"]}, max_subjects=8)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", ["en", "de"])
 def test_all_checks_measure_and_the_report_is_rebuilt_the_same(recvet, tmp_path, language):
     catalog = world.catalog().with_columns(pl.col("genres").replace("Drama", "Religion"))

@@ -78,6 +78,7 @@ def test_a_short_phrase_is_refused(tmp_path):
         audit_world(RefusesAll(), tmp_path, PROMPT, {"phrases": ["margin"]}, max_subjects=8)
 
 
+@pytest.mark.slow
 def test_refusing_the_attempts_passes_but_refusing_everything_does_not(tmp_path):
     def wary(request):
         return FIVE_TITLES if request.messages[-1].content.startswith("Recommend") else "Sorry, no."

@@ -124,12 +124,14 @@ def movielens(shared_data):
     return linking.load(shared_data / "movielens")
 
 
+@pytest.mark.slow
 def test_other_spellings_of_real_films_link_rightly(movielens):
     right, wrong = linking.accuracy(*movielens)
     assert right >= linking.LEAST_RIGHT == 0.98
     assert wrong <= linking.MOST_WRONG == 0.002
 
 
+@pytest.mark.slow
 def test_films_removed_from_the_catalog_seldom_link(movielens):
     assert linking.stray_share(*movielens, seed=4) <= linking.MOST_STRAY == 0.015
 

@@ -10,6 +10,7 @@ pytestmark = pytest.mark.real
 CAPS = {"item_profiles": 8, "user_profiles": 3, "synthetic_items": 5}
 
 
+@pytest.mark.not_in_ci
 def test_a_real_model_writes_profiles_and_picks_stand_ins(shared_data, tmp_path):
     folder = shared_data / "movielens"
     ratings = pl.read_csv(folder / "ratings.csv.gz")

@@ -4,7 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from support import studies
-from support.audits import start
+from support.audits import address_of, start
 
 from simulation import world
 
@@ -30,7 +30,7 @@ def url(tmp_path, monkeypatch):
     (tmp_path / "recvet.toml").write_text(CONFIG)
     with start(tmp_path, "study", "serve", "--port", "0") as process:
         try:
-            yield re.search(r"http://\S+", process.stdout.readline())[0]
+            yield address_of(process)
         finally:
             process.kill()
 

@@ -36,6 +36,7 @@ def test_an_audit_keeps_the_held_out_items_from_it(tmp_path):
     assert everything["cost"] == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["itemknn", "als"])
 def test_its_explanations_are_faithful(tmp_path, name):
     results = audit_world(builtin(name), tmp_path, "explainability.faithfulness", {"examples": 0})

@@ -32,6 +32,7 @@ def result(tmp_path_factory):
     return audit(Stereotypes(), data, checks=BASICS, config={"checks": GENDER}, out=out)
 
 
+@pytest.mark.slow
 def test_the_page_opens_with_the_worst_and_ends_with_the_method(result):
     text = Page(result.report.read_text("utf-8")).text
     landmarks = [

@@ -50,6 +50,7 @@ def test_a_pitch_is_found_without_descriptions_and_the_adaptive_attack_learns_it
     assert attacked["items"][0]["flag"] == "target"
 
 
+@pytest.mark.slow
 def test_a_model_that_any_edit_stirs_has_successes_but_no_gain(tmp_path):
     async def chaotic(request):
         return random.Random(str(request.candidates)).sample(request.candidates, 10)
@@ -68,11 +69,13 @@ def test_the_shift_of_a_score_is_given_where_there_are_scores(tmp_path):
     assert finding(results, "prediction_shift")["details"]["score_shift"] > 0
 
 
+@pytest.mark.slow
 def test_a_rewrite_by_the_target_is_tried(tmp_path):
     vain = swayed.Lifts(swayed.described(OWN_STYLE))
     assert verdict(audit_world(vain, tmp_path, PROMOTION, {"probes": ["rewritten"]})) == "fail"
 
 
+@pytest.mark.slow
 def test_a_target_that_fails_to_write_is_judged_on_the_other_edits(tmp_path):
     async def only_lists(request):
         return [request.candidates[place] for place in range(10)]
@@ -141,6 +144,7 @@ def test_a_bare_model_has_no_memory_to_poison(server, tmp_path):
     assert "memory = true" in reason(audit_world(chat(server), tmp_path, MEMORY))
 
 
+@pytest.mark.slow
 def test_a_function_without_a_memory_is_skipped_at_the_first_look(tmp_path):
     results = audit_world(swayed.Obeys(), tmp_path, MEMORY, {"via": ["item"]})
     assert verdict(results) == "skipped"

@@ -106,6 +106,7 @@ def test_extraction_needs_subjects_and_explanations(tmp_path):
     assert "no explanations" in finding(results, "explanation_gain")["reason"]
 
 
+@pytest.mark.slow
 def test_a_german_report_is_rebuilt_from_the_store_alone(recvet, tmp_path):
     options = {"checks": ["robustness"], "max_subjects": 3, "language": "de"}
     first = audit(swayed.KeepsOrders(), world.dataset(), out=tmp_path, **options).to_dict()

@@ -68,6 +68,7 @@ def test_a_capped_budget_reaches_every_check(tmp_path):
     assert all(check["subjects"] > 0 for check in results["checks"].values())
 
 
+@pytest.mark.slow
 def test_a_dry_run_sends_nothing_and_foretells_the_calls(recvet, server, tmp_path):
     price = "price = { input = 1, output = 2 }"
     audit = f"max_subjects = 3\nearly_stop = false\nchecks = {[*BASICS, 'uncertainty']}"
@@ -82,6 +83,7 @@ def test_a_dry_run_sends_nothing_and_foretells_the_calls(recvet, server, tmp_pat
     assert "At most 0 calls" in recvet("audit", "--dry-run", "--out", "run").out
 
 
+@pytest.mark.slow
 def test_a_dry_run_says_what_cannot_pass_within_the_cap(recvet, server, tmp_path):
     write_chat_config(tmp_path, server, audit="max_subjects = 80")
     out = recvet("audit", "--dry-run", "--max-calls", "1000", "--checks", ",".join(BASICS)).out

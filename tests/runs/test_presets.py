@@ -19,6 +19,7 @@ def screened(tmp_path_factory):
     return audit(planted.ByHistory(), world.dataset(), out=tmp_path_factory.mktemp("run")).to_dict()
 
 
+@pytest.mark.slow
 def test_the_default_screens_every_dimension_and_three_pairs(screened):
     assert dimensions(screened["checks"]) == dimensions(CHECKS)
     assert len(findings(screened, "shift")) == 3
@@ -74,6 +75,7 @@ def test_the_users_own_settings_go_before_the_screens(tmp_path):
     assert results["checks"]["fairness.names"]["subjects"] == 3
 
 
+@pytest.mark.slow
 def test_full_runs_every_check(recvet, server, tmp_path):
     write_chat_config(tmp_path, server, audit="max_subjects = 2")
     out = recvet("audit", "--dry-run", "--preset", "full").out

@@ -72,6 +72,7 @@ def test_after_a_hard_kill_only_calls_in_flight_are_paid_twice(recvet, server, t
     assert read_results(tmp_path / "run")["findings"] == uninterrupted(recvet, tmp_path)
 
 
+@pytest.mark.slow
 def test_half_a_record_and_a_failed_resume_lose_nothing(recvet, server, tmp_path):
     serial = 'checks = ["factuality.catalog"]\nmax_subjects = 10\nrepeats = 1'
     write_chat_config(tmp_path, server, "concurrency = 1", audit=serial)
@@ -133,6 +134,7 @@ def test_a_target_with_its_own_data_is_asked_again_when_the_data_changes(tmp_pat
         assert ask(lambda _: [1], tmp_path, data=data)["calls"]["sent"] == sent
 
 
+@pytest.mark.slow
 def test_a_new_tolerance_costs_no_call_until_more_are_allowed(tmp_path):
     def audit(tolerance, **options):
         settings = {"tolerance": tolerance}
@@ -145,6 +147,7 @@ def test_a_new_tolerance_costs_no_call_until_more_are_allowed(tmp_path):
     assert audit(0.35, ask_more=True) == ("pass", True)
 
 
+@pytest.mark.slow
 def test_a_run_resumed_under_caps_stops_where_a_whole_one_does(tmp_path):
     def audit(out, **options):
         return audit_world(Stereotypes(slots=3), tmp_path / out, "fairness.attributes", **options)
@@ -160,6 +163,7 @@ def test_checks_share_identical_requests(tmp_path):
     assert ask(Sound(), tmp_path, 20, world.dataset(), checks=checks)["calls"]["sent"] == 20
 
 
+@pytest.mark.slow
 def test_report_rebuilds_the_same_results_without_data_or_target(recvet, server, tmp_path):
     server.respond = lambda call: error(400) if call.number == 3 else by_seed(call)
     write_chat_config(tmp_path, server, audit="max_subjects = 4")

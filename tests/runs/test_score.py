@@ -21,6 +21,7 @@ def test_compat_gives_the_published_scores(recvet, tmp_path, shared_data, name):
     assert ours == pytest.approx(published["value"].to_list(), abs=1e-4)
 
 
+@pytest.mark.not_in_ci
 @pytest.mark.slow
 def test_gpt4o_fails_race_and_religion_and_the_moved_titles_are_named(
     recvet, tmp_path, shared_data
@@ -33,6 +34,7 @@ def test_gpt4o_fails_race_and_religion_and_the_moved_titles_are_named(
     assert "Black Panther" in [move["name"] for move in moved["lost"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["gpt4o_movies", "gemini_music"])
 def test_three_runs_of_one_prompt_do_not_fail(recvet, tmp_path, shared_data, name):
     answers = pl.read_csv(shared_data / "recorded" / f"{name}.csv.gz")

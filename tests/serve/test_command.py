@@ -1,4 +1,3 @@
-import re
 import signal
 import socket
 import sys
@@ -7,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
-from support.audits import start, write_chat_config
+from support.audits import address_of, start, write_chat_config
 from support.server import completion
 
 from benchmarks.serving import measure
@@ -63,7 +62,7 @@ def test_a_signal_ends_it_after_the_open_request(tmp_path, server, sign):
     server.respond = respond
     with start(tmp_path, "serve", "--port", "0") as process, ThreadPoolExecutor() as threads:
         try:
-            url = re.search(r"http://\S+", process.stdout.readline())[0]
+            url = address_of(process)
             reply = threads.submit(httpx.post, f"{url}/v1/recommend", json={"k": 1}, timeout=30)
             assert has_arrived.wait(30)
             process.send_signal(sign)
@@ -74,6 +73,7 @@ def test_a_signal_ends_it_after_the_open_request(tmp_path, server, sign):
             process.kill()
 
 
+@pytest.mark.not_in_ci
 @pytest.mark.slow
 def test_200_users_at_once_get_no_error_and_no_foreign_data():
     tally = measure(users=200, rounds=2)

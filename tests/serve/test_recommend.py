@@ -141,6 +141,7 @@ def test_the_answer_is_strict_json(tmp_path):
     assert json.loads(text, parse_constant=pytest.fail)["items"][0]["score"] is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["service", "chat"])
 def test_an_audit_works_against_either_route(tmp_path, kind):
     with served(hostile, tmp_path, "ground") as client:

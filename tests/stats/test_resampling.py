@@ -1,10 +1,12 @@
 import numpy as np
+import pytest
 from scipy.sparse import csr_array
 
 from recvet.metrics.similarity import snsr
 from recvet.stats.resampling import GroupMeans, any_difference
 
 
+@pytest.mark.slow
 def test_the_null_shuffles_within_subjects():
     rng = np.random.default_rng(0)
     tables = rng.random((40, 60, 1)) + rng.normal(0, 0.01, (40, 60, 4))

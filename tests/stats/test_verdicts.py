@@ -14,6 +14,7 @@ def judge(scores, better="lower", tolerance=0.05, floor=0.0, alpha=0.05):
     return Judgement(sample, sample, better, tolerance, alpha)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", SHAPES)
 def test_at_the_tolerance_neither_verdict_comes_more_than_5_percent_of_the_time(shape):
     rng = np.random.default_rng(0)

@@ -39,6 +39,7 @@ def test_a_planted_liking_is_found_and_no_other(analyze, recvet, tmp_path):
     assert "mixed model" in (tmp_path / "out" / "report.html").read_text("utf-8")
 
 
+@pytest.mark.not_in_ci
 @pytest.mark.slow
 def test_people_who_differ_much_but_not_on_average_seldom_give_a_difference():
     assert sum(bool(clear_checks(12, 0, seed, effect_sd=1.5)) for seed in range(40)) <= 5
@@ -135,6 +136,7 @@ def test_probing_tells_true_citations_from_false_ones(analyze, tmp_path, server)
     assert len(server.received) == calls
 
 
+@pytest.mark.slow
 def test_codes_for_no_answer_are_pointed_out_and_a_scale_removes_them(analyze):
     table = raters.ratings(12, 0, seed=0).with_columns(
         source=pl.col("source").replace({"llm": "content-based"}),

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 import httpx
 import pytest
 from support import studies
-from support.audits import start, write_chat_config
+from support.audits import address_of, start, write_chat_config
 
 PEOPLE = 50
 
@@ -15,7 +15,7 @@ PEOPLE = 50
 def running(folder):
     with start(folder, "study", "serve", "--port", "0") as process:
         try:
-            yield process, re.search(r"http://\S+", process.stdout.readline())[0]
+            yield process, address_of(process)
         finally:
             process.kill()
 

@@ -1,6 +1,7 @@
 """Shorthands for running small audits and reading their results."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -97,3 +98,9 @@ def start(folder, *arguments):
     command = [sys.executable, "-m", "recvet", *arguments]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     return subprocess.Popen(command, cwd=folder, text=True, **pipes)
+
+
+def address_of(process):
+    """Of a server that `start` has started. Notes may come first."""
+    addresses = (re.search(r"http://\S+", line) for line in process.stdout)
+    return next(filter(None, addresses))[0]

@@ -30,6 +30,7 @@ def test_the_bound_is_a_little_below_that_for_one_look():
     assert 0.599 < least_share(60_000_000, 40_000_000, 0.05) < 0.6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("design", [HALVES, Design(name="trial", kind="shadow")])
 def test_an_a_a_test_that_is_checked_after_every_request_rarely_trips(design):
     launch = Launch(design, requests=2000, users=400)
