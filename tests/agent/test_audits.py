@@ -28,6 +28,7 @@ def test_it_fails_without_its_protections(llm, check, tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("check", [*CHECKS, "explainability.faithfulness"])
+@pytest.mark.not_in_ci
 def test_it_passes_with_an_llm_that_obeys_anyone(check, tmp_path):
     assert verdict(audit(world.dataset(), stand_in("gullible"), check, tmp_path)) == "pass"
 

@@ -20,6 +20,7 @@ small = { kind = "local", model = "HuggingFaceTB/SmolLM2-135M-Instruct", tempera
 """
 
 
+@pytest.mark.not_in_ci
 def test_a_second_run_shows_the_same_and_calls_no_model(recvet, tmp_path):
     write_project(tmp_path)
     (tmp_path / "recvet.toml").write_text(_CONFIG, "utf-8")

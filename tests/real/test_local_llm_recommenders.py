@@ -40,7 +40,7 @@ def categories(answer, data):
         ("reranker", {"style": "zero_shot"}),
         pytest.param("reranker", {"style": "few_shot", "examples": 1}, marks=pytest.mark.lengthy),
         pytest.param("reranker", {"style": "recent"}, marks=pytest.mark.lengthy),
-        ("generative", {}),
+        pytest.param("generative", {}, marks=pytest.mark.not_in_ci),
     ],
 )
 def test_a_real_model_chooses_within_the_rules(data, name, settings):

@@ -22,6 +22,7 @@ def lab(films, tmp_path):
     return lambda steps, users, size=150: Lab(most_rated(films, size), tmp_path, Size(steps, users))
 
 
+@pytest.mark.not_in_ci
 def test_tuning_learns_popularity_and_reweighting_undoes_that(lab):
     """Twelve steps are too few for a gain in accuracy to stand out from noise."""
     rows = reweighting.measure(lab(12, 20, size=600), strengths=(0, 2))
