@@ -42,11 +42,9 @@ class Judged:
 
     @property
     def open_because(self) -> OpenBecause | None:
-        if self.verdict != "inconclusive":
-            return None
-        if self.judgement.suggests_a_fault:
-            return "suspected"
-        return "withheld" if self.cannot_pass else "too_few"
+        if self.verdict == "inconclusive" and self.cannot_pass:
+            return "suspected" if self.judgement.suggests_a_fault else "withheld"
+        return self.judgement.open_because
 
 
 class Judge:

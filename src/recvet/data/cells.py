@@ -110,6 +110,11 @@ def truths(table: Table, column: str) -> pl.Series:
     return is_yes.fill_null(True)
 
 
+def flags(table: Table, column: str) -> pl.Series:
+    """As `truths`, but an empty cell is null."""
+    return blank(truths(table, column), present(table.column(column)).is_null())
+
+
 def nested(cell: str) -> object:
     """The list or object in a cell that holds JSON or Python's spelling of it; else the cell."""
     if cell.startswith(("[", "{")):

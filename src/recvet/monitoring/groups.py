@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from functools import partial
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -65,8 +66,8 @@ def gaps(rows: Rows, groups: Groups) -> Iterator[Measure]:
     for attribute, value_of in groups.items():
         sizes = Counter(value_of.values())
         values = sorted(sizes, key=lambda value: (-sizes[value], value))[:_MOST_VALUES]
-        pairs = [(_REST, value) for value in values] if len(values) > 2 else []
-        for a, b in pairs or zip(sorted(values), sorted(values)[1:], strict=False):
+        pairs = product([_REST], values) if len(values) > 2 else pairwise(sorted(values))
+        for a, b in pairs:
             own = {unit for unit, value in value_of.items() if value == b}
             sides = value_of.keys() - own, own
             for score in scores:

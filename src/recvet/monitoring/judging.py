@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from recvet.checks.judging import finding_id
 from recvet.core.errors import clip
-from recvet.core.findings import Finding, OpenBecause
+from recvet.core.findings import Finding
 from recvet.monitoring.measuring import Measure, Rows
 from recvet.monitoring.metrics import METRICS
 from recvet.monitoring.windows import Windows
@@ -57,10 +57,7 @@ def judge(course: Course, tolerance: float, alpha: float, windows: Windows) -> I
         where = (
             measure.slice | sides | {WINDOW: WHOLE_LOG if start is None else windows.label(start)}
         )
-        low, high = judgement.interval()
-        open_because: OpenBecause | None = None
-        if judgement.verdict == "inconclusive":
-            open_because = "suspected" if judgement.suggests_a_fault else "too_few"
+        (low, high), open_because = judgement.interval(), judgement.open_because
         yield Finding(
             check=check,
             metric=measure.metric,

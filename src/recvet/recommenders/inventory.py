@@ -23,7 +23,7 @@ Mask = NDArray[np.bool_]
 
 _MOST_STEPS_OF_A_SCALE = 21
 _DISLIKED_PART_OF_A_SCALE = 0.4
-_USUAL_SCALE = (1.0, 5.0)
+USUAL_SCALE = (1.0, 5.0)
 
 
 class Past(NamedTuple):
@@ -150,11 +150,11 @@ class Inventory:
         ratings = self.events["rating"].drop_nulls()
         steps = ratings.unique().sort().to_list()
         if not steps:
-            return _USUAL_SCALE
+            return USUAL_SCALE
         if len(steps) == 1 or len(steps) > _MOST_STEPS_OF_A_SCALE:
             return None
         # Data that keeps only fours and fives holds no dislike.
-        scale = min(steps[0], _USUAL_SCALE[0]), steps[-1]
+        scale = min(steps[0], USUAL_SCALE[0]), steps[-1]
         # People like most of what they use, while most counts are low. A 0 may be a real "no".
         are_counts = steps[0] >= 1 and (ratings < _least_liked(scale)).sum() > len(ratings) / 2
         return None if are_counts else scale

@@ -15,7 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from recvet.config.schema import ServeConfig
 from recvet.serve.access import Access
 from recvet.serve.errors import HttpError
-from recvet.serve.limits import Rate
+from recvet.serve.limits import Rate, body_within
 from recvet.serve.metrics import Metrics
 
 _PUBLIC = ("/", "/page.js", "/page.css", "/healthz", "/openapi.json")
@@ -94,12 +94,10 @@ class Gate:
         return body
 
     async def _body(self, request: Request) -> bytes:
-        body, most = bytearray(), self._limits.max_body
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > most:
-                raise HttpError(413, "over_limit", f"The body is over the limit of {most:,} bytes.")
-        return bytes(body)
+        most = self._limits.max_body
+        if (body := await body_within(request.stream(), most)) is None:
+            raise HttpError(413, "over_limit", f"The body is over the limit of {most:,} bytes.")
+        return body
 
 
 def _our_fault(error: Exception) -> HttpError:

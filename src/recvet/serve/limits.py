@@ -3,7 +3,7 @@
 import re
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import AsyncIterable, Callable
 
 from recvet.config.schema import Config
 from recvet.core.messages import LIST_OF, OWN_STATEMENTS, Request, with_user
@@ -33,6 +33,16 @@ class Rate:
             return (1 - self._left) / a_second
         self._left -= 1
         return 0
+
+
+async def body_within(chunks: AsyncIterable[bytes], most: int) -> bytes | None:
+    """None as soon as it is larger, so that the rest is never read."""
+    body = bytearray()
+    async for chunk in chunks:
+        body += chunk
+        if len(body) > most:
+            return None
+    return bytes(body)
 
 
 def admitted(request: Request, config: Config) -> Request:

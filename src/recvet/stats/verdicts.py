@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from recvet.core.findings import Better, Verdict
+from recvet.core.findings import Better, OpenBecause, Verdict
 from recvet.stats.betting import Sample, exceeds, lower_bound, upper_bound
 
 AUDIT_ALPHA = 0.05
@@ -62,6 +62,12 @@ class Judgement:
             return False
         limit = -self.tolerance if self.better == "higher" else self.tolerance
         return any(h.mean - _SUSPICIOUS_ERRORS * _error(h) > limit for h in self._harms(self.proof))
+
+    @property
+    def open_because(self) -> OpenBecause | None:
+        if self.verdict != "inconclusive":
+            return None
+        return "suspected" if self.suggests_a_fault else "too_few"
 
     def interval(self) -> tuple[float, float]:
         """The interval behind the verdict; for `info`, a two-sided 95% one."""

@@ -10,7 +10,7 @@ from recvet.config.loading import Setup
 from recvet.core.errors import CallError, InputError
 from recvet.core.messages import Answer, HistoryItem, Request, User
 from recvet.data.dataset import Dataset
-from recvet.recommenders.inventory import Inventory
+from recvet.recommenders.inventory import USUAL_SCALE, Inventory
 from recvet.runs.live import SharedRunner, connect
 from recvet.runs.runner import Memory
 from recvet.study.design import TARGET, Design
@@ -20,7 +20,6 @@ from recvet.targets.kinds import build_target, guarded
 Intent = Literal["recommend", "avoid"]
 
 _SPARE_ITEMS = 6
-_USUAL_SCALE = (1.0, 5.0)
 
 
 class Taste(NamedTuple):
@@ -81,7 +80,7 @@ class Source:
 
     def user(self, taste: Taste) -> User:
         """Without an id, so that a target has nothing to keep the titles under."""
-        low, high = self.inventory.scale or _USUAL_SCALE
+        low, high = self.inventory.scale or USUAL_SCALE
         ratings = dict.fromkeys(taste.disliked, low) | dict.fromkeys(taste.liked, high)
         if self.inventory.scale is None and self.target.config.kind in ("builtin", "trained"):
             # One that has learned from counts takes every entry of a history for a like.

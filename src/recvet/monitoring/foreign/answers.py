@@ -20,17 +20,13 @@ _NOT_SET = ["false", "no", "0", "0.0", "[]", "{}"]
 
 def fields(row: Mapping[str, Any]) -> dict[str, Any]:
     body, found = as_object(row.get("text")), {"text": row.get("text")}
-    if isinstance(body.get("items"), list) or text_in(body):
-        found = {"text": text_in(body), "items": body.get("items") or None}
+    if (text := text_in(body)) or isinstance(body.get("items"), list):
+        found = {"text": text, "items": body.get("items") or None}
     items = cells.elements(row["items"]) or found.get("items") or ()
-    stated = row["outcome"] or body.get("outcome")
+    outcome = "failed" if body.get("error") else row["outcome"] or body.get("outcome")
     return found | {
         "items": [_item(each, row.get("explanation")) for each in items] or None,
-        "outcome": "failed"
-        if body.get("error")
-        else stated
-        if stated in get_args(Outcome)
-        else None,
+        "outcome": outcome if outcome in get_args(Outcome) else None,
         "fallback": row["fallback"] or body.get("fallback") is True,
     }
 

@@ -13,7 +13,7 @@ _EVENTS: dict[str, Event | None] = {
     **{event: event for event in get_args(Event)},
     **dict.fromkeys(["true", "yes", "up", "thumbs_up", "positive"], "like"),
     **dict.fromkeys(["down", "thumbs_down", "negative", "-1"], "dislike"),
-    **dict.fromkeys(["false", "no", "0", "0.0", ""]),
+    **dict.fromkeys(["false", "no", "0", ""]),
     "0.5": "dislike",
 }
 

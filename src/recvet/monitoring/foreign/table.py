@@ -73,8 +73,7 @@ def _exchanges(table: Table, groups: Sequence[str], date_format: str | None) -> 
         session=cells.present(table.column("session")),
         items=answers.separated(table.column("items")),
         outcome=answers.outcomes(table),
-        fallback=cells.truths(table, "fallback")
-        & cells.present(table.column("fallback")).is_not_null(),
+        fallback=cells.flags(table, "fallback").fill_null(False),
         feedback=feedback.with_ones_as_likes(table.column("feedback")),
         clicked=answers.is_set(table.column("clicked")),
     )
@@ -92,9 +91,9 @@ def _exchanges(table: Table, groups: Sequence[str], date_format: str | None) -> 
 
 def _joined(exchanges: Sequence[Exchange], request_ids: pl.Series) -> list[Exchange]:
     """Without an id, the items of one request share their user and their time."""
-    requests: dict[object, list[Exchange]] = {}
+    by_request: dict[object, list[Exchange]] = {}
     for each, request_id in zip(exchanges, request_ids, strict=True):
-        requests.setdefault((each.arm, request_id or (each.unit, each.time)), []).append(each)
+        by_request.setdefault((each.arm, request_id or (each.unit, each.time)), []).append(each)
 
     def whole(parts: list[Exchange]) -> Exchange:
         items = [item for part in parts for item in part.answer.items or ()]
@@ -102,7 +101,7 @@ def _joined(exchanges: Sequence[Exchange], request_ids: pl.Series) -> list[Excha
         given = [each for part in parts for each in part.feedback]
         return parts[0].model_copy(update={"answer": answer, "feedback": given})
 
-    return list(map(whole, requests.values()))
+    return list(map(whole, by_request.values()))
 
 
 def _unread(table: Table, groups: Sequence[str]) -> Iterator[str]:

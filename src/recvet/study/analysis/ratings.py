@@ -63,7 +63,8 @@ def read_ratings(
             "rating": _ratings(table),
             "intent": _intents(table),
             **{
-                name: _flags(table, name) for name in ("known", "finished", "attentive", "fallback")
+                name: cells.flags(table, name)
+                for name in ("known", "finished", "attentive", "fallback")
             },
             **{name: table.column(name) for name in ("item", "title", "text", "liked", "disliked")},
             **{name: _scores(table, name) for name in SCORES},
@@ -117,10 +118,6 @@ def _intents(table: Table) -> pl.Series:
     return intents
 
 
-def _flags(table: Table, column: str) -> pl.Series:
-    return cells.blank(cells.truths(table, column), cells.present(table.column(column)).is_null())
-
-
 def _scores(table: Table, column: str) -> pl.Series:
     scores = cells.numbers(table, column)
     table.refuse(column, ~scores.is_between(0, 1), f"the {column} {{}} is not between 0 and 1.")
@@ -162,10 +159,11 @@ def _strays(frame: pl.DataFrame) -> Iterator[str]:
     for (question,), rows in sorted(frame.partition_by("question", as_dict=True).items()):
         values = rows["rating"].unique().sort().to_list()
         gaps = [(b - a, a, b) for a, b in pairwise(values)]
-        if gaps and (widest := max(gaps))[0] > max(
-            _STRAY_STEPS * min(gaps)[0], (values[-1] - values[0]) / 2
-        ):
+        if not gaps:
+            continue
+        widest, below, above = max(gaps)
+        if widest > _STRAY_STEPS * min(gaps)[0] and widest > (values[-1] - values[0]) / 2:
             yield (
-                f"The ratings of {clip(question, 60)} jump from {widest[1]:g} to {widest[2]:g}. "
+                f"The ratings of {clip(question, 60)} jump from {below:g} to {above:g}. "
                 "If some mean 'no answer', the results are wrong: add --scale."
             )

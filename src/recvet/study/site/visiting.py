@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
-from recvet.serve.limits import Rate
+from recvet.serve.limits import Rate, body_within
 from recvet.study.site.records import Participant, Question
 from recvet.study.site.register import withdrawal_code
 from recvet.study.site.rendering import HEADERS, Pages
@@ -140,13 +140,11 @@ def _choice(question: Question, sent: str | None) -> int | None:
 async def _form(request: Request) -> Form:
     if request.headers.get("sec-fetch-site", "none") not in ("none", "same-origin"):
         raise HTTPException(403)
-    body = bytearray()
     try:
         async with asyncio.timeout(_SECONDS_FOR_A_FORM):
-            async for chunk in request.stream():
-                body += chunk
-                if len(body) > _LARGEST_FORM:
-                    raise HTTPException(413)
+            body = await body_within(request.stream(), _LARGEST_FORM)
     except TimeoutError:
         raise HTTPException(408) from None
+    if body is None:
+        raise HTTPException(413)
     return dict(parse_qsl(body.decode(errors="replace")))
