@@ -20,6 +20,16 @@ class GuardError(InputError):
         self.guard = guard
 
 
+class DiskFullError(InputError):
+    """A file could not grow. The same command goes on from there, once there is room."""
+
+    def __init__(self, place: object, cause: object) -> None:
+        super().__init__(
+            f"{place} cannot be written: {cause}. What was stored is safe. Make room on the disk, "
+            "then run the same command again."
+        )
+
+
 class CallError(RecvetError):
     """One call gave no answer. The run goes on.
 

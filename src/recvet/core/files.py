@@ -1,17 +1,20 @@
 """Reading a file as people save it, and writing one so that a crash leaves no half."""
 
 import codecs
+import errno
 import gzip
 import re
 import tomllib
 import unicodedata
 import zlib
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from charset_normalizer import from_bytes
 
-from recvet.core.errors import InputError, suggest
+from recvet.core.errors import DiskFullError, InputError, suggest
 
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
@@ -21,6 +24,7 @@ _BYTE_ORDER_MARKS = {
 }
 _OTHER_ALPHABETS = ["cp1251", "cp932", "gb18030", "cp949", "big5", "cp1253", "cp1255", "cp1256"]
 _NON_ASCII_RUN = re.compile(rb"[\x80-\xff]+")
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -151,9 +155,21 @@ def make_folder(folder: Path) -> None:
 
 
 def write_text(path: Path, text: str) -> None:
-    draft = path.with_name(path.name + ".part")
+    write_texts({path: text})
+
+
+def write_texts(texts: Mapping[Path, str]) -> None:
+    """None is replaced unless all could be written, so that they tell of the same run."""
+    drafts = {path: path.with_name(path.name + ".part") for path in texts}
     try:
-        draft.write_text(text, encoding="utf-8")
-        draft.replace(path)
+        for path, draft in drafts.items():
+            draft.write_text(texts[path], encoding="utf-8")
+        for path, draft in drafts.items():
+            draft.replace(path)
     except OSError as error:
+        for draft in drafts.values():
+            with suppress(OSError):
+                draft.unlink()
+        if error.errno in _NO_ROOM:
+            raise DiskFullError(path, error.strerror) from None
         raise InputError(f"{path} cannot be written: {error.strerror}.") from None
