@@ -12,7 +12,7 @@ from typing import Literal, Self
 import polars as pl
 
 from recvet.config.schema import Config
-from recvet.core.errors import InputError, RunStoppedError
+from recvet.core.errors import DiskFullError, InputError, RunStoppedError
 from recvet.core.messages import Answer, Request
 from recvet.core.observations import Condition, Observation, Reading, Subject
 from recvet.data.catalog import Catalog
@@ -22,6 +22,8 @@ from recvet.runs.record import Record, Run, make_scope
 
 FILE_NAME = "store.sqlite"
 FORMAT = 1
+# A quota, or a limit on a file's size, shows as a failed write.
+_NO_ROOM = ("SQLITE_FULL", "SQLITE_IOERR_WRITE")
 
 _SCHEMA = f"""
 CREATE TABLE answers (key TEXT PRIMARY KEY, request TEXT NOT NULL, answer TEXT NOT NULL);
@@ -58,8 +60,12 @@ class Store:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         self._db.close()
+        # Single answers are read without `_explaining`, which would slow every call.
+        if error and getattr(error, "sqlite_errorname", None) == "SQLITE_CORRUPT":
+            with self._explaining():
+                raise error
 
     @staticmethod
     def exists_in(folder: Path) -> bool:
@@ -211,6 +217,8 @@ class Store:
                 raise InputError(
                     f"Another recvet is using {self._folder}. Wait, or choose another folder."
                 ) from None
+            if getattr(error, "sqlite_errorname", None) in _NO_ROOM:
+                raise DiskFullError(self._folder / FILE_NAME, error) from None
             cause = error.strerror if isinstance(error, OSError) else error
             raise InputError(
                 f"{self._folder} cannot be used as a run folder: {cause}. Choose another."
