@@ -11,9 +11,10 @@ def report(
     strict: options.Strict = False,
 ) -> None:
     """Rebuild a run's reports from its stored answers, with no calls."""
-    from recvet.cli.running import show
+    from recvet.cli.running import full_disk_as_incomplete, show
     from recvet.runs.concluding import rebuild
 
-    result = rebuild(folder)
+    with full_disk_as_incomplete():
+        result = rebuild(folder)
     show(result)
     raise typer.Exit(result.exit_code(strict=strict))

@@ -17,9 +17,11 @@ from rich.progress import (
     TimeElapsedColumn,
 )
 
+from recvet.core.errors import DiskFullError
 from recvet.core.findings import Results
 from recvet.report.result import Result
 from recvet.report.terminal import plain, print_summary
+from recvet.report.wording import printable
 from recvet.runs.auditing import Audit
 from recvet.runs.collecting import OnProgress
 
@@ -30,13 +32,23 @@ _LOG_EVERY_SECONDS = 30
 def run_with_progress(audit: Audit) -> Result:
     """Ctrl-C gives the partial result."""
     try:
-        with progress(audit) as on_progress:
+        with full_disk_as_incomplete(), progress(audit) as on_progress:
             return asyncio.run(audit.run(on_progress))
     except KeyboardInterrupt:
         if audit.result is None:
             print("Interrupted. Run the same command again to resume.", file=sys.stderr)
             raise typer.Exit(INCOMPLETE) from None
         return audit.result
+
+
+@contextmanager
+def full_disk_as_incomplete() -> Iterator[None]:
+    """The input was right, and calls may have been paid for."""
+    try:
+        yield
+    except DiskFullError as error:
+        print(f"Error: {printable(str(error))}", file=sys.stderr)
+        raise typer.Exit(INCOMPLETE) from None
 
 
 def run_announced(title: str, audit: Audit) -> Result:

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from recvet.core.errors import InputError
-from recvet.core.files import read_text, write_text
-from recvet.core.findings import Results, Verdict, worst
+from recvet.core.files import read_text, write_texts
+from recvet.core.findings import FORMAT, Results, Verdict, worst
 from recvet.report.html import render_html
 from recvet.report.junit import render_junit
 from recvet.report.wording import headline, is_log, is_study
@@ -90,12 +90,20 @@ class Result:
         return f'<iframe sandbox srcdoc="{page}" style="width:100%;height:40rem;border:0"></iframe>'
 
 
+class _Versioned(BaseModel):
+    """All that is known of the results.json of a later release."""
+
+    format: int
+
+
 def read_storeless(folder: Path) -> Results | None:
     """The folder's results, if they are of a study or a log. Its reports need no more."""
     if not (path := folder / "results.json").is_file():
         return None
     try:
-        results = Results.model_validate_json(read_text(path))
+        if _Versioned.model_validate_json(text := read_text(path)).format > FORMAT:
+            raise InputError(f"{folder} was written by a newer recvet. Upgrade this one.")
+        results = Results.model_validate_json(text)
     except ValidationError:
         return None
     return results if is_study(results) or is_log(results) else None
@@ -110,6 +118,10 @@ def require_free(out: Path, kind: str) -> None:
 
 
 def write_reports(results: Results, folder: Path) -> None:
-    write_text(folder / "results.json", results.model_dump_json(indent=1) + "\n")
-    write_text(folder / "junit.xml", render_junit(results))
-    write_text(folder / "report.html", render_html(results))
+    write_texts(
+        {
+            folder / "results.json": results.model_dump_json(indent=1) + "\n",
+            folder / "junit.xml": render_junit(results),
+            folder / "report.html": render_html(results),
+        }
+    )
