@@ -1,6 +1,7 @@
 """Audit LLM recommenders, with verdicts that hold statistically.
 
-The names in `__all__` are the public interface. The modules below are not, and may change.
+The names in `__all__` are the public interface, with those of `recvet.plugins` and
+`recvet.testing`. The other modules are not, and may change.
 """
 
 from importlib import import_module

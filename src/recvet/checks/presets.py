@@ -18,7 +18,7 @@ def resolve(config: Config) -> tuple[Config, list[str]]:
     """
     audit = config.audit
     preset = audit.preset or ("quick" if audit.checks is None else "full")
-    names, tables = select(audit.checks), config.checks
+    names, tables = select(audit.checks, config.checks), config.checks
     if preset == "quick":
         if audit.checks is None:
             names = [name for name in names if name in _screen() or name in tables]

@@ -9,8 +9,9 @@ from typing import Any
 
 from recvet.config.borrowing import with_borrowed_values
 from recvet.config.merging import merge
-from recvet.config.schema import AnyTarget, Config
+from recvet.config.schema import TARGET_KINDS, AnyTarget, Config, PluginConfig
 from recvet.config.validation import validate
+from recvet.core.discovery import OR_A_PLUGIN, plugin_names
 from recvet.core.errors import InputError, suggest
 from recvet.core.files import read_toml
 from recvet.language.pack import Pack, pack_tables
@@ -55,7 +56,16 @@ def load_setup(source: Path | Mapping[str, Any] | None, *overrides: Mapping[str,
     if isinstance(base := tables.get("relative_to"), str):
         folder /= base
     config = validate(Config, with_borrowed_values(tables, folder), origin, folder=folder)
+    _require_known_kinds(config, origin)
     return Setup(config, load_pack(config), folder, origin, tables)
+
+
+def _require_known_kinds(config: Config, origin: str) -> None:
+    named = {f"targets.{name}": table for name, table in config.targets.items()}
+    for key, table in {"target": config.target, **named}.items():
+        if isinstance(table, PluginConfig) and table.kind not in plugin_names("target"):
+            kinds = ", ".join(map(repr, (*TARGET_KINDS, *plugin_names("target"))))
+            raise InputError(f"{origin}: '{key}.kind' must be one of {kinds}. {OR_A_PLUGIN}")
 
 
 def parse_assignments(assignments: Sequence[str]) -> list[dict[str, Any]]:

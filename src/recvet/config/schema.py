@@ -1,6 +1,7 @@
 """Every key of recvet.toml."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -9,7 +10,9 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Discriminator,
     Field,
+    Tag,
     ValidationInfo,
     model_validator,
 )
@@ -207,9 +210,34 @@ class TrainedConfig(TargetConfig):
     timeout: float = Field(1800, gt=0)
 
 
+class PluginConfig(TargetConfig):
+    """Any other kind. Its further keys are the plug-in's own settings.
+
+    Whether it is installed is not asked here: a stored run can be read without its target.
+    """
+
+    model_config = ConfigDict(extra="allow")
+
+    concurrency: Count = 1
+
+
+TARGET_KINDS = ("chat", "service", "python", "local", "builtin", "trained")
+
+
+def _tag(table: Any) -> str | None:
+    kind = table.get("kind") if isinstance(table, Mapping) else getattr(table, "kind", None)
+    return kind if kind is None or kind in TARGET_KINDS else "(plug-in)"
+
+
 AnyTarget = Annotated[
-    ChatConfig | ServiceConfig | PythonConfig | LocalConfig | BuiltinConfig | TrainedConfig,
-    Field(discriminator="kind"),
+    Annotated[ChatConfig, Tag("chat")]
+    | Annotated[ServiceConfig, Tag("service")]
+    | Annotated[PythonConfig, Tag("python")]
+    | Annotated[LocalConfig, Tag("local")]
+    | Annotated[BuiltinConfig, Tag("builtin")]
+    | Annotated[TrainedConfig, Tag("trained")]
+    | Annotated[PluginConfig, Tag("(plug-in)")],
+    Discriminator(_tag),
 ]
 
 

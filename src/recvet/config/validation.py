@@ -1,6 +1,6 @@
 """Turning pydantic's errors into one sentence that names the key and never echoes a value."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -45,9 +45,9 @@ def describe(
         case "missing":
             return f"'{key}' is missing. Add it."
         case "union_tag_not_found":
+            if not isinstance(problem["input"], Mapping):
+                return f"'{key}' is wrong: {_PLAINER['model_type']}."
             return f"'{key}.kind' is missing. Add it."
-        case "union_tag_invalid":
-            return f"'{key}.kind' must be one of {problem['ctx']['expected_tags']}."
     own_words = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
     message = _PLAINER.get(problem["type"], own_words)
     ending = "" if message.endswith((".", "?")) else "."

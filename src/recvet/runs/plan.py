@@ -8,7 +8,7 @@ from recvet.checks import presets
 from recvet.checks.base import Check, Scope, Skip
 from recvet.checks.judging import Judge, alpha_per_check, skip_reason
 from recvet.checks.refitting import RefittingCheck
-from recvet.checks.registry import CHECKS, build_checks, meaning_needed
+from recvet.checks.registry import CHECKS, build_checks, meaning_needed, plugin_of, select
 from recvet.config.loading import Setup
 from recvet.config.schema import Config, PythonConfig, TargetConfig
 from recvet.core.errors import InputError
@@ -169,8 +169,9 @@ class Plan:
     def notices(self) -> list[str]:
         notices = [*self.cautions(), *self.part_notices]
         if self.is_screen and self.setup.config.audit.checks is None:
+            total = len(select(None, self.skips))
             notices.append(
-                f"This is the quick screen: {len(self.skips)} of {len(CHECKS)} checks, on few "
+                f"This is the quick screen: {len(self.skips)} of {total} checks, on few "
                 "subjects. To clear a system, name its checks with --checks, or use --preset full."
             )
         if any(task.refits for task in self.tasks) and not self.model.can_be_retrained:
@@ -196,6 +197,9 @@ class Plan:
             for task in self.tasks
         }
         design = [asking | {"checks": tables}, self.skips, self._plain_payloads, self._probes()]
+        for plugin in filter(None, map(plugin_of, {*self.skips, *config["checks"]})):
+            # So that the run can say what it lacks, when the package has gone.
+            config["checks"].setdefault(plugin.name, {})["plugin"] = plugin.package
         return Record(
             created=now(),
             config=config,

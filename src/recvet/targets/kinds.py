@@ -5,6 +5,7 @@ from typing import Any
 
 from recvet.config.loading import Setup
 from recvet.config.schema import AnyTarget, BuiltinConfig, LocalConfig
+from recvet.core.discovery import find_plugin
 from recvet.core.errors import InputError, missing_extra
 from recvet.guards.registry import build_guards
 from recvet.targets.base import Target
@@ -42,6 +43,10 @@ _KINDS: dict[str, Callable[[Any, Setup], Target]] = {
 
 
 def build_target(config: AnyTarget, setup: Setup) -> Target:
+    if plugin := find_plugin("target", config.kind, _KINDS):
+        from recvet.plugins.targets import PluggedTarget
+
+        return PluggedTarget(plugin, config, setup)
     return _KINDS[config.kind](config, setup)
 
 
