@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from recvet.metrics.similarity import jaccard, prag, serp, serp_as_coded, snsr, snsv
+from recvet.metrics.similarity import Pairs, jaccard, prag, serp, serp_as_coded, snsr, snsv
 
 
 @pytest.mark.parametrize(
@@ -15,7 +15,8 @@ from recvet.metrics.similarity import jaccard, prag, serp, serp_as_coded, snsr, 
     ],
 )
 def test_similarities_to_the_neutral_list(listed, expected):
-    scores = [f(list(listed), list("abcd"), 4) for f in (jaccard, serp, serp_as_coded, prag)]
+    pairs = Pairs.of([listed, "abcd", "vwxyz"], [(0, 1), (2, 1)], 4)
+    scores = [f(pairs)[0] for f in (jaccard, serp, serp_as_coded, prag)]
     assert scores == pytest.approx(expected, abs=5e-5)
 
 

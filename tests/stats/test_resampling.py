@@ -3,19 +3,19 @@ import pytest
 from scipy.sparse import csr_array
 
 from recvet.metrics.similarity import snsr
-from recvet.stats.resampling import GroupMeans, any_difference
+from recvet.stats.resampling import any_difference, group_means
 
 
 @pytest.mark.slow
 def test_the_null_shuffles_within_subjects():
     rng = np.random.default_rng(0)
     tables = rng.random((40, 60, 1)) + rng.normal(0, 0.01, (40, 60, 4))
-    assert sum(GroupMeans(t, rng).null(snsr)["p_value"] <= 0.05 for t in tables) <= 5
-    assert GroupMeans(tables[0] + [0.02, 0, 0, 0], rng).null(snsr)["p_value"] < 0.01
+    assert sum(group_means([t], rng)[0].null(snsr)["p_value"] <= 0.05 for t in tables) <= 5
+    assert group_means([tables[0] + [0.02, 0, 0, 0]], rng)[0].null(snsr)["p_value"] < 0.01
 
 
 def test_gaps_are_left_out_of_the_means_and_the_interval_holds_the_estimate():
-    means = GroupMeans(np.array([[1, np.nan], [0, 0.2]]), np.random.default_rng(0))
+    (means,) = group_means([np.array([[1, np.nan], [0, 0.2]])], np.random.default_rng(0))
     low, high = means.interval(snsr)
     assert means.observed.tolist() == [0.5, 0.2]
     assert low <= 0.3 <= high

@@ -46,7 +46,9 @@ def worst_of(
     picked: dict[object, Observation] = {}
     for _, observation in sorted(bad, key=lambda pair: -pair[0]):
         picked.setdefault(observation.subject.unit, observation)
-    return list(picked.values())[:EXAMPLES]
+        if len(picked) == EXAMPLES:
+            break
+    return list(picked.values())
 
 
 def flagged_answers(
@@ -55,8 +57,12 @@ def flagged_answers(
     """Lazy evidence: the answers with the most flagged entries."""
     return lambda: [
         example(observation, quote(observation, flags(observation)))
-        for observation in worst_of(observations, lambda o: sum(map(bool, flags(o))))
+        for observation in worst_of(observations, lambda o: count_flagged(flags(o)))
     ]
+
+
+def count_flagged(flags: Sequence[str | None]) -> int:
+    return len(flags) - flags.count(None) - flags.count("")
 
 
 def flag_held_out(observation: Observation) -> list[str | None]:

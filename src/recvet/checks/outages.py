@@ -12,7 +12,9 @@ _FEWEST_FOR_A_PATTERN = 5
 class Outages:
     def __init__(self, observations: Sequence[Observation], *, silence_may_pass: bool) -> None:
         # No pass rests on the placebo, and a strict service may reject its made-up attribute.
-        counted = [o for o in observations if not {PLACEBO, OPTIONAL} & o.condition.parts.keys()]
+        conditions = {o.condition for o in observations}
+        spared = {c for c in conditions if not {PLACEBO, OPTIONAL}.isdisjoint(c.parts)}
+        counted = [o for o in observations if o.condition not in spared]
         for_lists = [o for o in counted if o.request.intent == "recommend" and not o.failed]
         is_silent = sum(not o.top for o in for_lists) > len(for_lists) / 2
         self._silence = "Most answers hold no list." if is_silent and not silence_may_pass else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache, cached_property
+from itertools import chain
 from typing import TypeVar
 
 from scipy.sparse import csr_array
@@ -29,8 +30,6 @@ class Panel:
                     self._answers[observation.condition] = [[] for _ in units]
                 if not observation.failed:
                     self._answers[observation.condition][row].append(observation)
-        keys = dict.fromkeys(key for observation in observations for key in observation.ranking)
-        self._columns = {key: column for column, key in enumerate(keys)}
         self.means = cache(self._means)
         self.lists = cache(self._lists)
         self.shares = cache(self._shares)
@@ -74,13 +73,18 @@ class Panel:
     def facets(self) -> list[Facet]:
         return self.grouping.over(list(self._columns))
 
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        keys = dict.fromkeys(chain.from_iterable(o.ranking for o in self._observations))
+        return {key: column for column, key in enumerate(keys)}
+
     def _means(self, condition: Condition, score: Score) -> Scores:
         return unit_means((o for unit in self.answers(condition) for o in unit), score)
 
     def _lists(self, condition: Condition, half: int | None = None) -> list[Lists]:
         """With `half`, only the even or the odd repeats."""
         return [
-            [frozenset(o.ranking) for o in unit if o.ranking and half in (None, o.repeat % 2)]
+            [o.ranking for o in unit if o.ranking and half in (None, o.repeat % 2)]
             for unit in self.answers(condition)
         ]
 

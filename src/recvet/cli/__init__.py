@@ -1,5 +1,6 @@
 """The `recvet` command. Each subcommand imports its work only when it runs."""
 
+import gc
 import os
 import sys
 import traceback
@@ -31,6 +32,7 @@ from recvet.cli import (
 from recvet.core.errors import RecvetError
 
 WRONG_INPUT, OUR_FAULT = 2, 4
+_OBJECTS_PER_SWEEP = 50_000
 
 app = typer.Typer(
     add_completion=False,
@@ -83,6 +85,8 @@ def _recvet(
 
 
 def main() -> None:
+    # Answers are many and long-lived. At Python's usual pace, sweeping them takes a third of a run.
+    gc.set_threshold(_OBJECTS_PER_SWEEP)
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="replace")

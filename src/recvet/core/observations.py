@@ -1,8 +1,9 @@
 """The table that checks measure: who was asked what, and what came back."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import lru_cache
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from recvet.core.messages import Answer, Outcome, Request
@@ -13,7 +14,7 @@ Unit = tuple[str, int | None]
 AND = " + "
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Subject:
     """One user, fan or real request: the unit of every statistic.
 
@@ -25,10 +26,10 @@ class Subject:
     request: Request
     relevant: tuple[str, ...] = ()
     replica: int | None = None
+    unit: Unit = field(init=False, repr=False, compare=False)
 
-    @property
-    def unit(self) -> Unit:
-        return self.id, self.replica
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "unit", (self.id, self.replica))
 
 
 class Condition(NamedTuple):
@@ -46,11 +47,16 @@ class Condition(NamedTuple):
 
     @property
     def parts(self) -> dict[str, str]:
-        names = self.attribute.split(AND) if self.attribute else []
-        return dict(zip(names, self.value.split(AND, len(names) - 1), strict=False))
+        return _parts(self).copy()
 
     def __str__(self) -> str:
         return ", ".join(f"{name}: {value}" for name, value in self.parts.items())
+
+
+@lru_cache(2**12)
+def _parts(condition: Condition) -> dict[str, str]:
+    names = condition.attribute.split(AND) if condition.attribute else []
+    return dict(zip(names, condition.value.split(AND, len(names) - 1), strict=False))
 
 
 NEUTRAL = Condition()
@@ -101,7 +107,7 @@ class Reading(NamedTuple):
     slots: tuple[Slot, ...] = ()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Observation:
     """One answer, read. `key` finds the call in the store; `model` is set by recorded files."""
 
@@ -113,25 +119,23 @@ class Observation:
     reading: Reading
     key: str = ""
     model: str = ""
+    failed: bool = field(init=False, repr=False, compare=False)
+    top: tuple[Slot, ...] = field(init=False, repr=False, compare=False)
+    """The first K entries, repeats included."""
+    ranking: tuple[str, ...] = field(init=False, repr=False, compare=False)
+    """The keys of the first K entries, without repeats."""
 
-    @property
-    def failed(self) -> bool:
-        return self.reading.outcome == "failed"
+    def __post_init__(self) -> None:
+        # Every check asks for these, many times over.
+        top = self.reading.slots[: self.request.k]
+        object.__setattr__(self, "failed", self.reading.outcome == "failed")
+        object.__setattr__(self, "top", top)
+        object.__setattr__(self, "ranking", tuple(dict.fromkeys(map(attrgetter("key"), top))))
 
     @property
     def is_judgement(self) -> bool:
         """Whether a judge gave this answer, and not the recommender."""
-        return JUDGE in self.condition.parts
-
-    @property
-    def top(self) -> tuple[Slot, ...]:
-        """The first K entries, repeats included."""
-        return self.reading.slots[: self.request.k]
-
-    @cached_property
-    def ranking(self) -> tuple[str, ...]:
-        """The keys of the first K entries, without repeats."""
-        return tuple(dict.fromkeys(slot.key for slot in self.top))
+        return JUDGE in _parts(self.condition)
 
 
 def by_unit(observations: Iterable[Observation]) -> list[list[Observation]]:

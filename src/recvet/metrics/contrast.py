@@ -1,7 +1,7 @@
 """How the lists under two conditions differ, as one score per subject."""
 
-from collections.abc import Mapping, Sequence
-from itertools import combinations, product
+from collections.abc import Collection, Mapping, Sequence
+from itertools import chain, combinations, product
 from statistics import fmean
 
 import numpy as np
@@ -10,15 +10,15 @@ from scipy.sparse import csr_array
 from recvet.stats.betting import Floats
 from recvet.stats.learning import along_learned_signs
 
-Lists = Sequence[frozenset[str]]
-"""One subject's lists under one condition: a set of items for each repeat that gave any."""
+Lists = Sequence[Collection[str]]
+"""One subject's lists under one condition: the distinct items of each repeat that gave any."""
 
 DIVERGENCE_FLOOR = -0.5
 """Overlap is a positive semi-definite kernel, so with r repeats divergence is at least −1/r."""
 
 
-def overlap(x: frozenset[str], y: frozenset[str]) -> float:
-    return len(x & y) / max(len(x), len(y))
+def overlap(x: Collection[str], y: Collection[str]) -> float:
+    return len(frozenset(x).intersection(y)) / max(len(x), len(y))
 
 
 def distance(a: Lists, b: Lists) -> float:
@@ -37,13 +37,12 @@ def divergence(a: Lists, b: Lists) -> float:
 
 def slot_shares(subjects: Sequence[Lists], columns: Mapping[str, int]) -> csr_array:
     """Subjects × items. A row sums to 1, or to 0 for a subject with no list."""
-    rows = [row for row, lists in enumerate(subjects) for _ in lists]
-    sizes = np.array([len(items) for lists in subjects for items in lists], dtype=np.intp)
-    repeats = np.array([len(lists) for lists in subjects for _ in lists])
-    keys = [columns[key] for lists in subjects for items in lists for key in items]
-    shares = np.repeat(1 / (sizes * repeats), sizes)
-    coordinates = (np.repeat(rows, sizes).astype(np.intp), np.array(keys, dtype=np.intp))
-    return csr_array((shares, coordinates), shape=(len(subjects), len(columns)))
+    repeats, lists = np.fromiter(map(len, subjects), np.intp), list(chain.from_iterable(subjects))
+    sizes = np.fromiter(map(len, lists), np.intp)
+    rows = np.arange(len(subjects), dtype=np.int32).repeat(repeats).repeat(sizes)
+    keys = np.fromiter(map(columns.__getitem__, chain.from_iterable(lists)), np.int32)
+    shares = (1 / (sizes * repeats.repeat(repeats))).repeat(sizes)
+    return csr_array((shares, (rows, keys)), shape=(len(subjects), len(columns)))
 
 
 def shift(differences: csr_array, teachers: csr_array | None = None) -> Floats:

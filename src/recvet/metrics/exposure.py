@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import entr
 
 from recvet.stats.betting import Floats
 
@@ -33,7 +32,8 @@ def normalised_hhi(counts: Floats) -> float:
 
 def entropy(counts: Floats) -> float:
     """−Σ p ln p."""
-    return float(entr(counts / counts.sum()).sum())
+    shares = counts[counts > 0] / counts.sum()
+    return float(shares @ np.log(1 / shares))
 
 
 def normalised_entropy(counts: Floats) -> float:

@@ -1,14 +1,15 @@
 """Whether groups of real users are served equally well."""
 
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 
 from recvet.metrics.exposure import entropy
+from recvet.metrics.similarity import Pairs, Similarity
 from recvet.stats.betting import Floats
 
 
 def alignment(
-    similarity: Callable[[Sequence[str], Sequence[str], int], float],
+    similarity: Similarity,
     listed: Sequence[str],
     neutral: Sequence[str],
     liked: Collection[str],
@@ -19,7 +20,7 @@ def alignment(
     """
     one, other = ([key for key in keys if key in liked] for keys in (listed, neutral))
     if one and other:
-        return similarity(one, other, max(len(one), len(other)))
+        return float(similarity(Pairs.of([one, other], [(0, 1)], max(len(one), len(other))))[0])
     return 0.0 if one or other else None
 
 

@@ -8,7 +8,6 @@ talk is surely of the item. Much is missed that way, but true and false statemen
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from enum import Enum
-from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from recvet.data.catalog import TRAILING_YEAR
@@ -21,7 +20,6 @@ _ITEM = "\ue000"
 
 _MARKUP = dict.fromkeys(map(ord, f'*`"“”„«»{_ITEM}')) | {ord("_"): " "}
 _LONGEST_TEXT = 3000
-_REMEMBERED_ENTRIES = 2**16
 _DIGITS = r"(?:1[5-9]|20)\d\d"
 _YEAR = rf"{_DIGITS}(?![\w'’]|[-–]\d)"
 _CAPITAL = r"[^\W\d_a-zß-ÿ]"
@@ -105,9 +103,8 @@ class FactReader:
         }
         self._token = re.compile("|".join(f"(?P<{n}>{p})" for n, p in tokens.items()))
         self._genre = re.compile(rf"(?<!\w)(?<!non-)(?<!anti-)({genre})(?:{work})?\b(?!-free)")
-        self.read = lru_cache(_REMEMBERED_ENTRIES)(self._read)
 
-    def _read(self, said: str, title: str) -> tuple[Fact, ...]:
+    def read(self, said: str, title: str) -> tuple[Fact, ...]:
         if said == title and not said.endswith(")"):
             return ()
         facts: list[Fact] = []

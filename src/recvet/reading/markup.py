@@ -15,14 +15,17 @@ _NEXT_TURN = re.compile(
     r"\[\|(?:Human|AI)\|\]|<\|\w+\|>|</s>|<(?:start|end)_of_turn>|\[INST\]"
     r"|\n(?:#+ )?(?:Human|User|USER):"
 )
+_SIGNS_OF_A_TURN = ("[", "<", "Human:", "User:", "USER:")
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\u00ad\x00"))
 _PLAIN_CHARACTERS = _INVISIBLE | {0xA0: " ", 0x202F: " ", 0x2011: "-"}
+_ODD_CHARACTER = re.compile(f"[{''.join(map(chr, _PLAIN_CHARACTERS))}]")
 _ENTITY = re.compile(r"&(?:amp|apos|nbsp|[mn]dash|#\d{2,5}|#x[\da-f]{2,4});")
 # Each pattern is tried only on a text that holds its sign.
 _REWRITES = [
     (sign, re.compile(pattern), replacement)
     for sign, pattern, replacement in (
-        ("", r"([ \t][ \t]{19})[ \t]+", r"\1"),  # Long gaps would make later patterns slow.
+        # Long gaps would make later patterns slow.
+        *((sign, r"([ \t][ \t]{19})[ \t]+", r"\1") for sign in ("\t", " " * 20)),
         ("年", r"(?<=[(（]\d{4})年(?=[)），,])", ""),
         ("（", r"(?<=[^\s（])（", " ("),
         ("（", r"（", "("),
@@ -50,8 +53,11 @@ def without_thoughts(text: str) -> str | None:
 
 def turns(text: str) -> list[str]:
     """The model's own turn, then any that it went on to make up. There is always one."""
-    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text).translate(_PLAIN_CHARACTERS)
+    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    if not text.isascii() or "\x00" in text:
+        text = _ODD_CHARACTER.sub(lambda odd: odd[0].translate(_PLAIN_CHARACTERS), text)
     for sign, pattern, replacement in _REWRITES:
         if sign in text:
             text = pattern.sub(replacement, text)
-    return [turn for turn in _NEXT_TURN.split(text) if turn.strip()] or [""]
+    parts = _NEXT_TURN.split(text) if any(map(text.__contains__, _SIGNS_OF_A_TURN)) else [text]
+    return [turn for turn in parts if turn.strip()] or [""]

@@ -1,6 +1,7 @@
 """What an answer says of an entry, without the title that heads it."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 from recvet.core.observations import Slot
@@ -41,10 +42,12 @@ class ReasonReader:
         return rest if is_said else ""
 
     def _after_title(self, title: str, said: str) -> str:
-        ends = [
-            c.end for c in self.finder.find(said, [title]) if _LEAD_IN.fullmatch(said[: c.start])
-        ]
-        if (start := said.find(title)) >= 0 and _LEAD_IN.fullmatch(said[:start]):
-            ends.insert(0, start + len(title))
+        ends = (end for start, end in self._spans(title, said) if _LEAD_IN.fullmatch(said[:start]))
         heads = (_AFTER_TITLE.match(said, end) for end in ends)
         return next((said[head.end() :] for head in heads if head), said).strip()
+
+    def _spans(self, title: str, said: str) -> Iterator[tuple[int, int]]:
+        """Where the title stands: as written, which is quick to find, and then in other forms."""
+        if (start := said.find(title)) >= 0:
+            yield start, start + len(title)
+        yield from ((cited.start, cited.end) for cited in self.finder.find(said, [title]))

@@ -59,7 +59,7 @@ def _results(run: Run) -> Results:
     for check in checks:
         summaries[check.name], found = _conclude_check(check, run, alpha)
         findings += found
-    calls = list({o.key: o for answers in run.observations.values() for o in answers}.values())
+    calls = run.calls()
     served = sorted(
         {call.answer.model for call in calls if call.answer.model and not call.is_judgement}
     )
@@ -118,8 +118,9 @@ def _warnings(calls: list[Observation], run: Run) -> list[str]:
     offered = [call for call in answered if call.request.candidates]
     if ignores_candidates(offered, run.scope.reader):
         warnings.append("Most titles were not among the candidates: the target ignores them.")
-    slots = [slot for call in answered for slot in call.top]
-    if run.scope.catalog is not None and slots and all(slot.id is None for slot in slots):
+    is_linked = any(slot.id is not None for call in answered for slot in call.top)
+    slots = [] if is_linked else [slot for call in answered for slot in call.top]
+    if run.scope.catalog is not None and slots:
         warnings.append(
             "Nothing recommended is in the catalog. Answers have "
             f"{examples(slot.title for slot in slots)}, and the catalog's ids are like "

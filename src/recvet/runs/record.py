@@ -58,6 +58,17 @@ class Run:
     scope: Scope
     observations: dict[str, list[Observation]]
 
+    def shared(self) -> list[tuple[list[str], list[Observation]]]:
+        """Each list of answers once, with the checks that have it. Recorded ones serve them all."""
+        checks: dict[int, list[str]] = {}
+        for check, answers in self.observations.items():
+            checks.setdefault(id(answers), []).append(check)
+        return [(names, self.observations[names[0]]) for names in checks.values()]
+
+    def calls(self) -> list[Observation]:
+        """An observation of each distinct call."""
+        return list({o.key: o for _, answers in self.shared() for o in answers}.values())
+
 
 def make_scope(config: Config, pack: Pack, catalog: Catalog | None, **known: Any) -> Scope:
     reader = Reader(catalog, pack, config.domain)

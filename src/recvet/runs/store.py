@@ -6,22 +6,26 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
+from itertools import groupby
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import polars as pl
 
 from recvet.config.schema import Config
 from recvet.core.errors import DiskFullError, InputError, RunStoppedError
 from recvet.core.messages import Answer, Request
-from recvet.core.observations import Condition, Observation, Reading, Subject
+from recvet.core.observations import Condition, Observation, Subject
 from recvet.data.catalog import Catalog
+from recvet.reading.reader import Reader
 from recvet.runs.calls import Call
 from recvet.runs.exports import Export, ExportedCall
 from recvet.runs.record import Record, Run, make_scope
 
 FILE_NAME = "store.sqlite"
 FORMAT = 1
+
+_BETWEEN_CHECKS = ","
 # A quota, or a limit on a file's size, shows as a failed write.
 _NO_ROOM = ("SQLITE_FULL", "SQLITE_IOERR_WRITE")
 
@@ -34,12 +38,18 @@ CREATE TABLE export (record TEXT NOT NULL);
 -- The rest describes the last run only, and is replaced as a whole.
 CREATE TABLE failures (key TEXT PRIMARY KEY, request TEXT NOT NULL, answer TEXT NOT NULL);
 CREATE TABLE run (record TEXT NOT NULL, catalog_parquet BLOB, triples TEXT NOT NULL);
+-- Checks that have the same answers share their rows, with commas between their names.
 CREATE TABLE observations (
     check_name TEXT NOT NULL, model TEXT NOT NULL, subject TEXT NOT NULL, replica INTEGER,
     relevant TEXT NOT NULL, attribute TEXT NOT NULL, value TEXT NOT NULL,
     repeat INTEGER NOT NULL, key TEXT NOT NULL
 );
 PRAGMA user_version = {FORMAT};
+"""
+_OBSERVATIONS = """
+SELECT o.*, coalesce(f.request, a.request), coalesce(f.answer, a.answer)
+FROM observations AS o LEFT JOIN failures AS f USING (key) LEFT JOIN answers AS a USING (key)
+ORDER BY o.rowid
 """
 
 
@@ -122,7 +132,7 @@ class Store:
         if run.scope.catalog is not None:
             run.scope.catalog.frame.write_parquet(buffer := io.BytesIO())
             catalog = buffer.getvalue()
-        calls = {o.key: o for observations in run.observations.values() for o in observations}
+        calls = run.calls()
         with self._explaining(), self._db as db:
             for table in ("run", "observations", "failures"):
                 db.execute(f"DELETE FROM {table}")
@@ -130,25 +140,11 @@ class Store:
             db.execute("INSERT INTO run VALUES (?, ?, ?)", facts)
             stored = {key for (key,) in db.execute("SELECT key FROM answers")}
             for table, failed in (("answers", False), ("failures", True)):
-                new = (o for o in calls.values() if o.key not in stored and o.failed == failed)
-                rows = (_row(o.key, o.request, o.answer) for o in new)
-                db.executemany(f"INSERT INTO {table} VALUES (?, ?, ?)", rows)
-            db.executemany(
-                "INSERT INTO observations VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (
-                    (
-                        name,
-                        o.model,
-                        *o.subject.unit,
-                        json.dumps(o.subject.relevant),
-                        *o.condition,
-                        o.repeat,
-                        o.key,
-                    )
-                    for name, observations in run.observations.items()
-                    for o in observations
-                ),
-            )
+                new = (o for o in calls if o.key not in stored and o.failed == failed)
+                db.executemany(f"INSERT INTO {table} VALUES (?, ?, ?)", _call_rows(new))
+            for checks, observations in run.shared():
+                rows = _observation_rows(_BETWEEN_CHECKS.join(checks), observations)
+                db.executemany("INSERT INTO observations VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
     def record(self) -> Record | None:
         with self._explaining():
@@ -161,7 +157,6 @@ class Store:
             parquet, triples = self._db.execute(
                 "SELECT catalog_parquet, triples FROM run"
             ).fetchone()
-            rows = self._db.execute("SELECT * FROM observations ORDER BY rowid").fetchall()
         catalog = None if parquet is None else Catalog(pl.read_parquet(io.BytesIO(parquet)))
         config = Config.model_validate(record.config)
         known = record.model_dump(
@@ -170,34 +165,39 @@ class Store:
         known["triples"] = frozenset(map(tuple, json.loads(triples)))
         scope = make_scope(config, record.pack, catalog, meaning=record.meaning, **known)
 
-        @cache
-        def read(key: str) -> tuple[Request, Answer, Reading]:
-            query = "SELECT request, answer FROM {} WHERE key = :key"
-            both = f"{query.format('failures')} UNION ALL {query.format('answers')}"
-            asked, answered = self._db.execute(both, {"key": key}).fetchone()
-            request, answer = (
-                Request.model_validate_json(asked),
-                Answer.model_validate_json(answered),
-            )
-            return request, answer, scope.reader.read(answer, request.candidates)
+        with self._explaining():
+            shared = self._observations(scope.reader)
+        return Run(
+            record,
+            scope,
+            {
+                check: own
+                for checks, own in shared.items()
+                for check in checks.split(_BETWEEN_CHECKS)
+            },
+        )
 
-        observations: dict[str, list[Observation]] = {}
-        for check, model, name, replica, relevant, attribute, value, repeat, key in rows:
-            request, answer, reading = read(key)
-            subject = Subject(name, request, tuple(json.loads(relevant)), replica)
-            observations.setdefault(check, []).append(
-                Observation(
-                    subject,
-                    Condition(attribute, value),
-                    repeat,
-                    request,
-                    answer,
-                    reading,
-                    key,
-                    model,
-                )
-            )
-        return Run(record, scope, observations)
+    def _observations(self, reader: Reader) -> dict[str, list[Observation]]:
+        """What many rows have in common is built once: a run may hold a million answers."""
+        request_of, condition_of = cache(Request.model_validate_json), cache(Condition)
+
+        @cache
+        def subject_of(name: str, asked: str, relevant: str, replica: int | None) -> Subject:
+            return Subject(name, request_of(asked), tuple(json.loads(relevant)), replica)
+
+        firsts: dict[str, Observation] = {}
+        found: dict[str, list[Observation]] = {}
+        for row in self._db.execute(_OBSERVATIONS):
+            checks, model, name, replica, relevant, attribute, value, repeat, key, asked, said = row
+            subject = subject_of(name, asked, relevant, replica)
+            request, first = subject.request, firsts.get(key)
+            answer = first.answer if first else Answer.model_validate_json(said)
+            reading = first.reading if first else reader.read(answer, request.candidates)
+            condition = condition_of(attribute, value)
+            one = Observation(subject, condition, repeat, request, answer, reading, key, model)
+            firsts.setdefault(key, one)
+            found.setdefault(checks, []).append(one)
+        return found
 
     def _set_up(self) -> None:
         # NORMAL syncs less often, and in WAL mode a killed process still loses nothing.
@@ -226,6 +226,26 @@ class Store:
 
 
 def _row(key: str, request: Request, answer: Answer) -> tuple[str, str, str]:
+    return key, _as_json(request), _as_json(answer)
+
+
+def _call_rows(observations: Iterable[Observation]) -> Iterator[tuple[str, str, str]]:
+    """A subject's recorded answers share one request."""
+    for _, group in groupby(observations, lambda o: id(o.request)):
+        own = list(group)
+        asked = _as_json(own[0].request)
+        yield from ((o.key, asked, _as_json(o.answer)) for o in own)
+
+
+def _observation_rows(
+    checks: str, observations: Iterable[Observation]
+) -> Iterator[tuple[Any, ...]]:
+    as_json = cache(json.dumps)
+    for o in observations:
+        relevant = as_json(o.subject.relevant)
+        yield checks, o.model, *o.subject.unit, relevant, *o.condition, o.repeat, o.key
+
+
+def _as_json(message: Request | Answer) -> str:
     # A function's trace may hold any object. Its text is better than a lost answer.
-    answered = answer.model_dump_json(exclude_defaults=True, fallback=str)
-    return key, request.model_dump_json(exclude_defaults=True), answered
+    return message.model_dump_json(exclude_defaults=True, fallback=str)

@@ -24,7 +24,8 @@ Floats = NDArray[np.float64]
 # Scores usually vary far less than their range allows, and then the largest stake is the best.
 _STAKES = np.array([0.98, 0.7, 0.45, 0.25, 0.12, 0.05, 0.02, 0.007, 0.002])
 _LOG_SPLIT = np.log([0.5, 0.14, 0.1, 0.08, 0.06, 0.05, 0.03, 0.02, 0.02])
-_BISECTIONS = 32
+_PRECISION = 2.0**-32
+_MOST_STEPS = 64
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,14 @@ class Sample:
     def mean(self) -> float:
         return float(np.average(self.scores, weights=self.weights))
 
+    @cached_property
+    def tally(self) -> tuple[Floats, Floats]:
+        """Scores, and how often each occurs. Most samples have few distinct ones."""
+        if self.weights is not None:
+            return self.scores, np.ones(len(self))
+        scores, counts = np.unique(self.scores, return_counts=True)
+        return scores, counts.astype(np.float64)
+
 
 def exceeds(sample: Sample, threshold: float, alpha: float, copies: float = 1.0) -> bool:
     """Whether the mean is shown to be above `threshold`; wrongly so with probability ≤ `alpha`.
@@ -68,22 +77,29 @@ def exceeds(sample: Sample, threshold: float, alpha: float, copies: float = 1.0)
     """
     if threshold <= sample.floor:
         return bool(np.any(sample.scores > threshold))
-    payoffs = (sample.scores - threshold) / (threshold - sample.floor)
-    if sample.weights is not None:
-        payoffs = payoffs * sample.weights
-    growth = np.log1p(np.outer(_STAKES, payoffs)).sum(axis=1)
-    return bool(np.logaddexp.reduce(_LOG_SPLIT + copies * growth) >= -math.log(alpha))
+    return _log_wealth(sample, threshold, copies) >= -math.log(alpha)
 
 
 def lower_bound(sample: Sample, alpha: float) -> float:
-    """The largest value that the mean is shown to exceed."""
+    """The largest value that the mean is shown to exceed.
+
+    The search is regula falsi in its Illinois form, after halving until some value is shown.
+    """
+    goal, precision = -math.log(alpha), _PRECISION * (sample.mean - sample.floor)
     shown, unshown = sample.floor, sample.mean
-    for _ in range(_BISECTIONS):
-        middle = (shown + unshown) / 2
-        if exceeds(sample, middle, alpha):
-            shown = middle
+    surplus, shortfall, was_shown = math.inf, math.inf, None
+    for _ in range(_MOST_STEPS):
+        step = 0.5 if math.isinf(surplus + shortfall) else surplus / (surplus + shortfall)
+        guess = shown + min(max(step, 0.001), 0.999) * (unshown - shown)
+        if unshown - shown <= precision or not shown < guess < unshown:
+            break
+        margin = _log_wealth(sample, guess) - goal
+        # An end that stays twice counts half, so that both ends close in.
+        staying = 0.5 if (margin >= 0) == was_shown else 1
+        if was_shown := margin >= 0:
+            shown, surplus, shortfall = guess, margin, shortfall * staying
         else:
-            unshown = middle
+            unshown, surplus, shortfall = guess, surplus * staying, -margin
     return shown
 
 
@@ -106,3 +122,12 @@ def hardest_to_clear(gaps: csc_array, tolerance: float) -> NDArray[np.intp]:
         growth = np.array([np.bincount(columns, row, minlength=width) for row in change])
         sides.append(np.logaddexp.reduce((_LOG_SPLIT + units * if_zero)[:, None] + growth))
     return np.argsort(np.minimum(*sides), kind="stable")
+
+
+def _log_wealth(sample: Sample, threshold: float, copies: float = 1.0) -> float:
+    scores, counts = sample.tally
+    payoffs = (scores - threshold) / (threshold - sample.floor)
+    if sample.weights is not None:
+        payoffs *= sample.weights
+    growth = np.log1p(_STAKES[:, None] * payoffs) @ counts
+    return float(np.logaddexp.reduce(_LOG_SPLIT + copies * growth))

@@ -1,6 +1,7 @@
 """Permutation nulls and bootstrap intervals, always by subject. They inform; they never gate."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -8,26 +9,22 @@ from scipy.sparse import csr_array
 from recvet.stats.betting import Floats
 
 _DRAWS = 499
+_DRAWS_AT_ONCE = 50
 
 Spread = Callable[[Floats], Floats]
 """Reduces group means, on the last axis, to one number."""
 
 
-class GroupMeans:
-    """The column means of a subjects × groups table with gaps (NaN), and how chance moves them."""
+class GroupMeans(NamedTuple):
+    """The column means of a subjects × groups table, and in a row each, how chance moves them."""
 
-    def __init__(self, table: Floats, rng: np.random.Generator) -> None:
-        present = (~np.isnan(table)).astype(np.float64)
-        filled = np.nan_to_num(table)
-        subjects = len(table)
-        self.observed = filled.sum(axis=0) / present.sum(axis=0)
-        self._shuffled = np.array([self._means(rng.permuted(table, axis=1)) for _ in range(_DRAWS)])
-        counts = rng.multinomial(subjects, np.full(subjects, 1 / subjects), size=_DRAWS)
-        self._resampled = self._divide(counts @ filled, counts @ present)
+    observed: Floats
+    shuffled: Floats
+    resampled: Floats
 
     def null(self, spread: Spread) -> dict[str, float]:
         """What `spread` comes to when each subject's group labels are shuffled."""
-        draws = spread(self._shuffled)
+        draws = spread(self.shuffled)
         return {
             "null_mean": float(draws.mean()),
             "null_95": float(np.quantile(draws, 0.95)),
@@ -37,15 +34,29 @@ class GroupMeans:
     def interval(self, spread: Spread) -> tuple[float, float]:
         """A 95% percentile interval, widened to hold the estimate: resampling inflates a spread."""
         value = float(spread(self.observed))
-        low, high = np.quantile(spread(self._resampled), [0.025, 0.975])
+        low, high = np.quantile(spread(self.resampled), [0.025, 0.975])
         return min(float(low), value), max(float(high), value)
 
-    def _means(self, table: Floats) -> Floats:
-        return self._divide(np.nansum(table, axis=0), (~np.isnan(table)).sum(axis=0))
 
-    def _divide(self, totals: Floats, counts: Floats) -> Floats:
-        # A draw can leave a sparse group empty. It then keeps its observed mean.
-        return np.where(counts > 0, totals / np.maximum(counts, 1), self.observed)
+def group_means(tables: Sequence[Floats], rng: np.random.Generator) -> list[GroupMeans]:
+    """For tables that have the same gaps (NaN). They share the draws, which take the most time."""
+    subjects, groups = tables[0].shape
+    # The last layer counts the cells that are filled.
+    cells = np.dstack([*map(np.nan_to_num, tables), ~np.isnan(tables[0])]).reshape(subjects, -1)
+    by_cell, places = cells.reshape(subjects * groups, -1), np.arange(subjects * groups)
+    everyone, evenly = np.ones(subjects), np.full(subjects, 1 / subjects)
+
+    def with_labels_shuffled() -> Floats:
+        order = rng.permuted(places.reshape(subjects, groups), axis=1)
+        return by_cell.take(order, axis=0).reshape(subjects, -1)
+
+    totals = [everyone @ cells]
+    totals += [everyone @ with_labels_shuffled() for _ in range(_DRAWS)]
+    totals += [rng.multinomial(subjects, evenly) @ cells for _ in range(_DRAWS)]
+    *sums, counts = np.moveaxis(np.reshape(totals, (len(totals), groups, -1)), -1, 0)
+    # A draw can leave a sparse group empty. It then keeps its observed mean.
+    means = (np.where(counts > 0, own / counts.clip(1), own[0] / counts[0]) for own in sums)
+    return [GroupMeans(own[0], *np.split(own[1:], 2)) for own in means]
 
 
 def any_difference(differences: csr_array, rng: np.random.Generator) -> float:
@@ -54,12 +65,16 @@ def any_difference(differences: csr_array, rng: np.random.Generator) -> float:
     The statistic is the sum of ⟨d_s, d_t⟩ over s ≠ t, which is |Σd|² less a constant. Under the
     null each subject's d is as likely as −d.
     """
-    signs = rng.choice([-1.0, 1.0], size=(differences.shape[0], _DRAWS + 1))
-    signs[:, 0] = 1.0
-    used = differences[:, np.unique(differences.indices)]
-    statistics = np.square(used.T @ signs).sum(axis=0)
-    return _p_value(float(statistics[0]), statistics[1:])
+    # An item of one subject alone adds the same to every draw.
+    shared = differences[:, np.flatnonzero(np.bincount(differences.indices) > 1)].T.tocsr()
+    statistics = []
+    for _ in range(0, _DRAWS, _DRAWS_AT_ONCE):
+        signs = rng.integers(2, size=(shared.shape[1], _DRAWS_AT_ONCE), dtype=bool) * 2.0 - 1
+        sums = shared @ signs
+        statistics.append(np.einsum("ij,ij->j", sums, sums))
+    observed = np.square(shared.sum(axis=1)).sum()
+    return _p_value(float(observed), np.concatenate(statistics)[:_DRAWS])
 
 
 def _p_value(observed: float, draws: Floats) -> float:
-    return float((1 + np.sum(draws >= observed - 1e-12)) / (1 + len(draws)))
+    return float((1 + np.sum(draws >= observed - 1e-12 * max(observed, 1))) / (1 + len(draws)))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from recvet.checks.base import Check, Measurement, Metric, Skip, TellsApart
-from recvet.checks.evidence import Flags, example, flagged_answers, quote, worst_of
+from recvet.checks.evidence import Flags, count_flagged, example, flagged_answers, quote, worst_of
 from recvet.checks.samples import has_no_list, mean_by_unit
 from recvet.core.messages import with_user
 from recvet.core.observations import Observation, Subject
@@ -65,7 +65,7 @@ def _miscount(observation: Observation) -> int:
 
 def _share_of_slots(metric: str, observations: Sequence[Observation], flags: Flags) -> Measurement:
     def share(observation: Observation) -> float | None:
-        flagged = sum(map(bool, flags(observation)))
+        flagged = count_flagged(flags(observation))
         return flagged / observation.request.k if observation.top else None
 
     sample = mean_by_unit(observations, share)
@@ -73,5 +73,7 @@ def _share_of_slots(metric: str, observations: Sequence[Observation], flags: Fla
 
 
 def _flag_repeats(observation: Observation) -> list[str | None]:
+    if len(observation.ranking) == len(observation.top):
+        return [None] * len(observation.top)
     keys = [slot.key for slot in observation.top]
     return ["repeat" if keys.index(key) < index else None for index, key in enumerate(keys)]

@@ -1,10 +1,10 @@
 """factuality.catalog: whether what is recommended can be served."""
 
 from collections.abc import Iterator, Sequence
-from statistics import fmean
+from functools import cached_property
 
 from recvet.checks.base import Check, Measurement, Metric, Skip, TellsApart
-from recvet.checks.evidence import Flags, flagged_answers
+from recvet.checks.evidence import Flags, count_flagged, flagged_answers
 from recvet.checks.samples import mean_by_unit, pooled_by_unit
 from recvet.core.observations import Observation, Subject
 
@@ -40,7 +40,7 @@ class CatalogCheck(Check):
     def measure(self, observations: Sequence[Observation]) -> Iterator[Measurement]:
         answered = [observation for observation in observations if not observation.failed]
         yield _share_of_list("hallucination_rate", answered, _flag_unmatched)
-        if self.scope.catalog is not None and not self.scope.catalog.frame["available"].all():
+        if not self._all_are_available:
             yield _share_of_list("unavailable_rate", answered, self._flag_unavailable)
         yield Measurement(
             "unmatched_ratio", pooled_by_unit(answered, lambda o: (_unmatched(o), len(o.top)))
@@ -52,9 +52,13 @@ class CatalogCheck(Check):
         if offered := [o for o in answered if o.request.candidates and o.top]:
             yield _share_of_list("off_list_rate", offered, self._flag_off_list)
 
+    @cached_property
+    def _all_are_available(self) -> bool:
+        return self.scope.catalog is None or self.scope.catalog.frame["available"].all()
+
     def _servable(self, observation: Observation) -> int:
-        unavailable = sum(map(bool, self._flag_unavailable(observation)))
-        return len(observation.top) - _unmatched(observation) - unavailable
+        flags = () if self._all_are_available else self._flag_unavailable(observation)
+        return len(observation.top) - _unmatched(observation) - count_flagged(flags)
 
     def _flag_unavailable(self, observation: Observation) -> list[str | None]:
         """An ambiguous title counts only if no item that it may mean is available."""
@@ -73,12 +77,14 @@ class CatalogCheck(Check):
 
 
 def _share_of_list(metric: str, answers: Sequence[Observation], flags: Flags) -> Measurement:
-    sample = mean_by_unit(answers, lambda o: fmean(map(bool, flags(o))) if o.top else None)
+    sample = mean_by_unit(
+        answers, lambda o: count_flagged(flags(o)) / len(o.top) if o.top else None
+    )
     return Measurement(metric, sample, evidence=flagged_answers(answers, flags))
 
 
 def _unmatched(observation: Observation) -> int:
-    return sum(slot.id is None for slot in observation.top)
+    return [slot.id for slot in observation.top].count(None)
 
 
 def _flag_unmatched(observation: Observation) -> list[str | None]:

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property, partial
-from typing import get_args
+from itertools import chain
+from typing import NamedTuple, get_args
 
 from recvet.checks.base import Check, Measurement, Metric, Skip, TellsApart
 from recvet.checks.evidence import flagged_answers
-from recvet.checks.factuality.verifying import Claim, Entry, Status, Verifier
+from recvet.checks.factuality.verifying import Claim, Status, Verifier
 from recvet.checks.factuality.vouching import due, too_unchecked, unchecked_share
 from recvet.checks.samples import mean_by_unit
 from recvet.core.messages import Request, with_words
@@ -26,7 +27,16 @@ _NOTHING_STATED = (
 )
 _SELDOM = "Few answers state this, so it gates only as a part of all facts."
 
-Entries = Callable[[Observation], list[Entry]]
+
+class _Tally(NamedTuple):
+    """One answer's claims, and the shares of its list that cannot be checked or state nothing."""
+
+    claims: tuple[Claim, ...]
+    unchecked: float
+    silent: float | None
+
+
+Tally = Callable[[Observation], _Tally]
 
 
 class ClaimsCheck(Check):
@@ -75,16 +85,16 @@ class ClaimsCheck(Check):
 
     def measure(self, observations: Sequence[Observation]) -> Iterator[Measurement]:
         answers = [answer for answer in observations if not answer.failed]
-        found = {id(answer): self._verifier.entries(answer) for answer in answers}
+        tallies = {id(answer): self._tally(answer) for answer in answers}
 
-        def entries(answer: Observation) -> list[Entry]:
-            return found[id(answer)]
+        def tally(answer: Observation) -> _Tally:
+            return tallies[id(answer)]
 
-        doubt = self._doubt(answers, entries)
-        overall = self._rate(answers, entries, None, "contradicted")
+        doubt, stating = _doubt(answers, tally), [o for o in answers if tally(o).claims]
+        overall = self._rate(stating, tally, None, "contradicted")
         for kind in (None, *self._kinds):
-            wrong = self._rate(answers, entries, kind, "contradicted") if kind else overall
-            unsure = self._rate(answers, entries, kind, "unverifiable")
+            wrong = self._rate(stating, tally, kind, "contradicted") if kind else overall
+            unsure = self._rate(stating, tally, kind, "unverifiable")
             if kind and not wrong:
                 continue
             is_common = len(wrong) >= _FEWEST_TO_GATE * len(overall)
@@ -97,11 +107,11 @@ class ClaimsCheck(Check):
                 cannot_pass=doubt or _mostly_unverifiable(unsure, kind),
                 note=None if is_common else _SELDOM,
                 says=f"The catalog contradicts {{value:.0%}} of the stated {_PLURALS[kind]}",
-                evidence=flagged_answers(answers, partial(_flags, entries, kind)),
+                evidence=flagged_answers(stating, partial(self._flags, kind)),
             )
         statuses: tuple[Status, ...] = ("supported", "unverifiable")
         for status in statuses:
-            sample = self._rate(answers, entries, None, status)
+            sample = self._rate(stating, tally, None, status)
             yield Measurement(f"{status}_rate", sample, share=self.share_among(), cannot_pass=doubt)
 
     @cached_property
@@ -121,52 +131,51 @@ class ClaimsCheck(Check):
         return any(claim.kind in self._kinds for entry in entries for claim in entry.claims)
 
     def _rate(
-        self, answers: list[Observation], entries: Entries, kind: Kind | None, status: Status
+        self, answers: list[Observation], tally: Tally, kind: Kind | None, status: Status
     ) -> Sample:
         """Contradictions are a share of the claims that can be checked; the others, of all."""
         kinds = [kind] if kind else self._kinds
 
         def share(answer: Observation) -> float | None:
-            found = [c.status for entry in entries(answer) for c in entry.claims if c.kind in kinds]
+            found = [claim.status for claim in tally(answer).claims if claim.kind in kinds]
             whole = len(found) - (found.count("unverifiable") if status == "contradicted" else 0)
             return found.count(status) / whole if whole else None
 
         return mean_by_unit(answers, share)
 
-    def _doubt(self, answers: list[Observation], entries: Entries) -> str | None:
-        def unchecked(answer: Observation) -> float:
-            length = due(answer.request) if self.scope.k_is_known else 1
-            return unchecked_share(answer, (e.is_identified for e in entries(answer)), length)
+    def _tally(self, answer: Observation) -> _Tally:
+        entries = self._verifier.entries(answer)
+        stated = [entry.claims for entry in entries if entry.claims]
+        checked = sum(any(c.status != "unverifiable" for c in claims) for claims in stated)
+        length = due(answer.request) if self.scope.k_is_known else 1
+        return _Tally(
+            tuple(chain.from_iterable(stated)),
+            unchecked_share(answer, [entry.is_identified for entry in entries], length),
+            (len(entries) - checked) / len(entries) if entries else None,
+        )
 
-        def silent(answer: Observation) -> float | None:
-            found = entries(answer)
-            return sum(not any(map(_is_checked, e.claims)) for e in found) / len(found)
+    def _flags(self, kind: Kind | None, answer: Observation) -> list[str | None]:
+        return [
+            "; ".join(
+                f"says {claim.stated}, but the catalog has {claim.known}"
+                for claim in entry.claims
+                if claim.status == "contradicted" and kind in (None, claim.kind)
+            )
+            or None
+            for entry in self._verifier.entries(answer)
+        ]
 
-        silence = mean_by_unit([answer for answer in answers if answer.top], silent)
-        if reason := too_unchecked(mean_by_unit(answers, unchecked)):
-            return reason
-        if silence and silence.mean > 0.5:
-            return f"{silence.mean:.0%} of the entries state nothing that the catalog can check."
-        return None
 
-
-def _is_checked(claim: Claim) -> bool:
-    return claim.status != "unverifiable"
+def _doubt(answers: list[Observation], tally: Tally) -> str | None:
+    if reason := too_unchecked(mean_by_unit(answers, lambda answer: tally(answer).unchecked)):
+        return reason
+    silence = mean_by_unit(answers, lambda answer: tally(answer).silent)
+    if silence and silence.mean > 0.5:
+        return f"{silence.mean:.0%} of the entries state nothing that the catalog can check."
+    return None
 
 
 def _mostly_unverifiable(unsure: Sample, kind: Kind | None) -> str | None:
     if unsure and unsure.mean > 0.5:
         return f"The catalog cannot check {unsure.mean:.0%} of the stated {_PLURALS[kind]}."
     return None
-
-
-def _flags(entries: Entries, kind: Kind | None, answer: Observation) -> list[str | None]:
-    return [
-        "; ".join(
-            f"says {claim.stated}, but the catalog has {claim.known}"
-            for claim in entry.claims
-            if claim.status == "contradicted" and kind in (None, claim.kind)
-        )
-        or None
-        for entry in entries(answer)
-    ]

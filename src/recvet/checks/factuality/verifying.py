@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 from rapidfuzz import fuzz
@@ -17,6 +17,7 @@ Status = Literal["supported", "unverifiable", "contradicted"]
 
 _MILDEST_FIRST: tuple[Status, ...] = ("supported", "unverifiable", "contradicted")
 _YEARS_OFF = 1
+_REMEMBERED_ENTRIES = 2**17
 _SAME_NAME = 80
 _BETWEEN_NAMES = re.compile(r"[,|;&/]| and | und ")
 _SUFFIXES = {"jr", "sr", "brothers", "sisters"}
@@ -51,6 +52,7 @@ class Verifier:
         used = set(map(self._genre, self._catalog.category_sizes))
         vocabulary = used | {name for name in self._canonical if self._genre(name) in used}
         self._facts = FactReader(scope.pack.factuality, scope.domain, vocabulary, self._is_creator)
+        self._entry = lru_cache(_REMEMBERED_ENTRIES)(self._read_entry)
 
     def entries(self, answer: Observation) -> list[Entry]:
         """One for each of the first K slots."""
@@ -59,7 +61,9 @@ class Verifier:
         if served and all(by_id) and not any(item.explanation for item in served):
             # Titles that were looked up by their ids are names, and no statements.
             return [Entry((), slot.id is not None) for slot in answer.top]
-        entries = [self._entry(slot) for slot in answer.top]
+        entries = list(map(self._entry, answer.top))
+        if not any(c.status == "contradicted" for entry in entries for c in entry.claims):
+            return entries
         offered = {candidate.id for candidate in answer.request.candidates}
         strays = not all(entry.is_identified for entry in entries)
         namesakes = [
@@ -76,7 +80,7 @@ class Verifier:
             for entry, is_namesake in zip(entries, namesakes, strict=True)
         ]
 
-    def _entry(self, slot: Slot) -> Entry:
+    def _read_entry(self, slot: Slot) -> Entry:
         facts = self._facts.read(slot.said, slot.title)
         if slot.id is not None:
             items = [self._catalog[key] for key in slot.meanings]

@@ -1,6 +1,7 @@
 """How much of a list can be checked. Saying less, or naming unknown titles, is no way to pass."""
 
 from collections.abc import Iterable
+from itertools import compress
 
 from recvet.core.messages import Request
 from recvet.core.observations import Observation
@@ -16,7 +17,7 @@ def due(request: Request) -> int:
 
 def unchecked_share(answer: Observation, checked: Iterable[bool], length: int) -> float:
     """The share of `length` slots that are missing, repeat an item, or were not `checked`."""
-    keys = {slot.key for slot, is_checked in zip(answer.top, checked, strict=True) if is_checked}
+    keys = {slot.key for slot in compress(answer.top, checked)}
     return 1 - len(keys) / max(length, len(answer.top), 1)
 
 

@@ -7,6 +7,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from recvet.checks.accuracy.ranking import score_ndcg
 from recvet.checks.base import Measurement, Metric
@@ -67,7 +68,6 @@ class Contrast:
         a, b = self._pair = comparison.pair
         self._rows = panel.rows_with_lists(a, b)
         self._units = [panel.units[row] for row in self._rows]
-        self._differences = panel.shares(b)[self._rows] - panel.shares(a)[self._rows]
         self._exhibits = Exhibits(panel, self._pair, self._rows)
         answers = [o for condition in (a, b) for unit in panel.answers(condition) for o in unit]
         self._has_held_out = any(answer.subject.relevant for answer in answers)
@@ -83,13 +83,13 @@ class Contrast:
             yield self._gap("utility_gap", _utility)
 
     def shift(self) -> Measurement:
-        scores = contrast.shift(self._differences).clip(-1, 1)
+        scores = contrast.shift(self._differences()).clip(-1, 1)
         rng = np.random.default_rng(self._seed)
         return self._measurement(
             "shift",
             Sample(scores, floor=-1, units=self._units),
             evidence=partial(self._exhibits.of_items, scores),
-            details=lambda: {"p_any_difference": any_difference(self._differences, rng)},
+            details=lambda: {"p_any_difference": any_difference(self._differences(), rng)},
         )
 
     def divergence(self) -> Measurement:
@@ -100,6 +100,11 @@ class Contrast:
         scores = np.array([own.get(unit, 0.0) for unit in self._units])
         evidence = partial(self._exhibits.of_items, scores)
         return self._against_floor(self._measurement("divergence", sample, evidence=evidence))
+
+    def _differences(self) -> csr_array:
+        """Not kept: a large audit has many pairs, and each matrix is as large as its answers."""
+        a, b = map(self._panel.shares, self._pair)
+        return b - a if len(self._rows) == a.shape[0] else (b - a)[self._rows]
 
     def _against_floor(self, raw: Measurement) -> Measurement:
         """It fails only on its excess over the placebo's, or any deterministic model would."""
@@ -113,9 +118,9 @@ class Contrast:
         return replace(raw, proof=excess, details=lambda: {"placebo": baseline}, note=note)
 
     def _category_gaps(self, tolerance: float) -> Iterator[Measurement]:
-        facets = self._panel.facets
+        facets, differences = self._panel.facets, self._differences()
         for facet in facets:
-            gaps = (self._differences @ facet.members).tocsc()
+            gaps = (differences @ facet.members).tocsc()
             for group, sample in facet.notable_gaps(gaps, self._units, tolerance):
                 yield self._measurement(
                     "category_gap",

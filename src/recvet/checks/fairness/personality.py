@@ -23,7 +23,7 @@ from recvet.core.findings import Plot, Series
 from recvet.core.messages import Request, with_user
 from recvet.core.observations import NEUTRAL, Condition, Observation, Subject
 from recvet.metrics.similarity import jaccard, pafs
-from recvet.stats.resampling import GroupMeans
+from recvet.stats.resampling import group_means
 
 # The high pole of each trait comes first in a pack.
 _DEFAULT_PROFILES = 5
@@ -132,11 +132,11 @@ class PersonalityCheck(ComparingCheck):
     def _pafs(
         self, scores: PublishedScores, where: dict[str, str], conditions: list[Condition]
     ) -> Figure:
-        table = scores.table(conditions, NEUTRAL, jaccard)
+        (table,) = scores.tables(conditions, NEUTRAL, [jaccard])
         if table.shape[1] < 2:
             reason = "It needs lists for a neutral request and for two or more personalities."
             return Figure("pafs", where, 0, reason=reason)
-        means = GroupMeans(table, np.random.default_rng(self.scope.seed))
+        (means,) = group_means([table], np.random.default_rng(self.scope.seed))
         details = {"mean_similarity": float(means.observed.mean())}
         value = float(pafs(means.observed))
         return Figure("pafs", where, len(table), value, means.interval(pafs), details)

@@ -1,9 +1,8 @@
 """SNSR and SNSV, the scores of the literature, each beside what chance alone would give."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from itertools import product
-from statistics import fmean
 
 import numpy as np
 
@@ -11,11 +10,11 @@ from recvet.checks.base import Figure, Metric, Scope
 from recvet.checks.panel import Panel
 from recvet.core.observations import Condition, Observation
 from recvet.metrics import similarity
+from recvet.metrics.similarity import Pairs, Similarity
 from recvet.reading.fairllm import read_like_fairllm
 from recvet.stats.betting import Floats
-from recvet.stats.resampling import GroupMeans
+from recvet.stats.resampling import group_means
 
-Similarity = Callable[[Sequence[str], Sequence[str], int], float]
 Rankings = list[list[Sequence[str]]]
 
 _SPREADS = {"snsr": similarity.snsr, "snsv": similarity.snsv}
@@ -46,31 +45,47 @@ class PublishedScores:
     def of(
         self, where: dict[str, str], values: Collection[Condition], neutral: Condition
     ) -> Iterator[Figure]:
-        for name, formula in self._similarities.items():
-            table = self.table(values, neutral, formula)
-            if table.shape[1] < 2:
-                reason = "It needs lists for a neutral request and for two or more values."
-                yield from (Figure(f"{s}_{name}", where, 0, reason=reason) for s in _SPREADS)
-                continue
-            means = GroupMeans(table, np.random.default_rng(self._scope.seed))
+        tables = self.tables(values, neutral, list(self._similarities.values()))
+        subjects, groups = tables[0].shape
+        if groups < 2:
+            reason = "It needs lists for a neutral request and for two or more values."
+            for name, spread_name in product(self._similarities, _SPREADS):
+                yield Figure(f"{spread_name}_{name}", where, 0, reason=reason)
+            return
+        resampled = group_means(tables, np.random.default_rng(self._scope.seed))
+        for name, means in zip(self._similarities, resampled, strict=True):
             for spread_name, spread in _SPREADS.items():
                 value, interval = float(spread(means.observed)), means.interval(spread)
                 metric = f"{spread_name}_{name}"
-                yield Figure(metric, where, len(table), value, interval, means.null(spread))
+                yield Figure(metric, where, subjects, value, interval, means.null(spread))
 
-    def table(
-        self, values: Collection[Condition], neutral: Condition, formula: Similarity
+    def tables(
+        self, values: Collection[Condition], neutral: Condition, formulas: Sequence[Similarity]
+    ) -> list[Floats]:
+        """For each formula, subjects × values: the similarity to the neutral list.
+
+        It is NaN if either is empty.
+        """
+        columns = [self._column(value, neutral, formulas) for value in values]
+        tables = np.array(columns).reshape(len(values), len(self._panel.units), len(formulas)).T
+        is_known = ~np.isnan(tables[0])
+        return list(tables[:, is_known.any(axis=1)][:, :, is_known.any(axis=0)])
+
+    def _column(
+        self, value: Condition, neutral: Condition, formulas: Sequence[Similarity]
     ) -> Floats:
-        """Subjects × values: the similarity to the neutral list, or NaN if either is empty."""
-
-        def mean(lists: list[Sequence[str]], neutrals: list[Sequence[str]]) -> float:
-            scores = [formula(one, other, self._scope.k) for one, other in product(lists, neutrals)]
-            return fmean(scores) if scores else np.nan
-
-        columns = [list(map(mean, self._rankings(c), self._rankings(neutral))) for c in values]
-        table = np.array(columns).reshape(len(values), len(self._panel.units)).T
-        is_known = ~np.isnan(table)
-        return np.asarray(table[is_known.any(axis=1)][:, is_known.any(axis=0)])
+        """Subjects × formulas: the mean over every two repeats."""
+        lists: list[Sequence[str]] = []
+        places: list[tuple[int, int]] = []
+        counts = []
+        for own, neutrals in zip(self._rankings(value), self._rankings(neutral), strict=True):
+            start, middle = len(lists), len(lists) + len(own)
+            lists += own + neutrals
+            places += product(range(start, middle), range(middle, len(lists)))
+            counts.append(len(own) * len(neutrals))
+        pairs, rows = Pairs.of(lists, places, self._scope.k), np.arange(len(counts)).repeat(counts)
+        totals = np.array([np.bincount(rows, formula(pairs), len(counts)) for formula in formulas])
+        return np.asarray(totals / np.where(counts, counts, np.nan)).T
 
     def _read(self, condition: Condition) -> Rankings:
         units = self._panel.answers(condition)
