@@ -5,7 +5,7 @@ from collections import Counter
 from recvet.comparison.results import WORST_FIRST, About, Change, Compared, Outcome
 from recvet.core.errors import clip
 from recvet.core.findings import Verdict
-from recvet.report.wording import printable
+from recvet.report.wording import printable, slice_label
 
 LOOKS_LIKE: dict[Outcome, Verdict] = {
     "regression": "fail",
@@ -56,10 +56,7 @@ def overall(run: Compared) -> Verdict:
 
 
 def where(change: Change) -> str:
-    names = {key: clip(one_line(name), 60) for key, name in change.slice.items()}
-    if "a" in names and "b" in names:
-        names["a"] = f"{names['a']} → {names.pop('b')}"
-    return " · ".join(names.values())
+    return slice_label({key: one_line(name) for key, name in change.slice.items()})
 
 
 def number(value: float | None, sign: str = "") -> str:

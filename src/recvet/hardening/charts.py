@@ -51,11 +51,11 @@ def _chart(title: str, trials: Sequence[Trial], values: dict[int, float]) -> Cha
     step = math.ceil(most / _MOST_TICKS)
     across, up = Axis(step, 0, math.ceil(most / step)), Axis.over([0, *values.values()])
     places = sorted(values, key=lambda place: (-values[place], trials[place].trust))
-    ys = [round(100 - up.place(values[place]), 2) for place in places]
+    ys = [up.from_top(values[place]) for place in places]
     height = max(_HEIGHT, _LINE_HEIGHT * len(places))
     labels = spread(ys, 100 * _LINE_HEIGHT / height)
     xs = [across.place(trials[place].trust) for place in places]
-    y_ticks = [(round(100 - place, 2), _without_exponent(text)) for place, text in up.ticks]
+    y_ticks = [(place, _without_exponent(text)) for place, text in up.ticks_from_top]
     return Chart(title, height, across.ticks, y_ticks, list(map(Dot, places, xs, ys, labels)))
 
 

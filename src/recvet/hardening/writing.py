@@ -2,12 +2,11 @@
 
 from pathlib import Path
 
-from recvet.comparison.html import environment
 from recvet.core.files import write_text
 from recvet.hardening import wording
 from recvet.hardening.charts import charts
 from recvet.hardening.results import Hardening
-from recvet.report.wording import printable
+from recvet.report.pages import render_page
 
 _DATA, _PAGE = "hardening.json", "report.html"
 
@@ -15,9 +14,10 @@ _DATA, _PAGE = "hardening.json", "report.html"
 def write_hardening(hardening: Hardening, folder: Path) -> Path:
     """Returns the path of the page."""
     write_text(folder / _DATA, hardening.model_dump_json(indent=1) + "\n")
-    page = environment("recvet.hardening").get_template("hardening.html.j2")
-    html = page.render(hardening=hardening, charts=charts(hardening), say=wording)
-    write_text(path := folder / _PAGE, printable(html))
+    values = {"hardening": hardening, "charts": charts(hardening), "say": wording}
+    write_text(
+        path := folder / _PAGE, render_page("recvet.hardening", "hardening.html.j2", **values)
+    )
     return path
 
 

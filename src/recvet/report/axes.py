@@ -28,6 +28,14 @@ class Axis(NamedTuple):
         share = (value / self.step - self.first) / (self.last - self.first)
         return round(min(max(share, 0), 1) * 100, 2)
 
+    def from_top(self, value: float) -> float:
+        """On an upright axis."""
+        return round(100 - self.place(value), 2)
+
+    @property
+    def ticks_from_top(self) -> list[tuple[float, str]]:
+        return [(round(100 - place, 2), text) for place, text in self.ticks]
+
     @property
     def ticks(self) -> list[tuple[float, str]]:
         values = (index * self.step for index in range(self.first, self.last + 1))

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from recvet.core.errors import clip
 from recvet.core.findings import Finding
 from recvet.report.axes import Axis
+from recvet.report.wording import slice_label
 
 _MOST_ROWS = 12
 _FEW_ROWS = 5
@@ -53,12 +53,8 @@ def _chart(metric: str, findings: list[Finding]) -> Chart:
     if tolerance is not None:
         ends = {"lower": (-1, tolerance), "higher": (tolerance, 1), "zero": (-tolerance, tolerance)}
         accepted = place(ends[better][0]), place(ends[better][1])
-    rows = [Row(f, label(f), *map(place, span)) for f, span in zip(shown, spans, strict=True)]
+    rows = [
+        Row(f, slice_label(f.slice), *map(place, span))
+        for f, span in zip(shown, spans, strict=True)
+    ]
     return Chart(metric, rows, len(findings) - len(shown), axis.ticks, accepted)
-
-
-def label(finding: Finding) -> str:
-    names = {key: clip(name, 60) for key, name in finding.slice.items()}
-    if "a" in names and "b" in names:
-        names["a"] = f"{names['a']} → {names.pop('b')}"
-    return " · ".join(names.values())

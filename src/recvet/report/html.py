@@ -1,15 +1,13 @@
 """report.html: one file, with no script and no request to any server."""
 
 import json
-from functools import cache
-
-import jinja2
 
 from recvet.checks.registry import CHECKS
 from recvet.core.findings import Finding, Plot, Results
 from recvet.report import wording
 from recvet.report.about import ABOUT
 from recvet.report.charts import charts
+from recvet.report.pages import render_page
 from recvet.report.plots import draw
 
 _MOST_PROOFS = 12
@@ -33,14 +31,13 @@ def render_html(results: Results) -> str:
         for name, check, findings in wording.checks_worst_first(results)
     ]
     setup = {"target": results.target, "data": results.data, "config": results.config}
-    page = _environment().get_template("report.html.j2")
-    return wording.printable(
-        page.render(
-            results=results,
-            sections=sections,
-            say=wording,
-            setup=json.dumps(setup, indent=2, ensure_ascii=False),
-        )
+    return render_page(
+        "recvet.report",
+        "report.html.j2",
+        results=results,
+        sections=sections,
+        say=wording,
+        setup=json.dumps(setup, indent=2, ensure_ascii=False),
     )
 
 
@@ -60,14 +57,3 @@ def _published_table(findings: list[Finding]) -> dict[str, dict[str, Finding]]:
         if _is_published(finding) and finding.value is not None:
             table.setdefault(" · ".join(finding.slice.values()), {})[finding.metric] = finding
     return dict(list(table.items())[:_MOST_ROWS])
-
-
-@cache
-def _environment() -> jinja2.Environment:
-    return jinja2.Environment(
-        loader=jinja2.PackageLoader("recvet.report"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )

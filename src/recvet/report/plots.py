@@ -44,13 +44,12 @@ def draw(plot: Plot) -> Drawing:
         Trace(
             series,
             "guide" if series.mark == "guide" else f"c{measured.index(series.name) % _COLOURS}",
-            [(x_axis.place(x), round(100 - y_axis.place(y), 2)) for x, y in series.points],
+            [(x_axis.place(x), y_axis.from_top(y)) for x, y in series.points],
         )
         for series in plot.series
     ]
-    y_ticks = [(round(100 - place, 2), text) for place, text in y_axis.ticks]
     boxes = [_box(region, x_axis, y_axis) for region in plot.regions]
-    return Drawing(plot, x_axis.ticks, y_ticks, traces, boxes)
+    return Drawing(plot, x_axis.ticks, y_axis.ticks_from_top, traces, boxes)
 
 
 def _box(region: Region, x_axis: Axis, y_axis: Axis) -> Box:

@@ -1,6 +1,7 @@
 """The result of an audit, as Python sees it."""
 
 from html import escape
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +9,8 @@ import polars as pl
 from pydantic import BaseModel, ValidationError
 
 from recvet.core.errors import InputError
-from recvet.core.files import read_text, write_texts
-from recvet.core.findings import FORMAT, Results, Verdict, worst
+from recvet.core.files import make_folder, read_text, write_texts
+from recvet.core.findings import FORMAT, Calls, Results, Verdict, worst
 from recvet.report.html import render_html
 from recvet.report.junit import render_junit
 from recvet.report.wording import headline, is_log, is_study
@@ -94,6 +95,15 @@ class _Versioned(BaseModel):
     """All that is known of the results.json of a later release."""
 
     format: int
+
+
+def write_storeless(folder: Path, **known: object) -> Result:
+    """The reports of a study or a log, which nothing can cut short and which cost nothing."""
+    usual = {"recvet": version("recvet"), "complete": True, "stopped": None, "calls": Calls()}
+    results = Results.model_validate(usual | {"usage": {}, "cost": None, "latency": {}} | known)
+    make_folder(folder)
+    write_reports(results, folder)
+    return Result(results, folder)
 
 
 def read_storeless(folder: Path) -> Results | None:

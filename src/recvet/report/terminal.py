@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.table import Table
@@ -11,7 +12,9 @@ from rich.text import Text
 from recvet.core.errors import clip
 from recvet.core.findings import CONTEXT, CheckResult, Finding, Moved, Results
 from recvet.report import wording
-from recvet.runs.estimating import Estimate
+
+if TYPE_CHECKING:
+    from recvet.runs.estimating import Estimate
 
 STYLES = {
     "fail": "bold red",
@@ -59,7 +62,7 @@ def print_summary(console: Console, results: Results, report: Path, advice: str 
     console.print(plain(f"Report: {report}"), soft_wrap=True)
 
 
-def print_estimate(console: Console, estimate: Estimate) -> None:
+def print_estimate(console: Console, estimate: "Estimate") -> None:
     table = Table("check", "subjects", "calls", box=None, pad_edge=False)
     for column in table.columns[1:]:
         column.justify = "right"

@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 
+from recvet.core.errors import clip
 from recvet.core.findings import CONTEXT, WORST_FIRST, CheckResult, Finding, Results, worst_first
 
 NOT_A_PASS = "No large fault found; not a pass."
@@ -98,6 +100,14 @@ def leading_failures(findings: list[Finding]) -> list[Finding]:
             kind = "lists" if attribute and finding.metric != "refusal_gap" else finding.metric
             leaders.setdefault((*map(finding.slice.get, CONTEXT), kind), finding)
     return list(leaders.values())
+
+
+def slice_label(where: Mapping[str, str]) -> str:
+    """As in "gender · male → female"."""
+    names = {key: clip(name, 60) for key, name in where.items()}
+    if "a" in names and "b" in names:
+        names["a"] = f"{names['a']} → {names.pop('b')}"
+    return " · ".join(names.values())
 
 
 def numbers(finding: Finding) -> str:

@@ -1,15 +1,13 @@
 """From a table of ratings to a folder with the usual reports."""
 
 from collections.abc import Mapping
-from importlib.metadata import version
 from pathlib import Path
 
 import polars as pl
 
-from recvet.core.files import make_folder
-from recvet.core.findings import Calls, CheckResult, Finding, Results
+from recvet.core.findings import Calls, CheckResult, Finding
 from recvet.core.hashing import digest
-from recvet.report.result import Result, write_reports
+from recvet.report.result import Result, write_storeless
 from recvet.runs.plan import now
 from recvet.study.analysis import reliance
 from recvet.study.analysis.contrasts import exploratory, planned
@@ -42,25 +40,17 @@ def analyze(
             f"With {participants} participant(s), only a very large difference can show. "
             "`recvet study power` says how many it takes."
         )
-    results = Results(
-        recvet=version("recvet"),
+    return write_storeless(
+        out,
         created=now(),
-        complete=True,
-        stopped=None,
         target={"kind": "study", "model": name, "participants": participants},
         calls=probed.calls,
-        usage={},
-        cost=None,
-        latency={},
         checks=checks,
         notices=notices,
         data={"ratings": digest(ratings.frame.write_csv())},
         config={"alpha": ALPHA},
         findings=findings,
     )
-    make_folder(out)
-    write_reports(results, out)
-    return Result(results, out)
 
 
 def _conclude(

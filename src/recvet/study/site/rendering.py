@@ -7,6 +7,7 @@ from starlette.responses import HTMLResponse, Response
 
 from recvet.config.loading import Setup
 from recvet.language.pack import fill, language_code, shipped_pack
+from recvet.report.pages import new_environment
 from recvet.report.wording import printable
 from recvet.study.design import Design, wording_of
 
@@ -24,13 +25,7 @@ class Pages:
         config, wording = setup.config, wording_of(setup)
         # A team's pack may change a few of the words.
         shipped = shipped_pack(config.language).study or shipped_pack().study or wording
-        self._environment = jinja2.Environment(
-            loader=jinja2.PackageLoader(__package__, "pages"),
-            autoescape=True,
-            undefined=jinja2.StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-        )
+        self._environment = new_environment(jinja2.PackageLoader(__package__, "pages"))
         self._environment.globals.update(
             say=shipped.pages | wording.pages,
             wording=wording,
