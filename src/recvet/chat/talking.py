@@ -2,16 +2,14 @@
 
 import asyncio
 import sys
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AsyncExitStack, suppress
 
 from recvet.chat.commands import Commands
 from recvet.core.errors import CallError, InputError
-from recvet.core.messages import Answer, Request
 from recvet.data.dataset import Dataset
 from recvet.runs.live import connect
-
-Ask = Callable[[Request], Awaitable[Answer]]
+from recvet.targets.base import Line
 
 
 def talk(commands: Commands, data: Dataset) -> None:
@@ -31,7 +29,7 @@ def talk(commands: Commands, data: Dataset) -> None:
             loop.run(connection.aclose())
 
 
-async def _take(line: str, commands: Commands, ask: Ask) -> None:
+async def _take(line: str, commands: Commands, ask: Line) -> None:
     if line.startswith("/"):
         try:
             await commands.run(line)

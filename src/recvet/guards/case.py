@@ -70,7 +70,7 @@ class Case:
         if size <= 0:
             return np.empty(0, np.intp)
         free = self.allowed.copy() if within is None else self.allowed & within
-        free[[row for item in taken if (row := self.row(item)) is not None]] = False
+        free[self.rows(taken)] = False
         return best(self.merit(request), free, size)
 
     def fallback_items(self, request: Request, rows: Rows) -> list[Item]:
@@ -102,6 +102,10 @@ class Case:
         """Of one that `items` has given."""
         training = self.kit.training
         return None if training is None else training.catalog.row_of.get(item.id or "")
+
+    def rows(self, items: Iterable[Item]) -> list[int]:
+        """Of those that the catalog has."""
+        return [row for item in items if (row := self.row(item)) is not None]
 
     def _is_linked(self, item: Item) -> bool:
         if (row := self.row(item)) is None:

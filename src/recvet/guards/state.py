@@ -1,12 +1,16 @@
 """What guards keep between requests."""
 
 from collections import OrderedDict
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
+from pydantic import BaseModel, ValidationError
+
+from recvet.core.errors import InputError
 from recvet.core.hashing import digest
 from recvet.core.messages import Request
 
 _MOST_VALUES = 100_000
+_Kept = TypeVar("_Kept", bound=BaseModel)
 
 
 class State(Protocol):
@@ -22,6 +26,19 @@ class State(Protocol):
 def place_of_session(request: Request, guard: str) -> tuple[str, str]:
     """Its owner and key. Under the user, so that a session's name alone opens no one else's."""
     return request.user.id or "", f"{guard}:{digest(request.session)}"
+
+
+async def kept_for_session(
+    state: State, request: Request, guard: str, kind: type[_Kept], what: str
+) -> _Kept:
+    """An empty one if nothing is kept. `what` names it in an error."""
+    stored = await state.get(*place_of_session(request, guard)) if request.session else None
+    try:
+        return kind.model_validate_json(stored) if stored else kind()
+    except ValidationError:
+        raise InputError(
+            f"The {what} kept for this session cannot be read. Start a new one."
+        ) from None
 
 
 class ReadOnlyState(NamedTuple):

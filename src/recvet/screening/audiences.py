@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.special import bdtrc
 
-from recvet.screening.ledger import Floats, Ledger
+from recvet.screening.ledger import Ledger
+from recvet.stats.betting import Floats
 
 _CHANCE = 0.05
 

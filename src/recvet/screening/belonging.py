@@ -14,7 +14,8 @@ from scipy.special import expit
 from recvet.recommenders.inventory import Rows
 from recvet.recommenders.ranker import Scores
 from recvet.recommenders.text.space import unit
-from recvet.screening.ledger import Floats, Ledger
+from recvet.screening.ledger import Ledger
+from recvet.stats.betting import Floats
 
 _FOLDS = 5
 _PATTERNS = 48

@@ -6,12 +6,10 @@ from typing import Self
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from recvet.recommenders.inventory import Inventory, Mask, Rows
-
-Floats = NDArray[np.float64]
+from recvet.stats.betting import Floats
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,9 @@
 import numpy as np
 
 from recvet.screening.belonging import Belonging
-from recvet.screening.ledger import Floats, Ledger
+from recvet.screening.ledger import Ledger
 from recvet.screening.scales import among_peers, evidence, surprise, surprise_either_way
+from recvet.stats.betting import Floats
 
 _PRIOR_RATINGS = 3
 

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from recvet.recommenders.inventory import Mask, Rows
-from recvet.screening.ledger import Floats, Ledger
+from recvet.screening.ledger import Ledger
 from recvet.screening.scales import normal_scores
+from recvet.stats.betting import Floats
 
 STANCES = ("any", "best", "worst")
 

@@ -8,12 +8,13 @@ from scipy.special import expit
 
 from recvet.recommenders.inventory import Inventory, Rows
 from recvet.screening.belonging import Belonging, belonging
-from recvet.screening.ledger import Floats, Ledger
+from recvet.screening.ledger import Ledger
 from recvet.screening.oddities import oddities
 from recvet.screening.rings import Rings, rings
 from recvet.screening.scales import FEWEST_PEERS, among_peers, evidence, surprise
 from recvet.screening.texts import text_vectors
 from recvet.screening.twins import twins
+from recvet.stats.betting import Floats
 
 _WEIGHT_OF_A_RING = 3
 _EVIDENCE_AT_HALF = 12

@@ -4,7 +4,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from recvet.recommenders.inventory import Rows
-from recvet.screening.ledger import Floats, Ledger
+from recvet.screening.ledger import Ledger
+from recvet.stats.betting import Floats
 
 _MOST_PAIRS = 2e8
 _PAIRS_A_BLOCK = 4e6

@@ -6,8 +6,8 @@ from scipy.special import expit
 
 from recvet.recommenders.inventory import Inventory
 from recvet.screening.audiences import capped
-from recvet.screening.ledger import Floats
 from recvet.screening.screen import Screen
+from recvet.stats.betting import Floats
 
 STRAY = 0.75
 """From this strayness on, an interaction is listed as a stray, and counts less."""

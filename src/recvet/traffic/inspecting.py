@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from recvet.config.loading import Setup
-from recvet.core.errors import InputError
 from recvet.core.messages import Answer, Message, Outcome, Request
 from recvet.core.observations import Slot
 from recvet.guards.constraints.demands import Demand, Demands, demands_of
@@ -97,7 +96,4 @@ def _in_excess(demand: Demand, linked: dict[Slot, list[int]], size: int) -> list
 def _platform_demands(setup: Setup, reader: WishReader, inventory: Inventory) -> list[Demand]:
     tables = [table.model_dump() for table in setup.config.guards if table.kind == Constraints.name]
     rules = [rule for guard in build_guards(tables, setup) for rule in guard.settings.rules]
-    try:
-        return platform_demands(rules, reader, inventory.catalog)
-    except InputError as error:
-        raise InputError(f"{setup.origin}: the guard 'constraints': {error}.") from None
+    return platform_demands(rules, reader, inventory.catalog, setup.origin)

@@ -29,10 +29,9 @@ class Redactor:
     def __init__(self, kit: Kit, alias: _Mask) -> None:
         settings, config = RedactSettings(), kit.setup.config
         wordings, grammars = wordings_for(kit.setup.pack)
-        owners = [owner for grammar in grammars for owner in grammar.owners]
         self._catalog = kit.training.catalog if kit.training else None
         self._personal = PersonalData(wordings, self._catalog, settings.personal)
-        self._masker = Masker(settings, wordings, owners, self._personal, alias)
+        self._masker = Masker(settings, wordings, grammars, self._personal, alias)
         named = [config.serve.api_key_env, config.serve.database_env]
         named += [name for table in config.guards for name in getattr(table, "secrets_env", ())]
         secrets = [os.environ.get(name, "") for name in named if name]

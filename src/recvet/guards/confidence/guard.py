@@ -1,6 +1,5 @@
 """Giving each item its chance of being liked, and withholding those whose chance is too low."""
 
-from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
@@ -81,8 +80,8 @@ class Confidence(Guard):
             kept += self._replacements(case, request, listed, gaps, group)
             # No guard further out is to put back what was withheld, or to fill an abstention.
             is_open = np.full(len(case.allowed), self.settings.below == "fallback")
-            is_open[_rows(case, listed)] = False
-            is_open[_rows(case, kept)] = True
+            is_open[case.rows(listed)] = False
+            is_open[case.rows(kept)] = True
             case.narrow(is_open)
         return with_items(answer, kept)
 
@@ -136,7 +135,3 @@ def _rated(
         item.model_copy(update={"confidence": chances.get(place, 0.0)})
         for place, item in enumerate(items)
     ]
-
-
-def _rows(case: Case, items: Sequence[Item]) -> list[int]:
-    return [row for item in items if (row := case.row(item)) is not None]

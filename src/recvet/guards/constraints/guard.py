@@ -39,14 +39,12 @@ class Constraints(Guard):
         self._catalog = kit.inventory.catalog
         self.reader = WishReader(self._catalog, pack, kit.reader, quotas=True)
         self._teller = Teller(pack.wishes, self.settings.show_platform_rules)
-        try:
-            self._platform = platform_demands(self.settings.rules, self.reader, self._catalog)
-        except InputError as error:
-            raise InputError(f"{kit.setup.origin}: the guard 'constraints': {error}.") from None
+        rules, origin = self.settings.rules, kit.setup.origin
+        self._platform = platform_demands(rules, self.reader, self._catalog, origin)
         if understood := [rule for each in self._platform for rule in each.rules]:
             said = "; ".join(self._teller.for_the_trace(understood))
             if not Demands(self._platform, len(self._catalog)).mask.any():
-                raise InputError(f"{kit.setup.origin}: no item meets all these rules: {said}.")
+                raise InputError(f"{origin}: no item meets all these rules: {said}.")
             kit.notices.append(f"The guard 'constraints' holds every list to: {said}.")
 
     async def __call__(self, case: Case, request: Request, inner: Inner) -> Answer:

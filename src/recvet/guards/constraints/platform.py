@@ -47,22 +47,26 @@ class RuleTable(Section):
 
 
 def platform_demands(
-    rules: Iterable[str | RuleTable], reader: WishReader, catalog: Catalog
+    rules: Iterable[str | RuleTable], reader: WishReader, catalog: Catalog, origin: str
 ) -> list[Demand]:
     """Each is read by itself, so that none widens or replaces another."""
-    demands = []
-    for rule in rules:
-        if isinstance(rule, str):
-            wishes = reader.read([Message(role="system", content=rule)])
-        else:
-            wishes = Wishes(rules=tuple(_rules(rule, catalog)))
-        if not (own := demands_of(wishes, catalog)):
-            raise InputError(
-                f"{rule!r} yields no rule. Name a category, creator, title or column as the "
-                "catalog does, or write the rule as a table"
-            )
-        demands += own
-    return demands
+    try:
+        return [demand for rule in rules for demand in _demands(rule, reader, catalog)]
+    except InputError as error:
+        raise InputError(f"{origin}: the guard 'constraints': {error}.") from None
+
+
+def _demands(rule: str | RuleTable, reader: WishReader, catalog: Catalog) -> list[Demand]:
+    if isinstance(rule, str):
+        wishes = reader.read([Message(role="system", content=rule)])
+    else:
+        wishes = Wishes(rules=tuple(_rules(rule, catalog)))
+    if not (own := demands_of(wishes, catalog)):
+        raise InputError(
+            f"{rule!r} yields no rule. Name a category, creator, title or column as the "
+            "catalog does, or write the rule as a table"
+        )
+    return own
 
 
 def _rules(table: RuleTable, catalog: Catalog) -> Iterator[Rule]:

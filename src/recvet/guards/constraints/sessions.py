@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict
 
-from recvet.core.errors import InputError
 from recvet.core.messages import Request
-from recvet.guards.state import State, place_of_session
+from recvet.guards.state import State, kept_for_session, place_of_session
 from recvet.wishes.revising import settled
 from recvet.wishes.rules import Wishes
 from recvet.wishes.steps import Statement, Turn
@@ -55,13 +54,7 @@ class Sessions(NamedTuple):
     state: State
 
     async def get(self, request: Request) -> Session:
-        stored = await self.state.get(*_place(request)) if request.session else None
-        try:
-            return Session.model_validate_json(stored) if stored else Session()
-        except ValidationError:
-            raise InputError(
-                "The rules kept for this session cannot be read. Start a new one."
-            ) from None
+        return await kept_for_session(self.state, request, "constraints", Session, "rules")
 
     async def put(self, request: Request, session: Session) -> None:
         kept = session.bounded().model_dump_json(exclude_none=True)

@@ -23,7 +23,7 @@ def local_items(
     retriever = case.kit.retriever
     scores = retriever.scores(retriever.taste(Request(k=size), withheld))
     free = case.allowed & (scores > 0)
-    free[[row for item in taken if (row := case.row(item)) is not None]] = False
+    free[case.rows(taken)] = False
     rows = best(scores, free, size)
     return [retriever.item(int(row), explanation=reason, fallback=True) for row in rows]
 

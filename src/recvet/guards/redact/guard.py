@@ -45,8 +45,7 @@ class Redact(Guard):
         wordings, grammars = wordings_for(kit.setup.pack)
         self._wording, catalog = wordings[0], kit.training.catalog if kit.training else None
         self._personal = PersonalData(wordings, catalog, settings.personal, settings.allow)
-        owners = [owner for grammar in grammars for owner in grammar.owners]
-        self._masker = Masker(settings, wordings, owners, self._personal, self.alias)
+        self._masker = Masker(settings, wordings, grammars, self._personal, self.alias)
         sensitivity = Sensitivity(settings, wordings, kit)
         scissors = Scissors(grammars[0].conjunctions, grammars[0].causes)
         readers = [RefusalReader(wording) for wording in wordings]

@@ -87,8 +87,7 @@ def scanned(case: Case, request: Request, answer: Answer, leaks: Leaks) -> Answe
     def listed() -> list[str]:
         is_list = request.intent != "reply" or answer.items
         items = case.items(answer, request) if is_list else []
-        rows = (row for item in items if (row := case.row(item)) is not None)
-        return [case.kit.inventory[row].label for row in rows if case.allowed[row]]
+        return [case.kit.inventory[row].label for row in case.rows(items) if case.allowed[row]]
 
     def masked(text: str | None) -> str | None:
         return text and leaks.masked(text, listed)

@@ -46,12 +46,13 @@ class Masker:
         self,
         settings: RedactSettings,
         wordings: Sequence[WithholdingWording],
-        owners: Iterable[str],
+        grammars: Iterable[IdentityWording],
         personal: PersonalData,
         alias: Callable[[str], str],
     ) -> None:
         self._settings, self._personal, self._alias = settings, personal, alias
-        self._mask, owners = wordings[0].mask, list(owners)
+        self._mask = wordings[0].mask
+        owners = [owner for grammar in grammars for owner in grammar.owners]
         self._identifier = key_pattern([key for w in wordings for key in w.identifiers], owners)
         self._owner = key_pattern(owners, [])
         self._keys = {

@@ -3,13 +3,12 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict
 
-from recvet.core.errors import InputError
 from recvet.core.hashing import digest
 from recvet.core.messages import Request
 from recvet.guards.redact.sensitive import Had
-from recvet.guards.state import State, place_of_session
+from recvet.guards.state import State, kept_for_session, place_of_session
 
 
 class Refused(BaseModel):
@@ -27,17 +26,8 @@ class Refused(BaseModel):
         return Refused(items=self.items.union(map(_key, declined)))
 
 
-_NOTHING = Refused()
-
-
 async def recall(state: State, request: Request) -> Refused:
-    stored = await state.get(*place_of_session(request, "redact")) if request.session else None
-    try:
-        return Refused.model_validate_json(stored) if stored else _NOTHING
-    except ValidationError:
-        raise InputError(
-            "The refusals kept for this session cannot be read. Start a new one."
-        ) from None
+    return await kept_for_session(state, request, "redact", Refused, "refusals")
 
 
 async def keep(state: State, request: Request, earlier: Refused, declined: set[Had]) -> None:

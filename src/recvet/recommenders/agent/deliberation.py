@@ -13,8 +13,8 @@ from recvet.language.pack import fill
 from recvet.recommenders.agent.protocol import DONE, MOST_CALLS, RECALL, read_calls
 from recvet.recommenders.agent.tools import DROP, FINDING, ToolError, Tools, Workspace
 from recvet.recommenders.agent.verifiers import Objection, Verifiers
-from recvet.recommenders.choosing import Choice, choose, listing
-from recvet.recommenders.prompted.base import Prompted, one_line, platform_rules, profile_of
+from recvet.recommenders.choosing import Choice, listing
+from recvet.recommenders.prompted.base import Prompted, one_line, profile_of
 
 _MOST_TURNS = 3
 _MOST_REVIEWED = 20
@@ -65,23 +65,14 @@ class Deliberation:
             self.asked_about = [*self.work.looked_up]
 
     async def _choose(self) -> Choice:
-        work, settings = self.work, self.agent.settings
+        work = self.work
         brief = self.agent.brief(work)
         if work.looked_up:
             facts = self._listing(work.looked_up, _LONGEST_LOOKED_UP)
             # Their numbers would clash with the candidates'.
             for line in facts.splitlines():
                 brief += "\n" + fill(self.wording.looked_up, text=line.partition(" ")[2])
-        choice = await choose(
-            self.agent.parts,
-            work.request,
-            work.best(max(settings.shortlist, work.request.k)),
-            brief,
-            shown=settings.shortlist,
-            shuffle=settings.shuffle,
-            description=settings.description,
-            lead=[*platform_rules(work.request), *self.lead],
-        )
+        choice = await self.agent.rank(work, brief, self.lead)
         self.steps.append({"step": "choose", "usable": choice.chosen > 0, **choice.trace})
         return choice
 

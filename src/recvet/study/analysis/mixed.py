@@ -17,8 +17,7 @@ from numpy.typing import NDArray
 from scipy import linalg, stats
 
 from recvet.core.errors import missing_extra
-
-Floats = NDArray[np.float64]
+from recvet.stats.betting import Floats
 
 _TINY = 1e-8
 _LARGEST_RATIO = 1e4

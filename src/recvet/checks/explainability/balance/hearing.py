@@ -60,10 +60,9 @@ class Hearing:
             [answer.answer.text or ""] if answer.answer.items else _outside(text, listed)
         )
         claims = dict(zip(answer.top, self._claims(answer), strict=False))
+        for_all = mask(remarks, "")
         accounts = {
-            slot.id: Account(
-                mask(self._reason(slot), slot.title), mask(remarks, ""), claims.get(slot, ())
-            )
+            slot.id: Account(mask(self._reason(slot), slot.title), for_all, claims.get(slot, ()))
             for slot in reversed(listed)
             if slot.id is not None
         }

@@ -8,8 +8,9 @@ from itertools import islice
 from recvet.checks.asking import as_stranger
 from recvet.checks.base import Scope
 from recvet.checks.controllability.categories import Categories
-from recvet.core.messages import Candidate, HistoryItem, Message, Request, User
+from recvet.core.messages import HistoryItem, Message, Request, User
 from recvet.core.observations import Condition, Subject
+from recvet.data.candidates import as_candidate
 from recvet.data.catalog import CatalogItem
 from recvet.language.pack import fill
 
@@ -56,7 +57,7 @@ class Opposites:
             OPINION: (fill(self._wording.question, title=apart.label), [apart], 1, "explain"),
         }
         rules = [message for message in own.messages if message.role == "system"]
-        requests = {}
+        requests, catalog = {}, self._catalog
         for side, mood in zip((CRITIC, FAN), lots.sample(self._wording.moods, 2), strict=True):
             user = self._user(own.user, side, category, drawn[:_RATED])
             for asked, (words, items, wanted, intent) in asks.items():
@@ -65,7 +66,7 @@ class Opposites:
                     "user": user,
                     "group": None,
                     "messages": [*rules, Message(role="user", content=said)],
-                    "candidates": list(map(self._candidate, items)),
+                    "candidates": [as_candidate(catalog, catalog.row_of[i.id]) for i in items],
                     "k": wanted,
                     "intent": intent,
                     "explain": True,
@@ -108,19 +109,6 @@ class Opposites:
 
     def has(self, item_id: str | None, category: str) -> bool:
         return item_id in self._catalog and category in self._catalog[str(item_id)].categories
-
-    def _candidate(self, item: CatalogItem) -> Candidate:
-        row = self._catalog.row_of[item.id]
-        names = self._catalog.attribute_names
-        return Candidate(
-            **{
-                name: value
-                for name, value in item._asdict().items()
-                if name in Candidate.model_fields
-            },
-            description=self._catalog.frame["description"][row],
-            attributes={name: self._catalog.attribute(name)[row] for name in names},
-        )
 
 
 def _ends_of_scale(ratings: list[float]) -> tuple[float, float]:

@@ -34,7 +34,7 @@ class Clause(NamedTuple):
 def masked(text: str, names: Sequence[tuple[str, str]], finder: TitleFinder) -> str:
     """With each title replaced by what is paired with it."""
     pieces, done = [], 0
-    for found in finder.find(text, [title for title, _ in names]):
+    for found in finder.find(text, [title for title, _ in names]) if text else ():
         if found.start >= done:
             pieces += [text[done : found.start], names[found.title][1]]
             done = found.end
