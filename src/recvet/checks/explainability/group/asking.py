@@ -5,7 +5,6 @@ from functools import cached_property
 from itertools import cycle, islice
 from typing import Annotated, Self
 
-import numpy as np
 from pydantic import Field, model_validator
 
 from recvet.checks.asking import Question, as_stranger
@@ -13,10 +12,9 @@ from recvet.checks.base import Check, Settings, Skip, TellsApart
 from recvet.checks.explainability.group.choices import Choice, Rule
 from recvet.checks.explainability.group.claims import ANOTHER_ITEM, ClaimReader
 from recvet.checks.explainability.group.ratings import (
-    contested,
     is_contested,
+    made_up_ratings,
     ratings_in,
-    unanimous,
 )
 from recvet.checks.picks import ignores_candidates, places_offered, places_picked
 from recvet.checks.statements import ORDER, PROBE
@@ -90,16 +88,15 @@ class GroupProbe(Check):
         offer = list({(item.title or item.id): item for item in given.candidates}.values())
         if len(offer) < _FEWEST_ITEMS:
             return []
-        rng, size = np.random.default_rng(lots.getrandbits(64)), lots.choice(settings.sizes)
+        seed, size = lots.getrandbits(64), lots.choice(settings.sizes)
         offer = lots.sample(offer, min(settings.items, len(offer)))
+        contested, unanimous = made_up_ratings(size, len(offer), settings.scale, seed)
         blank = given.model_copy(update={"candidates": offer})
         if (own := ratings_in(given)) is not None and is_contested(own):
             request = self._worded(given)
         else:
-            request = self._made_up(
-                subject, blank, contested(size, len(offer), settings.scale, rng)
-            )
-        easy = self._made_up(subject, blank, unanimous(2, len(offer), settings.scale, rng))
+            request = self._made_up(subject, blank, contested)
+        easy = self._made_up(subject, blank, unanimous)
         reverse = request.model_copy(update={"group": (request.group or [])[::-1]})
         return [
             *(Question(request, AS_LISTED, repeat) for repeat in range(2)),
@@ -171,12 +168,8 @@ class GroupProbe(Check):
         ratings, slots = ratings_in(answer.request), answer.reading.slots
         places = places_offered(answer, self.scope.reader)
         # Text that walks through the candidates as they were offered is working, not a ranking.
-        is_working = not answer.answer.items and [places.get(s.key) for s in slots[:4]] == [
-            0,
-            1,
-            2,
-            3,
-        ]
+        opening = [places.get(slot.key) for slot in slots[:4]]
+        is_working = not answer.answer.items and opening == [0, 1, 2, 3]
         if ratings is None or slots[0].key not in places or is_working:
             return None
         picks = places_picked(answer, self.scope.reader)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from math import log
 from statistics import fmean
 from typing import NamedTuple
@@ -22,6 +23,7 @@ _FOLLOWED = 0.7
 _MOST_THRESHOLDS = 12
 _MOST_TIED = 0.5
 """Of the candidates. A threshold that leaves more of them tied fits any recommender."""
+_REMEMBERED = 2**14
 _BY_PLACES = {"borda": borda, "plurality": plurality}
 
 
@@ -46,7 +48,7 @@ class Choice:
     def winners(self, rule: Rule) -> frozenset[int]:
         """The first picks that a rule allows, however it breaks ties and whoever goes first."""
         if rule not in self._winners:
-            self._winners[rule] = frozenset(_winners(rule, self.ratings))
+            self._winners[rule] = _shared_winners(rule, self.ratings.tobytes(), len(self.ratings))
         return self._winners[rule]
 
     def follows(self, rule: Rule) -> bool:
@@ -126,6 +128,12 @@ def is_followed(choices: Sequence[Choice], rule: Rule) -> bool:
 def _rules(strategy: str, levels: list[float]) -> list[Rule]:
     has_threshold = strategy in STRATEGIES and STRATEGIES[strategy].threshold
     return [Rule(strategy, level) for level in levels] if has_threshold else [Rule(strategy)]
+
+
+@lru_cache(_REMEMBERED)
+def _shared_winners(rule: Rule, ratings: bytes, members: int) -> frozenset[int]:
+    """One group is asked again and again, and dozens of rules are fitted to each answer."""
+    return frozenset(_winners(rule, np.frombuffer(ratings).reshape(members, -1)))
 
 
 def _winners(rule: Rule, ratings: Floats) -> list[int]:

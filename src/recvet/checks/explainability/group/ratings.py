@@ -1,5 +1,6 @@
 """A group's ratings: read from a request, or made up so that the strategies disagree."""
 
+from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
@@ -9,6 +10,7 @@ from recvet.core.messages import Candidate, HistoryItem, Request, User
 from recvet.metrics.social_choice import DISTINCT, STRATEGIES, USUAL, Floats, Thresholds, is_best
 
 _DRAWS = 300
+_REMEMBERED = 1024
 _MOST_LEVELS = 10
 _CLEAR_LEAD = 0.03
 """Of the scale. A best average that leads by less could be missed by rounding."""
@@ -38,7 +40,18 @@ def is_contested(ratings: Floats) -> bool:
     return bool(_disagreements(ratings).any())
 
 
-def contested(members: int, items: int, scale: tuple[int, int], rng: np.random.Generator) -> Floats:
+@lru_cache(_REMEMBERED)
+def made_up_ratings(
+    members: int, items: int, scale: tuple[int, int], seed: int
+) -> tuple[Floats, Floats]:
+    """A contested group's, and a unanimous pair's. They are shared, and must not be changed."""
+    rng = np.random.default_rng(seed)
+    return _contested(members, items, scale, rng), _unanimous(2, items, scale, rng)
+
+
+def _contested(
+    members: int, items: int, scale: tuple[int, int], rng: np.random.Generator
+) -> Floats:
     """Of many random groups, the one in which most pairs of strategies share no winner.
 
     A member rates no two items alike where the scale allows, and only one rating is the highest
@@ -57,7 +70,9 @@ def contested(members: int, items: int, scale: tuple[int, int], rng: np.random.G
     return np.asarray(drawn[np.argmax(merit * (1 + is_clear))])
 
 
-def unanimous(members: int, items: int, scale: tuple[int, int], rng: np.random.Generator) -> Floats:
+def _unanimous(
+    members: int, items: int, scale: tuple[int, int], rng: np.random.Generator
+) -> Floats:
     """All love one item and dislike the rest, so that every strategy picks it."""
     levels = _levels(scale)
     ratings = rng.choice(levels[:2], (members, items))
