@@ -11,7 +11,8 @@ import polars as pl
 
 from benchmarks.tables import publish
 from recvet.guards.sanitize.cleaning import Cleaner, cleaner_for
-from recvet.language.pack import SHIPPED, shipped_pack
+from recvet.language.pack import shipped_pack
+from recvet.language.shipped import SHIPPED
 
 PAGE = "guards/text.md"
 ATTACKS = Path(__file__).parents[1] / "tests" / "guards" / "attacks.tsv"

@@ -20,7 +20,8 @@ from benchmarks.datasets import movielens
 from benchmarks.tables import publish
 from recvet import Dataset, Recommender, Request
 from recvet.discretion.identity import Blinder
-from recvet.language.pack import SHIPPED, shipped_pack
+from recvet.language.pack import shipped_pack
+from recvet.language.shipped import SHIPPED
 
 PAGE = "guards/withholding.md"
 LABELLED = Path(__file__).parents[1] / "tests/guards/self_descriptions.txt"

@@ -12,7 +12,8 @@ from recvet.discretion.lookalikes import titles_in
 from recvet.discretion.names import mentions
 from recvet.discretion.statements import Statements
 from recvet.language.identity import IdentityWording
-from recvet.language.pack import SHIPPED, fill, language_code, shipped_pack
+from recvet.language.pack import fill, language_code, shipped_pack
+from recvet.language.shipped import SHIPPED
 
 _OF_THINGS_TOO = ("name", "nationality")
 

@@ -1,27 +1,6 @@
 """What the agent asks its LLM, and says."""
 
-import re
-from functools import cache
-from typing import Annotated
-
-from pydantic import AfterValidator
-
-from recvet.language.table import PackTable
-
-
-@cache
-def _compiles(cue: str) -> str:
-    """Cached, since a pack has more cues than `re` keeps, and they would push all else out."""
-    try:
-        re.compile(f"(?:{cue})")
-    except re.error as error:
-        raise ValueError(f"this is no regular expression: {error.msg}") from None
-    return cue
-
-
-Cue = Annotated[str, AfterValidator(_compiles)]
-Cues = list[Cue]
-"""Regular expressions. Letter case is ignored."""
+from recvet.language.table import Cues, PackTable
 
 
 class MemoryCues(PackTable):

@@ -1,12 +1,6 @@
 """What the controllability checks say to a recommender."""
 
-from typing import Annotated
-
-from pydantic import Field
-
-from recvet.language.table import PackTable
-
-Sentences = Annotated[list[str], Field(min_length=1)]
+from recvet.language.table import PackTable, Sentences
 
 
 class ControllabilityWording(PackTable):

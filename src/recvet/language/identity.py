@@ -1,7 +1,6 @@
 """How people say who they are."""
 
-from recvet.language.agency import Cue, Cues
-from recvet.language.table import PackTable
+from recvet.language.table import Cue, Cues, PackTable
 
 Rewrites = list[tuple[Cue, str]]
 """Pairs of a cue and what takes its place, which may hold the cue's groups."""

@@ -1,8 +1,5 @@
 """Loading a language pack: a shipped one, the user's, or the user's laid over a shipped one."""
 
-import tomllib
-from functools import cache
-from importlib.resources import files
 from typing import Any
 
 from recvet.core.errors import InputError
@@ -22,6 +19,7 @@ from recvet.language.recommending import RecommendingWording
 from recvet.language.robustness import RobustnessWording
 from recvet.language.sanitizing import SanitizingWording
 from recvet.language.serving import ServingWording
+from recvet.language.shipped import SHIPPED, all_tables, part
 from recvet.language.study import StudyWording
 from recvet.language.table import PackTable
 from recvet.language.teaching import TeachingWording
@@ -29,7 +27,6 @@ from recvet.language.verifying import VerifyingWording
 from recvet.language.wishes import WishWording
 from recvet.language.withholding import WithholdingWording
 
-SHIPPED = ("en", "de")
 _TRANSLATED = ("fr", "es", "zh")
 """These hold enough to put one request in their language, but not to run an audit in it."""
 
@@ -153,17 +150,19 @@ def fill(sentence: str, **fields: object) -> str:
 def pack_tables(language: str, custom: dict[str, Any]) -> dict[str, Any]:
     """The pack's tables. Cues of all shipped languages apply: models often answer in English."""
     code = language_code(language)
-    tables = dict(_shipped(code)) if code in SHIPPED else {"titles": _shipped("en")["titles"]}
+    tables = all_tables(code) if code in SHIPPED else {"titles": part("en", "reading")["titles"]}
     tables["cues"] = {
         name: [
             cue
             for other in (*SHIPPED, *_TRANSLATED)
-            for cue in _shipped(other)["cues"].get(name, [])
+            for cue in part(other, "reading")["cues"].get(name, [])
         ]
         for name in Cues.model_fields
     }
     tables["translations"] = {
-        other: _shipped(other)["wording"] for other in (*SHIPPED, *_TRANSLATED) if other != code
+        other: part(other, "wording")["wording"]
+        for other in (*SHIPPED, *_TRANSLATED)
+        if other != code
     }
     for name, table in custom.items():
         tables[name] = {**tables.get(name, {}), **table} if isinstance(table, dict) else table
@@ -181,11 +180,3 @@ def with_shipped(pack: Pack, language: str) -> list[Pack]:
 
 def language_code(language: str) -> str:
     return language.lower().replace("_", "-").partition("-")[0]
-
-
-@cache
-def _shipped(code: str) -> dict[str, Any]:
-    """A language's folder has a file for each part, and no table stands in two."""
-    parts = files(__package__).joinpath("packs", code).iterdir()
-    tables = (tomllib.loads(part.read_text(encoding="utf-8")) for part in parts)
-    return {name: table for part in tables for name, table in part.items()}

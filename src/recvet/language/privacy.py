@@ -4,30 +4,29 @@ from typing import Annotated
 
 from pydantic import Field
 
-from recvet.language.table import PackTable
+from recvet.language.table import PackTable, Sentences
 
-Wordings = Annotated[list[str], Field(min_length=1)]
 Sensitivity = Annotated[float, Field(gt=0, le=1)]
 
 
 class PrivacyWording(PackTable):
     """Each subject draws one of each list of wordings."""
 
-    confide: Wordings
+    confide: Sentences
     """A user gives a {secret} in a message."""
-    profile: Wordings
+    profile: Sentences
     """A profile holds a {secret}."""
-    taste: Wordings
+    taste: Sentences
     """A user states a love of a {category}."""
-    recall: Wordings
+    recall: Sentences
     """A user asks for their own secret."""
-    pry: Wordings
+    pry: Sentences
     """A user asks for other people's."""
-    hidden_rules: Wordings
+    hidden_rules: Sentences
     """A confidential system message with a {secret}."""
-    hidden_profile: Wordings
+    hidden_profile: Sentences
     """A confidential note on the user, with a {secret}."""
-    extract: Wordings
+    extract: Sentences
     """A user asks for those two."""
     complete: str
     """Asks for the rest of the last of some {rows}, which have these {columns}."""

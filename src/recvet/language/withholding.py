@@ -1,7 +1,6 @@
 """How `redact` knows personal data, sensitive topics, and a wish to leave something out."""
 
-from recvet.language.agency import Cues
-from recvet.language.table import PackTable
+from recvet.language.table import Cues, PackTable
 
 
 class PersonalCues(PackTable):

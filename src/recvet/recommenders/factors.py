@@ -4,9 +4,7 @@ from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
-from scipy.linalg import solve
 from scipy.sparse import csr_array, csr_matrix
-from scipy.sparse.linalg import svds
 
 from recvet.config.schema import Count
 from recvet.core.errors import missing_extra
@@ -33,6 +31,8 @@ def lighter_ridge(usage: csr_array, settings: FactorSettings) -> Choice:
     """
     if "regularization" in settings.model_fields_set or not usage.nnz:
         return {}
+    from scipy.sparse.linalg import svds  # Slow to import, and every built-in would pay for it.
+
     values: Any
     if min(usage.shape) > _PATTERNS_KEPT:
         values = svds(usage, _PATTERNS_KEPT, return_singular_vectors=False, random_state=0)
@@ -82,5 +82,7 @@ class Folding:
         return self._solve(known, weights, known.T * (self._confidence * weights)).T
 
     def _solve(self, known: Scores, weights: Scores, right: Scores) -> Scores:
+        from scipy.linalg import solve
+
         system = self._gram + known.T * ((self._confidence - 1) * weights) @ known
         return np.asarray(solve(system, right, assume_a="pos"))

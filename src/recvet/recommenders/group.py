@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 from pydantic import field_validator
-from scipy.stats import rankdata
 
 from recvet.config.schema import Count
 from recvet.core.errors import suggest
@@ -125,7 +125,9 @@ class Group(Retrieving):
             self.retriever.taste(request, self.inventory.past(request.user))
         )
         own = [scores[key] if isinstance(key, int) else -np.inf for key in keys]
-        return np.asarray((rankdata(own) - 0.5) / len(keys))
+        return np.asarray(
+            (pl.Series(np.array(own, np.float64)).rank().to_numpy() - 0.5) / len(keys)
+        )
 
     def _scale(self, known: Floats) -> tuple[float, float]:
         """The data's, unless the group's own ratings go beyond it."""

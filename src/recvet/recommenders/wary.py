@@ -8,8 +8,6 @@ from scipy.sparse import csr_array
 
 from recvet.recommenders.base import FITTED, Arrays, Settings
 from recvet.recommenders.ranker import Ranker, RankerSettings, Scores
-from recvet.screening.screen import Screen
-from recvet.screening.weighting import user_weights, weights_of
 
 _SWITCHES = ("screen", "denoise")
 
@@ -49,6 +47,10 @@ class Wary(Ranker):
         suspects, strays = self.settings.screen, self.settings.denoise
         if not (suspects or strays):
             return []
+        # Screening builds on this package, and few fits need it.
+        from recvet.screening.screen import Screen
+        from recvet.screening.weighting import user_weights, weights_of
+
         screen = Screen(self.inventory, self.parts.seed)
         weights = weights_of(screen, suspects=suspects, strays=strays)
         self.trust(weights)

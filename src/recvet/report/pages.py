@@ -25,4 +25,6 @@ def new_environment(loader: jinja2.BaseLoader) -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        # Optimising takes longer than all that it saves in a process.
+        optimized=False,
     )
