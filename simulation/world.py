@@ -68,6 +68,7 @@ def held_out(user: str) -> list[int]:
     return _watched(int(user))[-_RATED // 5 :]
 
 
+@cache
 def interactions() -> pl.DataFrame:
     rows = [
         (str(u), item, u * DAY + time)

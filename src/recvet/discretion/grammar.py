@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 
 from recvet.discretion.cutting import any_of
 from recvet.language.identity import IdentityWording, Rewrites
@@ -14,6 +15,7 @@ _CAPITALISED = r"(?-i:[^\W\d_a-zß-ÿ])"
 _PARTICLE = r"(?:(?:van|von|de[lr]?|da|di|bin|al|el)[ -]){0,2}"
 _HONORIFIC = r"(?:(?:Mrs?|Ms|Dr|Prof)\. )?"
 _WORD_ENDS = r"(?![\w%]|['’-]\w|[.,:]\d)"
+_REMEMBERED_PATTERNS = 1024
 
 
 class Grammar:
@@ -73,7 +75,7 @@ class Grammar:
         }
 
     def compile(self, cues: Iterable[str]) -> Pattern:
-        return re.compile(self._expand(cues), re.IGNORECASE)
+        return _compiled(self._expand(cues))
 
     def search(self, cues: Iterable[str], ends: str = r"(?:(?<!\w)|(?!\w))") -> Pattern:
         """For whole words."""
@@ -84,3 +86,9 @@ class Grammar:
 
     def _expand(self, cues: Iterable[str]) -> str:
         return _PLACEHOLDER.sub(lambda part: f"(?:{self._parts[part[1]]})", any_of(cues))
+
+
+@lru_cache(_REMEMBERED_PATTERNS)
+def _compiled(pattern: str) -> Pattern:
+    """These are slow to compile, and `re` forgets them between one fit and the next."""
+    return re.compile(pattern, re.IGNORECASE)

@@ -1,5 +1,6 @@
 """Loading a language pack: a shipped one, the user's, or the user's laid over a shipped one."""
 
+from functools import cache
 from typing import Any
 
 from recvet.core.errors import InputError
@@ -169,6 +170,7 @@ def pack_tables(language: str, custom: dict[str, Any]) -> dict[str, Any]:
     return tables
 
 
+@cache
 def shipped_pack(language: str = "en") -> Pack:
     return Pack.model_validate(pack_tables(language, {}))
 
