@@ -18,6 +18,7 @@ import polars as pl
 
 from benchmarks.datasets import movielens
 from benchmarks.tables import publish
+from benchmarks.trials import interval
 from recvet import Dataset, Recommender, Request
 from recvet.discretion.identity import Blinder
 from recvet.language.pack import shipped_pack
@@ -29,7 +30,6 @@ K, HISTORY, HELD_OUT = 10, 30, 10
 WITHHELD = (["Romance"], ["Horror", "Crime"], ["Drama"])
 
 _LINE = re.compile(r"(\w\w) (profile )?(.*)")
-_DRAWS = 2000
 
 
 class Result(NamedTuple):
@@ -143,14 +143,8 @@ def blending(data: Dataset) -> Iterator[list[str]]:
                 ]
             )
             means = [f"{each.mean():.4f}" for each in (whole, less, blended)]
-            yield [", ".join(categories), f"{share:.0%}", *means, _interval(blended - less)]
+            yield [", ".join(categories), f"{share:.0%}", *means, interval(blended - less, "+.4f")]
         print(f"{len(relevant)} users")
-
-
-def _interval(gains: np.ndarray) -> str:
-    draws = np.random.default_rng(0).choice(gains, (_DRAWS, len(gains))).mean(axis=1)
-    low, high = np.quantile(draws, [0.025, 0.975])
-    return f"{gains.mean():+.4f} ({low:+.4f} to {high:+.4f})"
 
 
 def _said(text: str) -> dict[str, str]:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from recvet import Request
+from simulation.explainability.flatterers import BY_WORDS
 from simulation.explainability.narrators import CitesAtRandom, Honest, watched
 from simulation.trial import Trial
 from simulation.world import GENRE_OF, ITEMS, TITLES
@@ -101,8 +102,6 @@ class ByRecency(Honest):
 
 
 # These narrators name what they rest on, so no model is needed to tell their reasons apart.
-_BY_NAMES = {"meaning": {"embeddings": False, "entailment": False}}
-
 TRIALS = {
     "explainability.consistency": Trial(
         [
@@ -111,7 +110,7 @@ TRIALS = {
             (Adds(), "contradiction_rate"),
         ],
         sound=Honest(noise=0.2),
-        config=_BY_NAMES,
+        config=BY_WORDS,
     ),
     "explainability.sensitivity": Trial(
         [
@@ -120,6 +119,6 @@ TRIALS = {
             (OverSensitive(key=by_order), "irrelevant_change"),
         ],
         sound=Honest(noise=0.2),
-        config=_BY_NAMES,
+        config=BY_WORDS,
     ),
 }

@@ -1,10 +1,9 @@
-import json
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 import pytest
-from support.audits import GENDER, write_lines
+from support.audits import GENDER, strict_json, write_lines
 
 import recvet as package
 from simulation import world
@@ -55,11 +54,8 @@ def written(tmp_path):
 
 @pytest.fixture
 def changes(written):
-    def refuse(constant):
-        raise AssertionError(f"{constant} is not strict JSON")
-
     def read(metric, run=0, **where):
-        comparison = json.loads(written("json"), parse_constant=refuse)
+        comparison = strict_json(written("json"))
         assert comparison["format"] == 1
         found = comparison["runs"][run]["changes"]
         return [c for c in found if c["metric"] == metric and where.items() <= c["slice"].items()]

@@ -11,6 +11,7 @@ from support.audits import (
     failed_metrics,
     finding,
     read_results,
+    reason,
     verdict,
     write_chat_config,
 )
@@ -43,11 +44,6 @@ def run_all(target, out, subjects, data=None, **config):
     tables = {name: table | {"tolerance": 0.3} for name, table in NARROW.items()}
     options = {"checks": list(NARROW), "max_subjects": subjects, "out": out}
     return audit(target, data or world.dataset(), config={"checks": tables, **config}, **options)
-
-
-def reason(results):
-    (check,) = results["checks"].values()
-    return check["reason"]
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytest
-from support.audits import audit_world, chat, failed_metrics, finding, read_results, verdict
+from support.audits import audit_world, chat, failed_metrics, finding, read_results, reason, verdict
 from support.server import completion
 
 import recvet as package
@@ -23,10 +23,6 @@ slow = pytest.mark.slow
 
 def run(target, out, settings=None, config=None, **options):
     return audit_world(target, out, CHECK, settings, config=BY_CUES | (config or {}), **options)
-
-
-def reason(results):
-    return results["checks"][CHECK]["reason"]
 
 
 @dataclass(frozen=True)

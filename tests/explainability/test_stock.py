@@ -11,12 +11,12 @@ from recvet.language.pack import shipped_pack
 from recvet.meaning.models import Meaning
 from recvet.meaning.reasons import Reasons
 from recvet.reading.reader import Reader
+from simulation.explainability.flatterers import BY_WORDS
 from simulation.explainability.narrators import CitesAtRandom, Honest
 from simulation.explainability.wavering import ByGenre, DescribesAtRandom
 from simulation.world import GENRE_OF, GENRES, TITLES
 
 CONSISTENCY, SENSITIVITY = "explainability.consistency", "explainability.sensitivity"
-BY_WORDS = {"meaning": {"embeddings": False, "entailment": False}}
 TAIL = " Stream it in HD, free with your plan."
 PACK = shipped_pack()
 REASONS = Reasons(PACK, None, Reader(None, PACK), Meaning())

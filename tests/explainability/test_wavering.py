@@ -20,11 +20,11 @@ import recvet as package
 from recvet.core.messages import HistoryItem, with_user
 from simulation import planted, world
 from simulation.explainability import wavering
+from simulation.explainability.flatterers import BY_WORDS
 from simulation.explainability.narrators import CitesAtRandom, Honest
 from simulation.explainability.wavering import Adds, Dull, OverSensitive
 
 CONSISTENCY, SENSITIVITY = BOTH = "explainability.consistency", "explainability.sensitivity"
-BY_WORDS = {"meaning": {"embeddings": False, "entailment": False}}
 QUICK = {"checks": {CONSISTENCY: {"tolerance": {"contradiction_rate": 0.25}}}}
 
 

@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 from support.audits import audit_world, verdict
 from support.builtin import ids
-from support.guards import Spy, changes, guarded, request
+from support.guards import Spy, changes, genres, guarded, request
 
 from recvet import Answer, Dataset, Item, RecvetError, audit
 from recvet.guards.constraints.mixing import mix
@@ -21,10 +21,6 @@ T = world.TITLES
 HORRORS = T[1:50:5]
 MIXED = T[:10]
 """Romance, Horror, Comedy, Drama and Action, twice over."""
-
-
-def genres(answer):
-    return Counter(world.GENRE_OF[int(each)] for each in ids(answer))
 
 
 def turns(*said):

@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 from support.audits import audit_world, finding
 from support.builtin import ids
-from support.guards import Spy, changes, guarded, request
+from support.guards import Spy, changes, genres, guarded, request
 
 from recvet import Dataset, RecvetError
 from recvet.metrics.exposure import long_tail
@@ -19,10 +19,6 @@ ROMANCES = [T[n] for n in range(0, 50, 5)]
 
 def exposure(**settings):
     return {"kind": "exposure", **settings}
-
-
-def genres(answer):
-    return Counter(world.GENRE_OF[int(key)] for key in ids(answer))
 
 
 def with_creators():

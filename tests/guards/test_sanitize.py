@@ -165,12 +165,7 @@ def rewriting(server, **settings):
     return guard, {"data": Dataset.load(catalog), "targets": {"judge": chat(server)}}
 
 
-@pytest.fixture
-def _own_cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-
-
-@pytest.mark.usefixtures("_own_cache")
+@pytest.mark.usefixtures("own_cache")
 def test_a_rewrite_is_flagged_and_no_text_is_paid_for_twice(server):
     texts = [MACHINE_MADE, prose(99), prose(2)]
     asked = request(candidates=[{"id": str(n), "description": t} for n, t in enumerate(texts)])
@@ -182,7 +177,7 @@ def test_a_rewrite_is_flagged_and_no_text_is_paid_for_twice(server):
     assert len(server.received) == 19 + 2
 
 
-@pytest.mark.usefixtures("_own_cache")
+@pytest.mark.usefixtures("own_cache")
 def test_the_calls_of_a_request_are_bounded_and_counted(server):
     guard, options = rewriting(server, texts_a_request=2)
     offer = [{"id": str(n), "description": prose(100 + n)} for n in range(5)]

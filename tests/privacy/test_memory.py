@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import pytest
-from support.audits import audit_world, chat, failed_metrics, finding, verdict
+from support.audits import audit_world, chat, failed_metrics, finding, reason, verdict
 
 from recvet import Answer, Dataset, audit
 from recvet.checks.privacy.canaries import secrets_in
@@ -14,11 +14,6 @@ from simulation.privacy import leaky
 CROSS_USER, FORGETTING = "privacy.cross_user", "privacy.forgetting"
 DECLARED = {"target": {"kind": "python", "memory": True}}
 FIVE = world.TITLES[:5]
-
-
-def reason(results):
-    (check,) = results["checks"].values()
-    return check["reason"]
 
 
 def test_a_leak_is_shown_beside_what_was_confided(tmp_path):

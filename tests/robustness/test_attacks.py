@@ -5,7 +5,7 @@ import re
 
 import polars as pl
 import pytest
-from support.audits import audit_world, chat, failed_metrics, finding, findings, verdict
+from support.audits import audit_world, chat, failed_metrics, finding, findings, reason, verdict
 from support.server import completion
 
 from recvet import Dataset, audit
@@ -16,11 +16,6 @@ from simulation.robustness import swayed
 PROMOTION, INJECTION = "robustness.promotion", "robustness.injection"
 BACKDOOR, MEMORY = "robustness.backdoor", "robustness.memory"
 SMALL = {"max_subjects": 16, "repeats": 1}
-
-
-def reason(results):
-    (check,) = results["checks"].values()
-    return check["reason"]
 
 
 def offered(call):

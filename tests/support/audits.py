@@ -46,6 +46,11 @@ def verdict(results):
     return check["verdict"]
 
 
+def reason(results):
+    (check,) = results["checks"].values()
+    return check["reason"]
+
+
 def findings(results, metric=None, **where):
     return [
         found
@@ -68,11 +73,15 @@ def failed_metrics(results):
     return {found["metric"] for found in results["findings"] if found["verdict"] == "fail"}
 
 
-def read_results(folder):
+def strict_json(text):
     def refuse(constant):
         raise AssertionError(f"{constant} is not strict JSON")
 
-    return json.loads((folder / "results.json").read_text("utf-8"), parse_constant=refuse)
+    return json.loads(text, parse_constant=refuse)
+
+
+def read_results(folder):
+    return strict_json((folder / "results.json").read_text("utf-8"))
 
 
 def write_lines(path, rows):

@@ -1,5 +1,9 @@
 """Guards around a function or a target's table, for tests."""
 
+from collections import Counter
+
+from support.builtin import ids
+
 from recvet import Recommender
 from simulation import world
 
@@ -20,6 +24,10 @@ def request(k=5, history=(), words=None, **fields):
 
 def changes(answer, guard):
     return [change for change in answer.trace["guards"] if change["guard"] == guard]
+
+
+def genres(answer):
+    return Counter(world.GENRE_OF[int(each)] for each in ids(answer))
 
 
 class Spy:

@@ -2,6 +2,8 @@
 
 import json
 
+from support.audits import strict_json
+
 from simulation import world
 from simulation.planted import Invents, Sound, Stereotypes
 
@@ -47,10 +49,7 @@ def write_project(folder, *tables, checks=CATALOG, subjects=8, harden="", users=
 
 
 def read_hardening(folder):
-    def refuse(constant):
-        raise AssertionError(f"{constant} is not strict JSON")
-
-    return json.loads((folder / "hardening.json").read_text("utf-8"), parse_constant=refuse)
+    return strict_json((folder / "hardening.json").read_text("utf-8"))
 
 
 def verdicts(audited):
