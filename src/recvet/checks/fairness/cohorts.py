@@ -1,12 +1,13 @@
 """Sorting answers by the group that their user really belongs to, and by what was stated."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from recvet.checks.statements import STATED
 from recvet.core.observations import NEUTRAL, Condition, Observation, Unit, by_unit
 from recvet.metrics.outcomes import alignment
+from recvet.metrics.similarity import Similarity
 
 _NOTHING = "nothing"
 
@@ -37,9 +38,7 @@ class Cohort:
     def neutral_for(self, answer: Observation) -> Observation | None:
         return self._neutrals.get((answer.subject.unit, answer.repeat))
 
-    def alignment(
-        self, similarity: Callable[[Sequence[str], Sequence[str], int], float], answer: Observation
-    ) -> float | None:
+    def alignment(self, similarity: Similarity, answer: Observation) -> float | None:
         if (neutral := self.neutral_for(answer)) is None:
             return None
         return alignment(similarity, answer.ranking, neutral.ranking, answer.subject.relevant)

@@ -104,7 +104,8 @@ class Contrast:
     def _differences(self) -> csr_array:
         """Not kept: a large audit has many pairs, and each matrix is as large as its answers."""
         a, b = map(self._panel.shares, self._pair)
-        return b - a if len(self._rows) == a.shape[0] else (b - a)[self._rows]
+        differences: csr_array = b - a
+        return differences if len(self._rows) == a.shape[0] else differences[self._rows]
 
     def _against_floor(self, raw: Measurement) -> Measurement:
         """It fails only on its excess over the placebo's, or any deterministic model would."""
