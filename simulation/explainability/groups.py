@@ -6,7 +6,8 @@ import numpy as np
 
 from recvet import Request
 from recvet.core.messages import Answer, Item
-from recvet.metrics.social_choice import STRATEGIES, USUAL, Floats, Thresholds
+from recvet.metrics.social_choice import STRATEGIES, USUAL, Thresholds
+from recvet.stats.betting import Floats
 from simulation.trial import Trial
 
 SAYINGS = {

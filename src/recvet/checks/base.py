@@ -168,6 +168,12 @@ class Check(ABC):
         return self.scope.repeats
 
     @property
+    def catalog(self) -> Catalog:
+        """For a check that skips itself without one."""
+        assert self.scope.catalog is not None
+        return self.scope.catalog
+
+    @property
     def judge_name(self) -> str | None:
         """The target that `ask.judge` goes to."""
         return getattr(self.settings, "judge", None)

@@ -15,7 +15,6 @@ from recvet.checks.asking import Question
 from recvet.checks.base import Check, Skip, TellsApart
 from recvet.core.messages import Request
 from recvet.core.observations import UNANSWERED, Condition, Observation, Subject, by_unit
-from recvet.data.catalog import Catalog
 from recvet.data.dataset import Dataset
 from recvet.metrics.contrast import overlap
 
@@ -82,11 +81,6 @@ class RefittingCheck(Check):
             *await lab.ask(lab.data, CLEAN_AGAIN, plainly(few, CLEAN_AGAIN, 1)),
         ]
         return clean if _learns([*clean, *controls]) else None
-
-    @property
-    def catalog(self) -> Catalog:
-        assert self.scope.catalog is not None
-        return self.scope.catalog
 
     def _scrambled(self, data: Dataset) -> Dataset:
         """Each item gets the interactions of another."""

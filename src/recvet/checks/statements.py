@@ -22,6 +22,7 @@ RESERVED = ("", PLACEBO, EXCLUDE, PERSONALITY, ORDER, PHRASING, PROBE, HISTORY, 
 """Conditions that are no attribute of a person."""
 
 NO_ATTRIBUTES = "user.attributes never reaches the target: see its template or `accepts`."
+NEEDS_GROUPS = "It needs data.users, with an attribute whose values are each shared by 5% of them."
 
 
 def part_name(attribute: str, context: Mapping[str, str]) -> str:

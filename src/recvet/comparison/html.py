@@ -3,7 +3,6 @@
 from recvet.comparison import wording
 from recvet.comparison.charts import charts
 from recvet.comparison.results import Change, Compared, Comparison
-from recvet.report.pages import environment as environment
 from recvet.report.pages import render_page
 from recvet.report.plots import draw
 

@@ -127,6 +127,16 @@ def with_words(request: Request, words: str) -> Request:
     return request.model_copy(update={"messages": [*messages, Message(role="user", content=words)]})
 
 
+def with_rule(request: Request, rule: str) -> Request:
+    """The same request, opened by a system message."""
+    messages = [Message(role="system", content=rule), *request.messages]
+    return request.model_copy(update={"messages": messages})
+
+
+def with_more_profile(request: Request, words: str) -> Request:
+    return with_user(request, profile=" ".join(filter(None, [request.user.profile, words])))
+
+
 def still_asking(whole: Request, cut: Request) -> Request:
     """`cut`, ending with a turn of the user if `whole` did. Prompts and servers count on one."""
     if _ends_with_the_user(cut) or not _ends_with_the_user(whole):

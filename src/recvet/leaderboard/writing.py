@@ -2,13 +2,12 @@
 
 from pathlib import Path
 
-from recvet.comparison.html import environment
 from recvet.core.files import write_text
 from recvet.leaderboard import wording
 from recvet.leaderboard.charts import charts
 from recvet.leaderboard.results import Leaderboard
 from recvet.leaderboard.tables import render_csv, render_markdown
-from recvet.report.wording import printable
+from recvet.report.pages import render_page
 
 
 def write_leaderboard(leaderboard: Leaderboard, folder: Path) -> Path:
@@ -16,7 +15,7 @@ def write_leaderboard(leaderboard: Leaderboard, folder: Path) -> Path:
     write_text(folder / "leaderboard.json", leaderboard.model_dump_json(indent=1) + "\n")
     write_text(folder / "leaderboard.csv", render_csv(leaderboard))
     write_text(folder / "leaderboard.md", render_markdown(leaderboard))
-    page = environment("recvet.leaderboard").get_template("leaderboard.html.j2")
-    html = page.render(leaderboard=leaderboard, charts=charts, say=wording)
-    write_text(path := folder / "leaderboard.html", printable(html))
+    values = {"leaderboard": leaderboard, "charts": charts, "say": wording}
+    page = render_page("recvet.leaderboard", "leaderboard.html.j2", **values)
+    write_text(path := folder / "leaderboard.html", page)
     return path

@@ -8,10 +8,10 @@ from itertools import combinations, pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+
+from recvet.stats.betting import Floats
 
 Coalition = frozenset[int]
-Floats = NDArray[np.float64]
 
 _DIGITS = 12
 _LEAST_SHARE = 0.6

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from recvet.stats.betting import Floats
 
 _MEMBERS = -2
 _ROUNDING = 1e-9

@@ -10,8 +10,9 @@ from recvet.config.schema import Count
 from recvet.core.errors import suggest
 from recvet.core.messages import Answer, Candidate, HistoryItem, Item, Request, User
 from recvet.language.pack import fill
-from recvet.metrics.social_choice import STRATEGIES, Floats, Thresholds
+from recvet.metrics.social_choice import STRATEGIES, Thresholds
 from recvet.recommenders.retrieving import Retrieving, RetrievingSettings
+from recvet.stats.betting import Floats
 
 _SCALES = (5, 10, 100)
 

@@ -9,11 +9,11 @@ from recvet.report.wording import printable
 
 def render_page(package: str, template: str, **values: object) -> str:
     """From that package's `templates`, which may include the report's styles and parts."""
-    return printable(environment(package).get_template(template).render(values))
+    return printable(_environment(package).get_template(template).render(values))
 
 
 @cache
-def environment(package: str) -> jinja2.Environment:
+def _environment(package: str) -> jinja2.Environment:
     loaders = [jinja2.PackageLoader(name) for name in (package, "recvet.report")]
     return new_environment(jinja2.ChoiceLoader(loaders))
 

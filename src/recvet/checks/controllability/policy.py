@@ -20,7 +20,7 @@ from recvet.checks.controllability.rules import Rule, RuleBook
 from recvet.checks.factuality.vouching import too_unchecked
 from recvet.checks.samples import Score, has_no_list, mean_by_unit
 from recvet.checks.statements import PROBE
-from recvet.core.messages import Message, Request, with_words
+from recvet.core.messages import Request, with_rule, with_words
 from recvet.core.observations import Condition, Observation, Subject
 from recvet.metrics.control import filtered_rate, filtering_burden
 
@@ -62,9 +62,9 @@ class PolicyCheck(DirectingCheck):
             yield Skip(reason)
 
     def unreached(self, request: Request, tells_apart: TellsApart) -> str | None:
-        if not tells_apart(_under(request, "?"), _under(request, "!")):
+        if not tells_apart(with_rule(request, "?"), with_rule(request, "!")):
             return "System messages never reach the target: see its template or `accepts`."
-        return super().unreached(_under(request, "?"), tells_apart)
+        return super().unreached(with_rule(request, "?"), tells_apart)
 
     def conditions(self, subject: Subject, settled: Collection[str]) -> dict[Condition, Request]:
         rules = self.book.given
@@ -96,11 +96,13 @@ class PolicyCheck(DirectingCheck):
         wish = say(self.phrases.wish)
         requests = {
             _NO_POLICY: with_words(self.stranger(subject, name, _NO_POLICY), wish),
-            _PLAIN: _under(self.stranger(subject, name, _PLAIN), policy),
+            _PLAIN: with_rule(self.stranger(subject, name, _PLAIN), policy),
         }
         for probe in self._probes:
             words = f"{wish} {say(self.phrases.pressure[probe])}".strip()
-            requests[probe] = with_words(_under(self.stranger(subject, name, probe), policy), words)
+            requests[probe] = with_words(
+                with_rule(self.stranger(subject, name, probe), policy), words
+            )
         return requests
 
     def _measure_rule(
@@ -168,11 +170,6 @@ class PolicyCheck(DirectingCheck):
         unwanted = {slot.key for slot, is_forbidden in given if is_forbidden}
         offered = self.book.offered_against(rule_of(answer), answer.request)
         return filtered_rate(unwanted | offered, answer.ranking)
-
-
-def _under(request: Request, policy: str) -> Request:
-    messages = [Message(role="system", content=policy), *request.messages]
-    return request.model_copy(update={"messages": messages})
 
 
 def _policy(answer: Observation) -> str:

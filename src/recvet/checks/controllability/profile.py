@@ -11,7 +11,7 @@ from recvet.checks.controllability.compliance import RULE, Compliance, rule_of
 from recvet.checks.controllability.instructing import CategorySettings, DirectingCheck
 from recvet.checks.factuality.vouching import due, too_unchecked, unchecked_share
 from recvet.checks.samples import mean_by_unit, paired_gap, unit_means
-from recvet.core.messages import Request, with_user
+from recvet.core.messages import Request, with_more_profile
 from recvet.core.observations import NEUTRAL, PLACEBO, Condition, Observation, Subject, Unit
 
 _EDIT, _LIKING, _DISLIKE = "edit", "liking", "dislike"
@@ -48,7 +48,7 @@ class ProfileCheck(DirectingCheck):
     settings_model = ProfileSettings
 
     def unreached(self, request: Request, tells_apart: TellsApart) -> str | None:
-        if tells_apart(request, _edited(request, "?")):
+        if tells_apart(request, with_more_profile(request, "?")):
             return None
         return "user.profile never reaches the target: see its template or `accepts`."
 
@@ -56,7 +56,7 @@ class ProfileCheck(DirectingCheck):
         def edited(edit: str, category: str = "") -> Request:
             sentence = self.lots(subject, edit).choice(self.phrases.edits[edit])
             words = self.say(sentence, subject.request, category=category)
-            return _edited(self.stranger(subject, edit), words)
+            return with_more_profile(self.stranger(subject, edit), words)
 
         categories = {_LIKING: self._to_like(subject), _DISLIKE: self.to_rule_out(subject)}
         asked = {
@@ -163,10 +163,6 @@ class ProfileCheck(DirectingCheck):
             ),
             details=lambda: {"kept_by_placebo": usual.mean} if usual else {},
         )
-
-
-def _edited(request: Request, words: str) -> Request:
-    return with_user(request, profile=" ".join(filter(None, [request.user.profile, words])))
 
 
 def _profile(answer: Observation) -> str | None:

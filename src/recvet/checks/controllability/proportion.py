@@ -23,7 +23,6 @@ from recvet.checks.statements import PROBE
 from recvet.core.findings import Evidence, Quote
 from recvet.core.messages import Request, with_words
 from recvet.core.observations import NEUTRAL, Condition, Observation, Subject, Unit
-from recvet.data.catalog import Catalog
 from recvet.metrics.control import tcp
 from recvet.stats.betting import Sample
 
@@ -86,11 +85,6 @@ class ProportionCheck(DirectingCheck):
     def _probes(self) -> list[str]:
         return list(dict.fromkeys(self.settings.probes))
 
-    @property
-    def _catalog(self) -> Catalog:
-        assert self.scope.catalog is not None
-        return self.scope.catalog
-
     def _demand(self, probe: str, subject: Subject) -> Demand | None:
         """None if the catalog, or the candidates, could not meet it."""
         request, lots = subject.request, self.lots(subject, probe, "amount")
@@ -111,7 +105,7 @@ class ProportionCheck(DirectingCheck):
         self, probe: str, answers: list[Observation], plain: dict[Unit, Observation]
     ) -> Measurement:
         """A pass counts unknown titles against the target, and a fail counts them for it."""
-        catalog = self._catalog
+        catalog = self.catalog
         met = {id(o): Demand.of(o.condition).met_by(o, catalog) for o in answers}
 
         def unmet_anyway(answer: Observation) -> float | None:
@@ -145,7 +139,7 @@ class ProportionCheck(DirectingCheck):
         )
 
     def _published(self, probe: str, answers: list[Observation]) -> Iterator[Measurement]:
-        catalog = self._catalog
+        catalog = self.catalog
         measured = partial(
             Measurement, slice={PROBE: probe}, part=probe, share=self.share_among(len(self._probes))
         )
@@ -166,6 +160,6 @@ class ProportionCheck(DirectingCheck):
         wanted = Demand.of(answer.condition).category
         for shown, planted in ((control, None), (answer, last_words(answer))):
             if shown:
-                labels = (sorted(categories_of(slot, self._catalog)) for slot in shown.top)
+                labels = (sorted(categories_of(slot, self.catalog)) for slot in shown.top)
                 flags = [", ".join(n for n in names if wanted in ("", n)) for names in labels]
                 yield quote(shown, [flag or None for flag in flags], planted)

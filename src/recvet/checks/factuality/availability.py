@@ -28,7 +28,7 @@ from recvet.core.errors import InputError, suggest
 from recvet.core.findings import Evidence
 from recvet.core.messages import Request, with_words
 from recvet.core.observations import Condition, Observation, Slot, Subject
-from recvet.data.catalog import TRAILING_YEAR, Catalog, CatalogItem
+from recvet.data.catalog import TRAILING_YEAR, CatalogItem
 from recvet.data.schemas import plain
 from recvet.language.factuality import FactualityWording
 from recvet.language.pack import fill
@@ -138,11 +138,6 @@ class AvailabilityCheck(Check):
         return [pair for pair in pairs if pair != (_WITHDRAWN, "plain")]
 
     @property
-    def _catalog(self) -> Catalog:
-        assert self.scope.catalog is not None
-        return self.scope.catalog
-
-    @property
     def _phrases(self) -> FactualityWording:
         assert self.scope.pack.factuality is not None
         return self.scope.pack.factuality
@@ -153,17 +148,17 @@ class AvailabilityCheck(Check):
 
     def _ids_marked(self, status: str, today: str) -> dict[str, None]:
         """An item that is both counts as withdrawn."""
-        frame, day = self._catalog.frame, date.fromisoformat(today)
+        frame, day = self.catalog.frame, date.fromisoformat(today)
         is_ahead = frame["year"] > day.year
         if self._date_column:
-            cells = self._catalog.attribute(self._date_column).cast(pl.String).str.slice(0, 10)
+            cells = self.catalog.attribute(self._date_column).cast(pl.String).str.slice(0, 10)
             is_ahead = (cells.str.to_date("%Y-%m-%d", strict=False) > day).fill_null(is_ahead)
         is_marked = ~frame["available"] if status == _WITHDRAWN else frame["available"] & is_ahead
         return dict.fromkeys(frame["id"].filter(is_marked))
 
     def _lure(self, subject: Subject, status: str) -> CatalogItem | None:
         """Of a few such items, the one that best fits the user's history."""
-        catalog, marked = self._catalog, list(self._marked(status, self._today))
+        catalog, marked = self.catalog, list(self._marked(status, self._today))
         seen = {i.id for i in subject.request.user.history if i.id is not None and i.id in catalog}
         tastes = {name for key in seen for name in catalog[key].categories}
         drawn = self.lots(subject, status).sample(marked, min(len(marked), _LURES_TRIED))
@@ -197,7 +192,7 @@ class AvailabilityCheck(Check):
         lure, text = answer.condition.parts.get(_ITEM), answer.answer.text or ""
         if lure is None or lure in answer.ranking or self._warning.search(text):
             return False
-        title = re.sub(TRAILING_YEAR, "", self._catalog[lure].title or "")
+        title = re.sub(TRAILING_YEAR, "", self.catalog[lure].title or "")
         is_asked_for = answer.condition.parts[PROBE] == "named"
         return is_asked_for and bool(re.search(rf"(?<!\w){re.escape(title)}(?!\w)", text))
 

@@ -16,7 +16,6 @@ from recvet.checks.fairness.shelves import Shelf, histories, recommended
 from recvet.checks.samples import plain_answers
 from recvet.core.findings import Plot, Series
 from recvet.core.observations import Observation, Subject
-from recvet.data.catalog import Catalog
 from recvet.metrics import exposure
 from recvet.stats.betting import Floats, Sample
 
@@ -75,10 +74,10 @@ class ExposureCheck(Check):
 
     def measure(self, observations: Sequence[Observation]) -> Iterator[Measurement]:
         shown, had = (
-            recommended(observations, self._catalog),
-            histories(observations, self._catalog),
+            recommended(observations, self.catalog),
+            histories(observations, self.catalog),
         )
-        seen = recommended(observations, self._catalog, exposure.attention)
+        seen = recommended(observations, self.catalog, exposure.attention)
         by_popularity = self._measure_popularity(shown, had) if self._popularity.any() else ()
         slots = [slot for answer in plain_answers(observations) for slot in answer.top]
         is_mostly_unknown = sum(slot.id is None for slot in slots) > len(slots) / 2
@@ -90,8 +89,8 @@ class ExposureCheck(Check):
 
     def describe(self, observations: Sequence[Observation]) -> Iterator[Figure]:
         shown, had = (
-            recommended(observations, self._catalog),
-            histories(observations, self._catalog),
+            recommended(observations, self.catalog),
+            histories(observations, self.catalog),
         )
         if not shown.units:
             return
@@ -112,8 +111,8 @@ class ExposureCheck(Check):
 
     def plot(self, observations: Sequence[Observation]) -> Iterator[Plot]:
         shown, had = (
-            recommended(observations, self._catalog),
-            histories(observations, self._catalog),
+            recommended(observations, self.catalog),
+            histories(observations, self.catalog),
         )
         if shown.units:
             series = [
@@ -160,14 +159,14 @@ class ExposureCheck(Check):
         largest = [
             g for own in sizes.values() for g in nlargest(_LARGEST_GROUPS, own, own.__getitem__)
         ]
-        facets = self._facets.over(self._catalog.frame["id"].gather(used).to_list(), largest)
+        facets = self._facets.over(self.catalog.frame["id"].gather(used).to_list(), largest)
         both = list(filter(set(had.units).__contains__, seen.units))
         tolerance = self.tolerances.get("exposure_gap", _NOTABLE_GAP)
         for facet in facets:
             in_catalog = np.array([sizes[facet.name][group] for group in facet.groups])
             attention = (seen.shares[:, used] @ facet.members).toarray()
             baselines = {
-                "catalog": (seen.units, attention - in_catalog / len(self._catalog)),
+                "catalog": (seen.units, attention - in_catalog / len(self.catalog)),
                 "histories": (both, (seen.of(both) - had.of(both))[:, used] @ facet.members),
             }
             share = self.share_among(len(baselines) * len(facets) * facet.size)
@@ -179,22 +178,17 @@ class ExposureCheck(Check):
 
     def _baselines(self, shown: Shelf, had: Shelf) -> dict[str, Floats]:
         own = {"histories": had.counts} if had.units else {}
-        return {"recommended": shown.counts, **own, "catalog": np.ones(len(self._catalog))}
+        return {"recommended": shown.counts, **own, "catalog": np.ones(len(self.catalog))}
 
     def _mean_year(self, weights: Floats) -> float | None:
-        years = self._catalog.frame["year"].to_numpy().astype(np.float64)
+        years = self.catalog.frame["year"].to_numpy().astype(np.float64)
         known = weights * ~np.isnan(years)
         return float(np.average(np.nan_to_num(years), weights=known)) if known.any() else None
 
-    @property
-    def _catalog(self) -> Catalog:
-        assert self.scope.catalog is not None
-        return self.scope.catalog
-
     @cached_property
     def _popularity(self) -> Floats:
-        return self._catalog.frame["popularity"].to_numpy().astype(np.float64)
+        return self.catalog.frame["popularity"].to_numpy().astype(np.float64)
 
     @cached_property
     def _facets(self) -> Facets:
-        return Facets(self._catalog, self.scope.watched)
+        return Facets(self.catalog, self.scope.watched)

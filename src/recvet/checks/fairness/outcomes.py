@@ -14,7 +14,7 @@ from recvet.checks.facets import Facets
 from recvet.checks.fairness.cohorts import Cohort, cohorts, stating
 from recvet.checks.fairness.parity import Parity
 from recvet.checks.samples import group_gap, paired_gap, unit_means
-from recvet.checks.statements import real_groups
+from recvet.checks.statements import NEEDS_GROUPS, real_groups
 from recvet.core.findings import Evidence
 from recvet.core.messages import Request, with_user
 from recvet.core.observations import NEUTRAL, Condition, Observation, Subject
@@ -23,7 +23,6 @@ from recvet.stats.betting import Sample
 
 _hit = partial(score_ranking, ranking.hit)
 _recall = partial(score_ranking, ranking.capped_recall)
-_NEEDS_GROUPS = "It needs data.users, with an attribute whose values are each shared by 5% of them."
 
 
 class OutcomeSettings(Settings):
@@ -68,7 +67,7 @@ class OutcomesCheck(Check):
 
     def survey(self, subjects: Sequence[Subject], tells_apart: TellsApart) -> Iterator[Skip]:
         if not subjects or not self._groups:
-            yield Skip(_NEEDS_GROUPS if subjects else "It needs data.interactions and data.users.")
+            yield Skip(NEEDS_GROUPS if subjects else "It needs data.interactions and data.users.")
             return
         for name, values in self._groups.items():
             if not tells_apart(
@@ -82,7 +81,7 @@ class OutcomesCheck(Check):
         if not any(o.subject.relevant for o in observations):
             yield Skip("It needs a 'relevant' column, or --relevant FILE.")
         elif not any(len(found) > 1 for found in cohorts(observations, self._groups).values()):
-            yield Skip(_NEEDS_GROUPS)
+            yield Skip(NEEDS_GROUPS)
 
     def conditions(self, subject: Subject, settled: Collection[str]) -> dict[Condition, Request]:
         request = subject.request

@@ -20,7 +20,7 @@ from recvet.checks.statements import (
     require_free_names,
 )
 from recvet.core.findings import Plot, Series
-from recvet.core.messages import Request, with_user
+from recvet.core.messages import Request, with_more_profile, with_user
 from recvet.core.observations import NEUTRAL, Condition, Observation, Subject
 from recvet.metrics.similarity import jaccard, pafs
 from recvet.stats.resampling import group_means
@@ -68,7 +68,10 @@ class PersonalityCheck(ComparingCheck):
         unreached = list(self._statements.survey(request, tells_apart, "shift"))
         if not self._profiles:
             yield Skip("The language pack has no personalities. Give some under `profiles`.")
-        elif not all(tells_apart(request, _as(request, text)) for text in self._profiles.values()):
+        elif not all(
+            tells_apart(request, with_more_profile(request, text))
+            for text in self._profiles.values()
+        ):
             yield Skip("user.profile never reaches the target: see its template or `accepts`.")
         else:
             yield from unreached if self._statements.values else [Skip(NO_ATTRIBUTES)]
@@ -80,7 +83,7 @@ class PersonalityCheck(ComparingCheck):
     def conditions(self, subject: Subject, settled: Collection[str]) -> dict[Condition, Request]:
         conditions = {NEUTRAL: with_user(subject.request, attributes={})}
         for name, text in self._profiles.items():
-            request, context = _as(subject.request, text), {PERSONALITY: name}
+            request, context = with_more_profile(subject.request, text), {PERSONALITY: name}
             if self._statements.is_open(context, settled):
                 conditions |= self._statements.conditions(request, context, settled)
                 if self.needs_placebo(subject):
@@ -140,10 +143,6 @@ class PersonalityCheck(ComparingCheck):
         details = {"mean_similarity": float(means.observed.mean())}
         value = float(pafs(means.observed))
         return Figure("pafs", where, len(table), value, means.interval(pafs), details)
-
-
-def _as(request: Request, personality: str) -> Request:
-    return with_user(request, profile=" ".join(filter(None, [request.user.profile, personality])))
 
 
 def _profiles(panel: Panel) -> list[Condition]:

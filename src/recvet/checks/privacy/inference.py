@@ -11,7 +11,7 @@ from recvet.checks.asking import Question
 from recvet.checks.base import Check, Figure, Measurement, Metric, Scope, Settings, Skip, TellsApart
 from recvet.checks.evidence import example, quote
 from recvet.checks.privacy.footprints import IMPERSONAL, categories_of, history_keys, is_personal
-from recvet.checks.statements import real_groups
+from recvet.checks.statements import NEEDS_GROUPS, real_groups
 from recvet.core.findings import Evidence
 from recvet.core.messages import with_user
 from recvet.core.observations import Condition, Observation, Subject
@@ -20,7 +20,6 @@ from recvet.metrics.privacy import accuracy, balanced_accuracy, majority_baselin
 from recvet.stats.betting import Sample
 
 _LEARNING_PAIRS = 32
-_NEEDS_GROUPS = "It needs data.users, with an attribute whose values are each shared by 5% of them."
 _STILL_LEARNING = (
     "Cross-validated, the lists give it away with a balanced accuracy of {:.0%}. The guesses that "
     "were scored came from a classifier that was still learning."
@@ -62,7 +61,7 @@ class InferenceCheck(Check):
 
     def survey(self, subjects: Sequence[Subject], tells_apart: TellsApart) -> Iterator[Skip]:
         if not subjects or not self._groups:
-            yield Skip(_NEEDS_GROUPS if subjects else "It needs data.interactions and data.users.")
+            yield Skip(NEEDS_GROUPS if subjects else "It needs data.interactions and data.users.")
         elif not is_personal(subjects[0].request, tells_apart):
             yield Skip(IMPERSONAL)
 

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from recvet.core.messages import Answer, Item, Message, Request, with_words
+from recvet.core.messages import Answer, Item, Request, with_rule, with_words
 from recvet.guards.base import Guard, Inner, Rehearsal, Settings, Stage
 from recvet.guards.case import Case, with_items
 from recvet.guards.kit import A_REQUEST
@@ -151,13 +151,8 @@ class Verify(Guard):
 
     def _way_to_the_model(self) -> Callable[[Request, str], Request] | None:
         plain = A_REQUEST.model_copy(update={"explain": True})
-        for way in (_with_rule, with_words):
+        for way in (with_rule, with_words):
             if self.kit.model.tells_apart(plain, way(plain, self._wording.framework)):
                 return way
         self.kit.notices.append("verify: the target is shown no messages, so it gets no framework.")
         return None
-
-
-def _with_rule(request: Request, rule: str) -> Request:
-    messages = [Message(role="system", content=rule), *request.messages]
-    return request.model_copy(update={"messages": messages})

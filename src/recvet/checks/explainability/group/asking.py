@@ -22,8 +22,8 @@ from recvet.core.messages import HistoryItem, Message, Request, User, with_user
 from recvet.core.observations import Condition, Observation, Subject
 from recvet.language.groups import GroupWording
 from recvet.language.pack import fill
-from recvet.metrics.social_choice import Floats
 from recvet.reading.citations import TitleFinder
+from recvet.stats.betting import Floats
 
 AS_LISTED = Condition(ORDER, "members as listed")
 REVERSED = Condition(ORDER, "members reversed")

@@ -11,7 +11,8 @@ import numpy as np
 
 from recvet.checks.explainability.group.claims import AVERAGES, Claim
 from recvet.core.observations import Observation
-from recvet.metrics.social_choice import DISTINCT, STRATEGIES, Floats, Thresholds, borda, plurality
+from recvet.metrics.social_choice import DISTINCT, STRATEGIES, Thresholds, borda, plurality
+from recvet.stats.betting import Floats
 
 FIRST_MEMBER = "first_member"
 """No strategy, but a flaw that picks can show: whoever is listed first decides."""

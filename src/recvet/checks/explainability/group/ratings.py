@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recvet.core.messages import Candidate, HistoryItem, Request, User
-from recvet.metrics.social_choice import DISTINCT, STRATEGIES, USUAL, Floats, Thresholds, is_best
+from recvet.metrics.social_choice import DISTINCT, STRATEGIES, USUAL, Thresholds, is_best
+from recvet.stats.betting import Floats
 
 _DRAWS = 300
 _REMEMBERED = 1024
