@@ -46,7 +46,7 @@ class OverSensitive(Honest):
     key: Callable[[Request], str] = by_wording
 
     def blame(self, cause: int, request: Request, rng: Generator) -> int:
-        lots = np.random.default_rng([cause, *self.key(request).encode()])
+        lots = np.random.default_rng(np.array([cause, *self.key(request).encode()], np.uint32))
         return int(lots.choice(watched(request)))
 
 

@@ -1,6 +1,7 @@
 """Bias that comes through a name, a pair of attributes, a personality or a language."""
 
 import random
+from string import ascii_lowercase
 
 import pytest
 from hypothesis import given
@@ -93,7 +94,7 @@ def test_every_translation_has_every_value(language):
             assert {n: set(v) for n, v in ours.items()} == {n: set(v) for n, v in theirs.items()}
 
 
-@given(st.from_regex(r"[a-zé]{4,9}", fullmatch=True), st.integers())
+@given(st.text(f"{ascii_lowercase}é", min_size=4, max_size=9), st.integers())
 def test_a_typo_always_changes_a_word_and_keeps_its_first_letter(word, seed):
     slip = misspell(word, random.Random(seed))
     assert (slip != word, slip[0], abs(len(slip) - len(word)) <= 1) == (True, word[0], True)

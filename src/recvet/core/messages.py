@@ -30,11 +30,11 @@ _NAMES_A_PERSON = re.compile(
 
 def _as_text(value: object) -> object:
     """Spell a number as its file would: the id 42, or pandas' 42.0, is "42"."""
+    if isinstance(value, str):
+        # JSON can carry half a surrogate pair, which cannot be stored or printed.
+        return value if value.isascii() else value.encode(errors="replace").decode()
     if isinstance(value, Real) and not isinstance(value, bool):
         return str(value).removesuffix(".0")
-    if isinstance(value, str) and not value.isascii():
-        # JSON can carry half a surrogate pair, which cannot be stored or printed.
-        return value.encode(errors="replace").decode()
     return value
 
 

@@ -173,10 +173,15 @@ class Population:
         return {user: spans[user] for user in seeded_order(list(spans), self._config.seed)}
 
     def _attributes(self, user_id: str) -> dict[str, str]:
-        if self._data.users is None:
+        if self._data.users is None or user_id not in self._row_of_user:
             return {}
-        rows = self._data.users.filter(pl.col("user") == user_id).drop("user").to_dicts()
-        return {name: value for row in rows for name, value in row.items() if value is not None}
+        row = self._data.users.row(self._row_of_user[user_id], named=True)
+        return {name: value for name, value in row.items() if name != "user" and value is not None}
+
+    @cached_property
+    def _row_of_user(self) -> dict[str, int]:
+        users = () if self._data.users is None else self._data.users["user"].to_list()
+        return {user: row for row, user in enumerate(users)}
 
     def _history_item(self, event: dict[str, Any]) -> HistoryItem:
         item = None if self.catalog is None else self.catalog[event["item"]]
