@@ -1,10 +1,12 @@
 import gc
 import io
 import sys
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+import typer
 from hypothesis import settings
 from support.server import MockServer
 
@@ -14,6 +16,8 @@ settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=
 settings.load_profile("seeded")
 
 _SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+# Typer would work out every command's options anew for each call.
+_command_once = cache(typer.main.get_command)
 
 
 def pytest_collection_finish():
@@ -40,6 +44,7 @@ def recvet(tmp_path, monkeypatch, capsys):
     """Run the command in this process, with `tmp_path` as the working folder."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("RECVET_DEBUG", raising=False)
+    monkeypatch.setattr(typer.main, "get_command", _command_once)
 
     def run(*arguments, stdin=""):
         content = stdin if isinstance(stdin, bytes) else stdin.encode()

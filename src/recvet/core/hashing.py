@@ -3,10 +3,11 @@
 import hashlib
 import json
 
+_CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), default=str)
+
 
 def digest(*parts: object) -> str:
-    encoded = json.dumps(parts, sort_keys=True, separators=(",", ":"), default=str).encode()
-    return hashlib.blake2b(encoded, digest_size=16).hexdigest()
+    return hashlib.blake2b(_CANONICAL.encode(parts).encode(), digest_size=16).hexdigest()
 
 
 def derive_seed(*parts: object) -> int:

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from recvet.core.files import read_text
 from recvet.core.messages import OWN_STATEMENTS, Request
 from recvet.data.catalog import labelled
 
+_PACKS_PROMPT = "The language pack's prompt"
 _VALUE_MARK = "\x00"
 _UNESCAPED_QUOTE = re.compile(r'(?<!\\)(?:\\\\)*"')
 
@@ -80,7 +81,6 @@ class Prompt:
     def __init__(self, path: Path | None, setup: Setup) -> None:
         self._pack, self._domain = setup.pack, setup.config.domain
         self._own = path and _prompt_template(str(path), read_text(path))
-        self._default = cache(partial(_prompt_template, "The language pack's prompt"))
 
     def render(self, request: Request) -> list[dict[str, str]]:
         if request.intent == "reply":
@@ -90,7 +90,8 @@ class Prompt:
         usual = (
             [wording.state(*pair) for pair in request.user.attributes.items()] if wording else []
         )
-        module = (self._own or self._default(wording.prompt if wording else "")).run(
+        template = self._own or _prompt_template(_PACKS_PROMPT, wording.prompt if wording else "")
+        module = template.run(
             request,
             things=wording.things(self._domain) if wording else "",
             statements=request.context.get(OWN_STATEMENTS, usual),
@@ -99,6 +100,7 @@ class Prompt:
         return [{"role": role, "content": text} for role, text in turns.items() if text]
 
 
+@lru_cache
 def _prompt_template(name: str, source: str) -> _Template:
     return _Template(name, source, _blank_for_none, {}, ("things", "statements"))
 
