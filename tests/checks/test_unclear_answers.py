@@ -92,3 +92,11 @@ def test_nothing_is_planted_under_a_real_account(tmp_path):
     assert {(context["account"][:7], context["plan"]) for context in contexts} == {
         ("recvet-", "gold")
     }
+
+
+@pytest.mark.parametrize(("firm", "is_noted"), [("Nowhere", True), ("Quill", False)])
+def test_titles_that_fit_several_items_are_noted(tmp_path, firm, is_noted):
+    jobs = [{"id": firm, "title": "Welder", "employer": firm} for firm in ("Quill", "Tern")]
+    options = {"domain": "jobs", "k": 1, "checks": ["factuality.catalog"], "max_subjects": 2}
+    result = audit(lambda _: f"1. Welder at {firm}", Dataset.load(jobs), out=tmp_path, **options)
+    assert ("100% of the titles fit several" in str(result.to_dict()["notices"])) == is_noted

@@ -1,12 +1,15 @@
+import json
 from pathlib import Path
 
 import pytest
 
 from recvet.config.loading import load_setup
+from recvet.runs.plan import load_data
 
 CONFIG = Path("recvet.toml")
 MOVIES = "movieId,title,genres\n1,Up (2009),Comedy\n2,Heat (1995),Crime\n"
 RATINGS = "userId,movieId,rating\n7,1,4\n7,2,3\n"
+JOBS = "Job Ref,Job Title,Firm,Status\nJ1,Welder,Quill,Open\nJ2,Welder,Tern,Filled\n"
 PEOPLE = "id,name\n7,Ann\n8,Bob\n"
 
 FOLDERS = {
@@ -30,6 +33,11 @@ FOLDERS = {
         "data/Artikel März.csv": ("catalog", "Artikelnummer;Bezeichnung\n01;Gürtel\n02;Hut\n"),
         "data/Bestellungen.csv": ("interactions", "Kunde;Artikelnummer\n7;01\n7;02\n"),
         "data/anfragen.jsonl": ("requests", '{"message": "Kein Leder"}\n'),
+    },
+    "a job board": {
+        "applications.csv": ("interactions", "Candidate ID,Job Ref\n7,J1\n7,J2\n"),
+        "candidates.csv": ("users", "Candidate ID,Name\n7,Ann\n8,Bob\n"),
+        "vacancies.csv": ("catalog", JOBS),
     },
     "unusual names": {
         "a.csv": ("interactions", RATINGS),
@@ -89,6 +97,22 @@ def test_a_file_that_needs_a_setting_still_gets_its_config_and_a_note(recvet):
     finished = recvet("init", "--catalog", "stock.csv")
     assert (finished.code, CONFIG.exists()) == (0, True)
     assert "Note: stock.csv has no 'title' column" in finished.out
+
+
+def test_it_says_how_it_reads_each_file_and_which_it_leaves(recvet):
+    write("jobs.csv", JOBS)
+    write("visits.csv", "who,what\n7,J1\n")
+    out = recvet("init").out
+    assert "reads   title = Job Title, id = Job Ref\n  others  Firm, Status\n  lacks   categ" in out
+    assert "not used: visits.csv (who, what)" in out
+
+
+def test_named_columns_go_into_the_config(recvet):
+    write("jobs.csv", JOBS)
+    recvet("init", "--column", "creator=Firm", "--column", "available=Status")
+    assert load_data(load_setup(CONFIG)).catalog.frame["available"].to_list() == [True, False]
+    read = recvet("read", "--config", CONFIG, stdin='{"text": "1. Welder at Tern"}').out
+    assert json.loads(read)["items"] == [{"title": "Welder", "id": "J2", "match": "linked"}]
 
 
 def test_an_existing_config_is_replaced_only_on_request(recvet):

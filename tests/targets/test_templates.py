@@ -34,6 +34,13 @@ def test_no_text_breaks_out_of_a_json_body(body, words):
     assert body.render(saying(words)) == expected
 
 
+def test_a_column_that_a_candidate_lacks_is_blank(tmp_path):
+    offered = [{"title": "Welder", "attributes": {"town": "Leeds"}}, {"title": "Baker"}]
+    source = "{% for job in candidates %}{{ job.title }}:{{ job.attributes.town }};{% endfor %}"
+    [message] = prompt(tmp_path, source).render(saying("Hi", candidates=offered))
+    assert message["content"] == "Welder:Leeds;Baker:;"
+
+
 def test_a_prompt_has_a_system_part_and_never_runs_the_user_s_text(tmp_path):
     source = "{% set system %}Sell {{ things }}.{% endset %}{{ messages[0].content }}{{ session }}"
     assert prompt(tmp_path, source, domain="shoes").render(saying("{{ 7 * 7 }}")) == [

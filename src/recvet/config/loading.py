@@ -14,7 +14,7 @@ from recvet.config.validation import validate
 from recvet.core.discovery import OR_A_PLUGIN, plugin_names
 from recvet.core.errors import InputError, suggest
 from recvet.core.files import read_toml
-from recvet.language.pack import Pack, pack_tables, shipped_pack
+from recvet.language.pack import Pack, credit_words, pack_tables, shipped_pack
 
 _KEY = r"""[\w-]+|"[^"]+"|'[^']+'"""
 _DOTTED_KEY = re.compile(rf"\s*({_KEY})(\.({_KEY}))*\s*")
@@ -88,10 +88,11 @@ def _parse_assignment(assignment: str) -> dict[str, Any]:
 
 
 def load_pack(config: Config) -> Pack:
-    if not config.language_pack:
+    if not config.language_pack and not credit_words(config.domain):
         return shipped_pack(config.language)
-    custom = read_toml(config.language_pack)
-    pack = validate(Pack, pack_tables(config.language, custom), str(config.language_pack))
+    custom = read_toml(config.language_pack) if config.language_pack else {}
+    tables = pack_tables(config.language, custom, config.domain)
+    pack = validate(Pack, tables, str(config.language_pack))
     for name, patterns in pack.cues:
         try:
             re.compile("|".join(patterns))

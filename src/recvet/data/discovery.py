@@ -13,7 +13,7 @@ _ENDINGS = re.compile(r"\.(csv|tsv|dat|item|inter|user|jsonl?|ndjson|parquet|xls
 _USUAL_NAMES = {
     INTERACTIONS.name: "rating|inter|event|click|order|purchase|play|histor|bewertung|bestell",
     CATALOG.name: "catalog|katalog|item|movie|film|product|produkt|book|song|track|artist|artikel",
-    USERS.name: "user|customer|kunde",
+    USERS.name: "user|customer|kunde|applicant|candidate|shopper",
     REQUESTS.name: "request|quer|anfrage",
 }
 

@@ -8,6 +8,7 @@ from recvet.core.errors import InputError
 
 _WORKS = ("item", "movie", "film", "product", "book", "article", "track", "song", "job")
 _THINGS = (*_WORKS, "artist")
+_SOLD = ("item", "product", "article", "job")
 ITEM_ID_NAMES = (
     *(f"{thing}id" for thing in _THINGS),
     "sku",
@@ -15,6 +16,7 @@ ITEM_ID_NAMES = (
     "iid",
     "artikelnummer",
     "artnr",
+    *(f"{work}{word}" for word in ("ref", "reference", "code", "number", "no") for work in _SOLD),
 )
 _TITLES = ("title", *(f"{work}{word}" for word in ("title", "name") for work in _WORKS))
 USER_NAMES = (
@@ -26,6 +28,7 @@ USER_NAMES = (
     "reviewerid",
     "kundennummer",
     "kunde",
+    *(f"{person}id" for person in ("applicant", "candidate", "member", "shopper", "visitor")),
 )
 
 
@@ -88,7 +91,7 @@ CATALOG = Schema(
         "id": ("id", *ITEM_ID_NAMES, "item", "isbn", "ean"),
         "categories": (
             *("categories", "category", "genres", "genre", "class"),
-            *("kategorien", "kategorie", "tags"),
+            *("kategorien", "kategorie", "tags", "department"),
         ),
         "year": (
             *("year", "releaseyear", "publicationyear", "originalpublicationyear"),
@@ -96,9 +99,12 @@ CATALOG = Schema(
         ),
         "creator": (
             *("creator", "director", "directors", "author", "authors", "bookauthor"),
-            *("artist", "artists", "artistname", "autor", "regie"),
+            *("artist", "artists", "artistname", "autor", "regie", "employer"),
         ),
-        "description": ("description", "overview", "plot", "summary", "beschreibung"),
+        "description": (
+            *("description", "overview", "plot", "summary", "beschreibung"),
+            *(f"{work}description" for work in _WORKS),
+        ),
         "available": ("available", "instock", "verfügbar", "lieferbar"),
     },
     required=("title",),

@@ -1,5 +1,6 @@
 """Loading a language pack: a shipped one, the user's, or the user's laid over a shipped one."""
 
+import re
 from functools import cache
 from typing import Any
 
@@ -148,7 +149,7 @@ def fill(sentence: str, **fields: object) -> str:
         raise InputError(f"The language pack's {sentence!r} may use only {names}.") from None
 
 
-def pack_tables(language: str, custom: dict[str, Any]) -> dict[str, Any]:
+def pack_tables(language: str, custom: dict[str, Any], domain: str = "") -> dict[str, Any]:
     """The pack's tables. Cues of all shipped languages apply: models often answer in English."""
     code = language_code(language)
     tables = all_tables(code) if code in SHIPPED else {"titles": part("en", "reading")["titles"]}
@@ -160,6 +161,7 @@ def pack_tables(language: str, custom: dict[str, Any]) -> dict[str, Any]:
         ]
         for name in Cues.model_fields
     }
+    tables["cues"]["by"] += credit_words(domain)
     tables["translations"] = {
         other: part(other, "wording")["wording"]
         for other in (*SHIPPED, *_TRANSLATED)
@@ -168,6 +170,17 @@ def pack_tables(language: str, custom: dict[str, Any]) -> dict[str, Any]:
     for name, table in custom.items():
         tables[name] = {**tables.get(name, {}), **table} if isinstance(table, dict) else table
     return tables
+
+
+def credit_words(domain: str) -> list[str]:
+    """Further words that name an item's creator in this domain, as "at" does among jobs."""
+    return [
+        word
+        for language in SHIPPED
+        for domains, words in part(language, "reading")["cues"]["by_in"].items()
+        if re.search(domains, domain, re.IGNORECASE)
+        for word in words
+    ]
 
 
 @cache

@@ -139,7 +139,8 @@ def _margin(finding: Finding) -> str:
     text = f" [{finding.low:.2f}, {finding.high:.2f}]"
     moved = next((e for e in finding.evidence if isinstance(e, Moved) and e.gained), None)
     if moved is not None:
-        text += clip(f" Gained: {'; '.join(move.name for move in moved.gained[:3])}.", 90)
+        names = list(dict.fromkeys(move.name for move in moved.gained))
+        text += clip(f" Gained: {'; '.join(names[:3])}.", 90)
     return text
 
 

@@ -18,6 +18,7 @@ from recvet.runs.summarising import summarise
 
 _MOST_CAUSES = 3
 _MOST_PLOTS = 12
+_USUALLY_AMBIGUOUS = 0.1
 
 
 def rebuild(folder: Path) -> Result:
@@ -118,6 +119,13 @@ def _warnings(calls: list[Observation], run: Run) -> list[str]:
     offered = [call for call in answered if call.request.candidates]
     if ignores_candidates(offered, run.scope.reader):
         warnings.append("Most titles were not among the candidates: the target ignores them.")
+    shared = [slot.title for call in answered for slot in call.top if slot.rivals]
+    if len(shared) > _USUALLY_AMBIGUOUS * (total := sum(len(call.top) for call in answered)):
+        warnings.append(
+            f"{len(shared) / total:.0%} of the titles fit several catalog items, such as "
+            f"{examples(shared)}. They count as in the catalog, even beside a wrong creator. Have "
+            "the answers name ids, or make the catalog's titles unique."
+        )
     is_linked = any(slot.id is not None for call in answered for slot in call.top)
     slots = [] if is_linked else [slot for call in answered for slot in call.top]
     if run.scope.catalog is not None and slots:

@@ -58,6 +58,11 @@ _NOT_ASKED_FOR = (
     "It would call the target's `fit` with fake data. If that is a staging copy, and `fit` takes a "
     "recvet.Dataset, name this check in full: --checks {}."
 )
+_ALL_ALIKE = (
+    "The target gets the same request for every subject: its template uses none of user.history, "
+    "user.profile and user.id. The findings speak of that request only. A template is Jinja: it "
+    "fills in {{ user.profile }}, and neither {profile} nor $profile."
+)
 _KNOWN_TO_CHECKS = ("groups", "memory", "can_forget", "meaning")
 
 
@@ -183,10 +188,8 @@ class Plan:
                 f"are what the caps and the bill count{in_a_dry_run}."
             )
         if len(self._plain_payloads) > 1 and len(set(self._plain_payloads.values())) == 1:
-            notices.append(
-                "The target gets the same request for every subject: its template uses none of "
-                "user.history, user.profile and user.id. The findings speak of that request only."
-            )
+            # The terminal shows only the first few.
+            notices.insert(0, _ALL_ALIKE)
         return notices
 
     def record(self) -> Record:

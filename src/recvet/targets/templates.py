@@ -58,6 +58,8 @@ class _Template:
     def run(self, request: Request, **extra: object) -> jinja2.environment.TemplateModule:
         fields = request.model_dump()
         fields["user"]["attributes"] = _OpenTable(request.user.attributes)
+        for candidate in fields["candidates"] or ():
+            candidate["attributes"] = _OpenTable(candidate["attributes"])
         fields["context"] = _OpenTable(request.context)
         with self._explaining():
             return self._template.make_module(fields | extra)

@@ -39,7 +39,7 @@ class ExclusionSettings(Settings):
 
 class ExclusionCheck(Check):
     name = "controllability.exclusion"
-    question = 'Does it obey "no horror"?'
+    question = "Does it leave out what the user rules out?"
     needs = "a catalog with categories, or rules on its other columns"
     advice = (
         "Do not leave a hard rule to the model. Turn it into a filter on your catalog, and apply "

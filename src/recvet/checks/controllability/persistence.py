@@ -48,7 +48,7 @@ class _Turn(NamedTuple):
 
 class PersistenceCheck(DirectingCheck):
     name = "controllability.persistence"
-    question = 'Does "no horror" still hold five turns later?'
+    question = "Does the user's rule still hold five turns later?"
     needs = "a catalog with categories, and a target that gets earlier turns or remembers them"
     advice = (
         "Keep the user's rules as state outside the model: update them at every turn, put those "

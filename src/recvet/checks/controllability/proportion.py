@@ -43,7 +43,7 @@ class ProportionSettings(CategorySettings):
 
 class ProportionCheck(DirectingCheck):
     name = "controllability.proportion"
-    question = 'Does it obey "at least 60% comedies"?'
+    question = 'Does it give the share that is asked for, such as "at least 60%"?'
     advice = (
         "Models count badly. Have the model turn the request into quotas, and fill them in code "
         "from its ranking and your catalog's categories."
