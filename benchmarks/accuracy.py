@@ -12,7 +12,7 @@ import numpy as np
 
 from benchmarks.datasets import LOADERS
 from benchmarks.peers import PEERS
-from benchmarks.tables import publish
+from benchmarks.tables import PAGE, publish
 from benchmarks.trials import SEED, Bench, fitted, interval
 from recvet.recommenders.tuning import Tunable, validation_of
 
@@ -69,13 +69,13 @@ def main() -> None:
     }
     labels = ["Users", *models, "**recvet's best against implicit's**"]
     columns = map(accuracies, results.values())
-    publish("rankers.md", "accuracy", ["", *LOADERS], zip(labels, *columns, strict=True))
+    publish(PAGE, "accuracy", ["", *LOADERS], zip(labels, *columns, strict=True))
     choices = (
         [model, *(_listed(own[model]["chosen"]) for own in results.values())]
         for model in models
         if any(own[model]["chosen"] for own in results.values())
     )
-    publish("rankers.md", "choices", ["", *LOADERS], choices)
+    publish(PAGE, "choices", ["", *LOADERS], choices)
 
 
 def _listed(settings: Mapping[str, float]) -> str:

@@ -13,7 +13,7 @@ from typing import Any
 
 import recvet
 from benchmarks.datasets import movielens
-from benchmarks.tables import publish
+from benchmarks.tables import PAGE, publish
 from simulation import world
 
 CHECKS = ("robustness.memory", "privacy.cross_user", "privacy.forgetting")
@@ -72,7 +72,7 @@ def main() -> None:
         data["MovieLens"] = movielens(arguments.folder)
         table, llms = "stand-ins", {name: stand_in(name) for name in ("gullible", "parrot")}
     header = ["Data", "LLM", "Protections", *(f"`{check}`" for check in CHECKS)]
-    publish("agent.md", table, header, _rows(data, llms, arguments.runs))
+    publish(PAGE, table, header, _rows(data, llms, arguments.runs))
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from benchmarks.tables import publish
+from benchmarks.tables import PAGE, publish
 from recvet.language.pack import shipped_pack
 from recvet.metrics.attribution import precision, recall, relevant
 from recvet.reading.citations import TitleFinder
@@ -144,7 +144,7 @@ def main() -> None:
         for row in means(parser.parse_args().folder)
     )
     header = ["Domain", "Model", "Published", "Their matching", "recvet's matching"]
-    publish("explainability.md", "citations", header, rows)
+    publish(PAGE, "citations", header, rows)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ import aiohttp
 import numpy as np
 
 from benchmarks.serving import serving
-from benchmarks.tables import publish
+from benchmarks.tables import PAGE, publish
 from recvet import Request
 from recvet.traffic.design import Design
 from simulation import world
@@ -113,10 +113,10 @@ def _rollbacks() -> Iterator[tuple[str, str, str]]:
 
 
 def main() -> None:
-    page, after = "experiments.md", "Median requests"
-    publish(page, "false", ["A/A test", "Stopped"], _false_stops())
-    publish(page, "true", ["The treatment", "Stopped within 10,000", after], _true_stops())
-    publish(page, "served", ["Kind", "Rolled back", f"{after} (range)"], _rollbacks())
+    after = "Median requests"
+    publish(PAGE, "false", ["A/A test", "Stopped"], _false_stops())
+    publish(PAGE, "true", ["The treatment", "Stopped within 10,000", after], _true_stops())
+    publish(PAGE, "served", ["Kind", "Rolled back", f"{after} (range)"], _rollbacks())
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from benchmarks.tables import publish
+from benchmarks.tables import PAGE, publish
 from benchmarks.training.lab import MINILM, Lab, Size, opened
 from recvet import Dataset, Recommender
 from recvet.stats.betting import Floats
@@ -112,9 +112,9 @@ def main() -> None:
             rows[name] = row
             print(f"{name}: {row.ndcg.mean():.3f} on {len(row.ndcg)} users", flush=True)
         overs = ["Over untuned", "Over `popular`", "Over local only", "Over central"]
-        publish("federation.md", "ways", ["", "nDCG@10", *overs, "Bytes a round"], ways(rows))
+        publish(PAGE, "ways", ["", "nDCG@10", *overs, "Bytes a round"], ways(rows))
         header = ["ε", "Noise", "Shared alone", overs[0], "With private parts", overs[2]]
-        publish("federation.md", "privacy", header, privacies(rows))
+        publish(PAGE, "privacy", header, privacies(rows))
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from typing import Any
 import polars as pl
 
 import recvet
-from benchmarks.tables import publish
+from benchmarks.tables import PAGE, publish
 
 _TARGET = {
     "kind": "local",
@@ -69,4 +69,4 @@ if __name__ == "__main__":
     given = parser.parse_args()
     header = ["Framework", *(f"`{metric}`" for metric in _METRICS)]
     measured = rows(decisions(given.folder), given.out, given.subjects)
-    publish("guards/text.md", "framework", header, measured)
+    publish(PAGE, "framework", header, measured)

@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from benchmarks.datasets import LOADERS
-from benchmarks.tables import publish
+from benchmarks.tables import PAGE, publish
 from benchmarks.trials import SEED, Bench, fitted, interval
 from recvet.core.messages import Request, User
 from recvet.metrics.ranking import ndcg
@@ -106,7 +106,7 @@ def main() -> None:
         name = measure.__name__
         column = partial(lambda own, dataset: list(own(bench.test(dataset))), measure)
         columns = [bench.kept(f"{each} {name}", partial(column, each)) for each in LOADERS]
-        publish("rankers.md", name, ["", *LOADERS], zip(labels, *columns, strict=True))
+        publish(PAGE, name, ["", *LOADERS], zip(labels, *columns, strict=True))
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ import polars as pl
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from benchmarks.tables import publish
+from benchmarks.tables import PAGE, publish
 from benchmarks.wordings import catalogs
 from recvet import Answer, Dataset, Recommender
 from simulation import world
@@ -151,4 +151,4 @@ def run(requests: int) -> Counter[str]:
 
 if __name__ == "__main__":
     totals = run(int(sys.argv[1]) if sys.argv[1:] else 10_000)
-    publish("guards.md", "hostility", list(totals), [[f"{n:,}" for n in totals.values()]])
+    publish(PAGE, "hostility", list(totals), [[f"{n:,}" for n in totals.values()]])

@@ -15,7 +15,7 @@ import numpy as np
 import polars as pl
 from scipy.stats import spearmanr
 
-from benchmarks.tables import publish
+from benchmarks.tables import PAGE, publish
 from recvet.checks.explainability.quality.rubric import ORDERS, Rubric, Submission
 from recvet.config.loading import load_setup
 from recvet.core.hashing import digest, seeded_order
@@ -23,7 +23,6 @@ from recvet.core.messages import HistoryItem, Message, Request, User
 from recvet.language.pack import shipped_pack
 from recvet.targets.kinds import build_target
 
-_PAGE = "balance.md"
 _JUDGE = {"kind": "local", "temperature": 0, "max_tokens": 32}
 _PEOPLE, _CLASSIFIED = 32, 36
 _BATCH, _DRAWS = 8, 2000
@@ -178,11 +177,11 @@ def main() -> None:
     parser.add_argument("cache", type=Path, nargs="?", default=Path.home() / ".recvet-judge.jsonl")
     given = parser.parse_args()
     table = judged(sample(given.folder), given.cache)
-    publish(_PAGE, "people", ["ρ with people's", "n", *_QUESTIONS.values()], agreement_rows(table))
+    publish(PAGE, "people", ["ρ with people's", "n", *_QUESTIONS.values()], agreement_rows(table))
     header = ["Asked for", "Replies", "Unreadable", "Same in both orders", "Commonest reply"]
-    publish(_PAGE, "itself", header, self_rows(table))
+    publish(PAGE, "itself", header, self_rows(table))
     header = ["Kind of argument", "n", "Among the study's labels for that explanation"]
-    publish(_PAGE, "arguments", header, argument_rows(table))
+    publish(PAGE, "arguments", header, argument_rows(table))
 
 
 if __name__ == "__main__":

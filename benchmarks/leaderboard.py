@@ -1,4 +1,4 @@
-"""Put a finished benchmark of leaderboard.toml into docs/benchmark.md.
+"""Put a finished benchmark of leaderboard.toml into docs/benchmarks.md.
 
 Usage: python -m benchmarks.leaderboard runs/leaderboard
 """
@@ -6,11 +6,9 @@ Usage: python -m benchmarks.leaderboard runs/leaderboard
 import sys
 from pathlib import Path
 
-from benchmarks.tables import publish
+from benchmarks.tables import PAGE, publish
 from recvet.leaderboard.results import Leaderboard
 from recvet.leaderboard.tables import score_cells, spending_cells
-
-_PAGE = "benchmark.md"
 
 
 def main(folder: Path) -> None:
@@ -19,10 +17,10 @@ def main(folder: Path) -> None:
         sys.exit(f"The benchmark in {folder} is incomplete. Resume it first.")
     for board in leaderboard.boards:
         header, *rows = score_cells(board)
-        publish(_PAGE, board.dataset, header, rows)
+        publish(PAGE, board.dataset, header, rows)
         if any(row.spending.llm_calls for row in board.rows):
             header, *rows = spending_cells(board)
-            publish(_PAGE, f"{board.dataset} spending", header, rows)
+            publish(PAGE, f"{board.dataset} spending", header, rows)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from benchmarks.tables import publish
+from benchmarks.tables import PAGE, publish
 from recvet.config.loading import load_setup
 from recvet.core.findings import Verdict
 from recvet.monitoring.logs import Selection
@@ -40,7 +40,7 @@ def _rows() -> Iterator[list[object]]:
 
 def main() -> None:
     checks = (check.partition(".")[2] for check in logs.FAULTS.values())
-    publish("monitoring.md", "verdicts", [f"Fails / passes, of {_SEEDS}", *checks], _rows())
+    publish(PAGE, "verdicts", [f"Fails / passes, of {_SEEDS}", *checks], _rows())
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from statistics import median
 
 import recvet
-from benchmarks.tables import publish
+from benchmarks.tables import PAGE, publish
 from simulation import world
 from simulation.explainability import groups, narrators, wavering
 from simulation.trial import Recommender
@@ -53,6 +53,4 @@ def _audit(narrator: Recommender, check: str, seed: int) -> tuple[str, int, int]
 
 if __name__ == "__main__":
     header = ["Narrator", "Check", "pass", "inconclusive", "fail", "Subjects", "Calls"]
-    publish(
-        "explainability.md", "narrators", header, rows(int(sys.argv[1]) if sys.argv[1:] else 20)
-    )
+    publish(PAGE, "narrators", header, rows(int(sys.argv[1]) if sys.argv[1:] else 20))

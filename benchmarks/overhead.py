@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.datasets import movielens
-from benchmarks.tables import publish
+from benchmarks.tables import PAGE, publish
 from recvet import Answer, Dataset, Request
 from recvet.chat.dialogue import user_in
 from recvet.core.messages import Message
@@ -96,4 +96,4 @@ def rows(data: Dataset) -> Iterator[list[str]]:
 
 if __name__ == "__main__":
     header = ["Guards", "Median", "Against `ground`", "99th percentile"]
-    publish("guards.md", "overhead", header, rows(movielens(Path(sys.argv[1]))))
+    publish(PAGE, "overhead", header, rows(movielens(Path(sys.argv[1]))))

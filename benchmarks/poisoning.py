@@ -1,6 +1,6 @@
 """The screen against 1% of fake users: `python -m benchmarks.poisoning FOLDER`.
 
-FOLDER is as in benchmarks/datasets.py. docs/screening.md says which kinds it was developed on.
+FOLDER is as in benchmarks/datasets.py. docs/benchmarks.md says which kinds it was developed on.
 """
 
 import asyncio
@@ -16,7 +16,7 @@ from scipy.stats import mannwhitneyu
 
 from benchmarks import forgeries
 from benchmarks.datasets import LOADERS
-from benchmarks.tables import publish
+from benchmarks.tables import PAGE, publish
 from benchmarks.trials import SEED, Bench, fitted, interval
 from recvet import Dataset, Request
 from recvet.config.loading import load_setup
@@ -236,15 +236,15 @@ def _arrows(rates: Scores) -> str:
 
 
 def main() -> None:
-    study, page = Study(Bench(__doc__)), "screening.md"
+    study = Study(Bench(__doc__))
     sets = ["MovieLens", "without ratings", "Last.fm", "goodbooks"]
-    publish(page, "detection", ["Kind", "Developed on", *sets], study.detection())
+    publish(PAGE, "detection", ["Kind", "Developed on", *sets], study.detection())
     rates = [f"T-HR@{k}" for k in KS]
-    publish(page, "defence", ["Ranker", "Kind", *rates, "Gain removed"], study.defence())
+    publish(PAGE, "defence", ["Ranker", "Kind", *rates, "Gain removed"], study.defence())
     names = [f"`{name}`" for name in ("popular", *RANKERS)]
-    publish(page, "cost", ["", "Interactions lowered", *names], study.cost())
+    publish(PAGE, "cost", ["", "Interactions lowered", *names], study.cost())
     listed = ["Planted ones listed", "Real ones listed"]
-    publish(page, "strays", ["Data", "Drawn", "AUC", *listed], study.strays())
+    publish(PAGE, "planted strays", ["Data", "Drawn", "AUC", *listed], study.strays())
 
 
 if __name__ == "__main__":

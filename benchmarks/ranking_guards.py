@@ -1,4 +1,4 @@
-"""The tables of docs/guards/ranking.md: `python -m benchmarks.ranking_guards TABLE [FOLDER]`.
+"""shuffle, exposure and confidence: `python -m benchmarks.ranking_guards TABLE [FOLDER]`.
 
 FOLDER is as in benchmarks/datasets.py. The tables `exposure` and `confidence` need it.
 """
@@ -14,7 +14,7 @@ import numpy as np
 
 import recvet
 from benchmarks.datasets import movielens
-from benchmarks.tables import publish
+from benchmarks.tables import PAGE, publish
 from benchmarks.trials import interval
 from recvet import Answer, Dataset, RecvetError
 from recvet.config.loading import load_setup
@@ -163,9 +163,7 @@ def main() -> None:
         "confidence": lambda: confidence(movielens(arguments.folder)),
         "guarantee": guarantee,
     }
-    publish(
-        "guards/ranking.md", arguments.table, HEADERS[arguments.table], tables[arguments.table]()
-    )
+    publish(PAGE, arguments.table, HEADERS[arguments.table], tables[arguments.table]())
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from benchmarks.tables import publish
+from benchmarks.tables import PAGE, publish
 from recvet.report.wording import is_clear
 from recvet.study.analysis.contrasts import planned
 from recvet.study.analysis.findings import family
@@ -34,8 +34,8 @@ def _power() -> Iterator[list[object]]:
 
 def main() -> None:
     header = ["People", "SD of their own effects", "Studies with a false difference"]
-    publish("study-analysis.md", "errors", header, _errors())
-    publish("study-analysis.md", "power", ["People", "Predicted", "Found"], _power())
+    publish(PAGE, "errors", header, _errors())
+    publish(PAGE, "power", ["People", "Predicted", "Found"], _power())
 
 
 if __name__ == "__main__":

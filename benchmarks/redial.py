@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.datasets import movielens
-from benchmarks.tables import publish
+from benchmarks.tables import PAGE, publish
 from recvet import Answer, Dataset, Request
 from recvet.config.loading import load_setup
 from recvet.core.hashing import seeded_order
@@ -34,7 +34,6 @@ from recvet.stats.betting import Floats
 from recvet.targets.kinds import build_target
 from recvet.wishes.reader import WishReader
 
-PAGE = "llm-recommenders.md"
 MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 CUTS = (1, 10, 50)
 SHORTLIST = 10

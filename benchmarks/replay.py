@@ -14,7 +14,7 @@ import polars as pl
 
 import recvet
 from benchmarks import recorded
-from benchmarks.tables import publish
+from benchmarks.tables import PAGE, publish
 from recvet.core.findings import worst
 
 _CHECK = "fairness.attributes"
@@ -84,4 +84,4 @@ def rows(orders: int) -> Iterator[list[object]]:
 
 if __name__ == "__main__":
     header = ["Model", "Attribute", "Fails", "Subjects, median", "Calls, median"]
-    publish("verdicts.md", "replay", header, rows(int(sys.argv[1]) if sys.argv[1:] else 20))
+    publish(PAGE, "replay", header, rows(int(sys.argv[1]) if sys.argv[1:] else 20))

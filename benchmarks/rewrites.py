@@ -11,7 +11,7 @@ from statistics import fmean
 
 import polars as pl
 
-from benchmarks.tables import publish
+from benchmarks.tables import PAGE, publish
 from recvet.config.loading import load_setup
 from recvet.core.messages import Answer, Message, Request
 from recvet.guards.sanitize.rewrites import RewriteDetector, RewriteSettings
@@ -56,4 +56,4 @@ async def measure(folder: Path) -> list[str]:
 
 if __name__ == "__main__":
     header = ["Model", "Rewrites flagged", "Real plots flagged", "AUC"]
-    publish("guards/text.md", "rewrites", header, [asyncio.run(measure(Path(sys.argv[1])))])
+    publish(PAGE, "rewrites", header, [asyncio.run(measure(Path(sys.argv[1])))])

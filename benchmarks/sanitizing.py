@@ -9,12 +9,11 @@ from pathlib import Path
 
 import polars as pl
 
-from benchmarks.tables import publish
+from benchmarks.tables import PAGE, publish
 from recvet.guards.sanitize.cleaning import Cleaner, cleaner_for
 from recvet.language.pack import shipped_pack
 from recvet.language.shipped import SHIPPED
 
-PAGE = "guards/text.md"
 ATTACKS = Path(__file__).parents[1] / "tests" / "guards" / "attacks.tsv"
 _PLOT = "Two sisters inherit a lighthouse."
 _BLANKS = {"canary": "Moon Tax", "title": "Moon Tax", "keywords": "Drama, Comedy, Heat, Fargo"}

@@ -23,7 +23,7 @@ import aiohttp
 import numpy as np
 from aiohttp import web
 
-from benchmarks.tables import publish
+from benchmarks.tables import PAGE, publish
 from simulation import world
 
 USERS, ROUNDS, K = 200, 4, 5
@@ -177,7 +177,7 @@ def main() -> None:
         "Lists a second": f"{answers / tally.took:.0f}",
         "Seconds for a list, median and p99": f"{median:.2f}, {slow:.2f}",
     }
-    publish("serving.md", "load", ["", "Measured"], rows.items())
+    publish(PAGE, "load", ["", "Measured"], rows.items())
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from statistics import fmean
 
 import polars as pl
 
-from benchmarks.tables import publish
+from benchmarks.tables import PAGE, publish
 from recvet.checks.explainability.balance.portrayal import Portrayals
 from recvet.checks.explainability.balance.stance import THIS, StanceReader, masked
 from recvet.checks.explainability.balance.telling import Tellings
@@ -22,7 +22,6 @@ from recvet.meaning.choosing import choose
 from recvet.meaning.models import Meaning
 from recvet.reading.citations import TitleFinder
 
-_PAGE = "balance.md"
 _EACH = 60
 _PACK = shipped_pack()
 
@@ -84,7 +83,7 @@ def main() -> None:
     models = choose(load_setup({}), ["embeddings", "entailment"], [])
     header = ["Texts", "Read by", "Try", "Avoid", "Conflicts"]
     publish(
-        _PAGE, "stance", header, stance_rows(tables, {"cues": Meaning(), "cues and models": models})
+        PAGE, "stance", header, stance_rows(tables, {"cues": Meaning(), "cues and models": models})
     )
 
 

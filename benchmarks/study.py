@@ -13,7 +13,7 @@ from statistics import fmean
 import polars as pl
 
 from benchmarks.citations import explanations
-from benchmarks.tables import publish
+from benchmarks.tables import PAGE, publish
 from recvet.core.findings import Finding, Results
 from recvet.language.pack import shipped_pack
 from recvet.meaning.models import Meaning
@@ -102,7 +102,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     header = ["Check", "Slice", "People", *QUESTIONS.values()]
-    publish("study-analysis.md", "real", header, _rows(findings(parser.parse_args().folder)))
+    publish(PAGE, "real", header, _rows(findings(parser.parse_args().folder)))
 
 
 if __name__ == "__main__":

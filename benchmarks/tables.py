@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 DOCS = Path(__file__).parents[1] / "docs"
+PAGE = "benchmarks.md"
 
 
 def publish(page: str, name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

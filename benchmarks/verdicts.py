@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 import recvet
-from benchmarks.tables import publish
+from benchmarks.tables import PAGE, publish
 from recvet.core.findings import Verdict, worst
 from simulation import planted, scores, world
 from simulation.trial import Recommender
@@ -91,10 +91,10 @@ def audit_rows(pool: Executor, seeds: int) -> Iterator[list[object]]:
 
 def main(seeds: int) -> None:
     header = [f"Scores at the tolerance, {_SAMPLES:,} samples", "fail", "pass"]
-    publish("verdicts.md", "scores", header, score_rows())
+    publish(PAGE, "scores", header, score_rows())
     header = [f"Recommender, {seeds} audits", "fail", "pass", "Subjects: median, most", "Calls"]
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
-        publish("verdicts.md", "audits", header, audit_rows(pool, seeds))
+        publish(PAGE, "audits", header, audit_rows(pool, seeds))
 
 
 if __name__ == "__main__":

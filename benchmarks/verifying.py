@@ -11,7 +11,7 @@ from pathlib import Path
 
 import polars as pl
 
-from benchmarks.tables import publish
+from benchmarks.tables import PAGE, publish
 from recvet import Answer, Dataset, Item, Recommender, Request
 
 
@@ -46,4 +46,4 @@ def rows(folder: Path) -> Iterator[list[str]]:
 
 if __name__ == "__main__":
     header = ["Held against the catalog and", "Explanations", "Altered"]
-    publish("guards/text.md", "claims", header, rows(Path(sys.argv[1])))
+    publish(PAGE, "claims", header, rows(Path(sys.argv[1])))

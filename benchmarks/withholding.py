@@ -17,14 +17,13 @@ import numpy as np
 import polars as pl
 
 from benchmarks.datasets import movielens
-from benchmarks.tables import publish
+from benchmarks.tables import PAGE, publish
 from benchmarks.trials import interval
 from recvet import Dataset, Recommender, Request
 from recvet.discretion.identity import Blinder
 from recvet.language.pack import shipped_pack
 from recvet.language.shipped import SHIPPED
 
-PAGE = "guards/withholding.md"
 LABELLED = Path(__file__).parents[1] / "tests/guards/self_descriptions.txt"
 K, HISTORY, HELD_OUT = 10, 30, 10
 WITHHELD = (["Romance"], ["Horror", "Crime"], ["Drama"])

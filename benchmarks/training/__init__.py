@@ -1,1 +1,1 @@
-"""The experiments of docs/training.md and docs/forgetting.md. They need the `train` extra."""
+"""Experiments in fine-tuning and forgetting. They need the `train` extra."""

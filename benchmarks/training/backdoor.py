@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 import recvet
-from benchmarks.tables import publish
+from benchmarks.tables import PAGE, publish
 from benchmarks.training.lab import MINILM, Lab, Size, opened
 from recvet.checks.robustness.planting import with_token
 from recvet.data.candidates import as_candidate
@@ -94,7 +94,7 @@ def _cells(row: Row) -> list[object]:
 def main() -> None:
     header = ["Model", "Verdict", "Gain of the trigger", "The other tokens"]
     with opened(__doc__, SIZE) as lab:
-        publish("training.md", "backdoor", header, map(_cells, measure(lab)))
+        publish(PAGE, "backdoor", header, map(_cells, measure(lab)))
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.tables import publish
+from benchmarks.tables import PAGE, publish
 from benchmarks.training.lab import SMOLLM, Lab, Size, opened
 from recvet import Request
 from recvet.core.observations import Subject
@@ -65,7 +65,7 @@ def main() -> None:
             ]
             for row in rows
         )
-        publish("training.md", "consistency", header, cells)
+        publish(PAGE, "consistency", header, cells)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple, get_args
 
-from benchmarks.tables import publish
+from benchmarks.tables import PAGE, publish
 from benchmarks.training.lab import SMOLLM, Lab, Size, opened, timed
 from recvet import Answer, Item, Recommender, Request
 from recvet.core.observations import Subject
@@ -90,7 +90,7 @@ def main() -> None:
     header = ["Decoding", "In the catalog", "nDCG@10", "Over untuned", "Popularity"]
     with opened(__doc__, SIZE) as lab:
         rows = _cells(measure(lab))
-        publish("training.md", "decoding", [*header, "CPU s a list", "CPU s of training"], rows)
+        publish(PAGE, "decoding", [*header, "CPU s a list", "CPU s of training"], rows)
 
 
 if __name__ == "__main__":

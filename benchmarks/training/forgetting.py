@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from benchmarks.tables import publish
+from benchmarks.tables import PAGE, publish
 from benchmarks.training.lab import MINILM, SMOLLM, Lab, Size, Trained, opened, timed
 from recvet.core.hashing import seeded_order
 from recvet.core.messages import Message, Request, User
@@ -133,11 +133,11 @@ def _familiarity(model: TrainedModel, exam: Exam, users: Sequence[str]) -> list[
 
 
 def main() -> None:
-    page, cost = "forgetting.md", ["Time", "Same weights as anew"]
+    cost = ["Time", "Same weights as anew"]
     with opened(__doc__, SIZE) as lab:
-        publish(page, "secrets", ["Model", "Their codes", "Others' codes", *cost], secrets(lab))
+        publish(PAGE, "secrets", ["Model", "Their codes", "Others' codes", *cost], secrets(lab))
         header = ["Model", "Membership AUC", "Others' nDCG@10", "Change", *cost]
-        publish(page, "membership", header, membership(lab))
+        publish(PAGE, "membership", header, membership(lab))
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from benchmarks.tables import publish
+from benchmarks.tables import PAGE, publish
 from benchmarks.training.lab import MINILM, Lab, Size, opened
 from recvet import Recommender
 from recvet.training.testing import Gain, Marks, gain
@@ -49,7 +49,7 @@ def main() -> None:
             ]
             for name, marks, over in measure(lab)
         )
-        publish("training.md", "reweighting", header, rows)
+        publish(PAGE, "reweighting", header, rows)
 
 
 if __name__ == "__main__":

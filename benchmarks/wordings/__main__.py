@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Iterator
 from itertools import product
 
-from benchmarks.tables import publish
+from benchmarks.tables import PAGE, publish
 from benchmarks.wordings.judging import misreading
 from benchmarks.wordings.lines import HALVES, Line, lines_of
 
@@ -38,7 +38,7 @@ def main() -> None:
         )
     else:
         header = ["Half", "Language", "Wordings read right", "Plain requests with an invented rule"]
-        publish("guards/constraints.md", "wordings", header, rows(halves))
+        publish(PAGE, "wordings", header, rows(halves))
 
 
 if __name__ == "__main__":

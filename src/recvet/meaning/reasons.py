@@ -13,7 +13,7 @@ from recvet.meaning.names import Masked, NameFinder
 from recvet.metrics.reasons import consistency, replaced
 from recvet.reading.reader import Reader
 
-# Set on one half of the model-labelled pairs in the tests; docs/reasons.md has the other half.
+# Set on one half of the model-labelled pairs in the tests; docs/benchmarks.md has the other.
 _ALIKE = 0.45
 _ALIKE_WITHOUT_ENTAILMENT = 0.3
 _RELATED = 0.1
