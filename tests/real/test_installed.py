@@ -27,7 +27,8 @@ def wheel(folder):
 
 def git(_):
     """This installs the last commit, and no uncommitted change."""
-    return f"git+{ROOT.as_uri()}"
+    # An older pip refuses a URL without a host.
+    return f"git+{ROOT.as_uri()}".replace("file://", "file://localhost")
 
 
 @pytest.mark.parametrize("source", [wheel, git])
