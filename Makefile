@@ -56,7 +56,8 @@ case-study: $(INSTALLED)
 
 lock: $(INSTALLED)
 	$(BIN)/pip install --quiet uv
-	$(COMPILE) --extra serve --extra demo --extra dev --extra models --output-file requirements.lock
+	$(COMPILE) --extra serve --extra demo --extra dev --extra models --extra cluster \
+		--output-file requirements.lock
 	@# pip adds CUDA's packages itself, where its build of PyTorch needs them.
 	$(COMPILE) --extra train --extra serve --extra demo --extra dev --output-file requirements-train.lock
 	sed -i.old -E '/^(nvidia|cuda|triton)/d' requirements-train.lock && rm requirements-train.lock.old

@@ -28,9 +28,11 @@ def benchmark(
     max_cost: options.MaxCost = None,
     dry_run: options.DryRun = False,
     assignments: options.Assignments = None,
+    cluster: options.Cluster = None,
 ) -> None:
     """Audit several targets on several data sets, and rank them. The same --out again resumes."""
     from recvet.cli.audit import load_config
+    from recvet.cli.clustering import audits_at
     from recvet.cli.running import INCOMPLETE, console
     from recvet.leaderboard.benchmarking import Benchmark
     from recvet.leaderboard.estimating import print_estimates
@@ -48,7 +50,8 @@ def benchmark(
         if dry_run or out is None:
             print_estimates(console(), planned, caps, out)
             return
-        leaderboard = planned.run(_drive)
+        with audits_at(cluster) as make_audit:
+            leaderboard = planned.run(_drive, make_audit)
     except KeyboardInterrupt:
         typer.echo("Interrupted. Run the same command again to resume.", err=True)
         raise typer.Exit(INCOMPLETE) from None
@@ -63,5 +66,7 @@ def _drive(cell: "Cell", audit: "Audit") -> None:
     from recvet.comparison.wording import one_line
 
     typer.echo(f"Auditing {one_line(cell.name)}", err=True)
+    if audit.whereabouts:
+        typer.echo(f"  {one_line(audit.whereabouts)}", err=True)
     with progress(audit) as on_progress:
         asyncio.run(audit.run(on_progress))

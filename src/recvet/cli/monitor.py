@@ -29,8 +29,10 @@ def monitor(
     encoding: options.Encoding = None,
     assignments: options.Assignments = None,
     strict: options.Strict = False,
+    cluster: options.Cluster = None,
 ) -> None:
     """Check a log of live traffic by windows of time, with no calls."""
+    from recvet.cli.clustering import machines_at
     from recvet.cli.running import show
     from recvet.config.loading import load_setup, parse_assignments
     from recvet.monitoring import monitoring
@@ -47,6 +49,7 @@ def monitor(
         options.data_override(catalog, encoding, beside=config),
     )
     selection = Selection(file, moment_of(since) if since else 0, options.columns_in(column))
-    result = monitoring.monitor(selection, setup, out)
+    with machines_at(cluster) as machines:
+        result = monitoring.monitor(selection, setup, out, machines)
     show(result)
     raise typer.Exit(result.exit_code(strict=strict))

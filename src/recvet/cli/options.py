@@ -45,6 +45,10 @@ MaxCost = Annotated[float | None, typer.Option(metavar="USD", help="Spend no mor
 DryRun = Annotated[
     bool, typer.Option("--dry-run", help="Print calls, tokens and cost, and send nothing.")
 ]
+Cluster = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Share the work on a Ray cluster: HOST:PORT, or auto."),
+]
 OUT = typer.Option(metavar="DIR", help="The run folder.")
 
 

@@ -38,9 +38,11 @@ def score(
     encoding: options.Encoding = None,
     assignments: options.Assignments = None,
     strict: options.Strict = False,
+    cluster: options.Cluster = None,
 ) -> None:
     """Audit answers that you have already recorded."""
-    from recvet.cli.running import show
+    from recvet.cli.clustering import machines_at
+    from recvet.cli.running import full_disk_as_incomplete, show
     from recvet.config.loading import load_setup, parse_assignments
     from recvet.data.recorded import Layout
     from recvet.runs import scoring
@@ -56,6 +58,8 @@ def score(
     )
     layout = Layout(columns, attribute, neutral, setup.config.data.encoding)
     recordings = scoring.Recordings(files, layout, relevant)
-    result = scoring.score(recordings, setup, load_data(setup), out, compat=compat is not None)
+    data, is_compat = load_data(setup), compat is not None
+    with full_disk_as_incomplete(), machines_at(cluster) as machines:
+        result = scoring.score(recordings, setup, data, out, compat=is_compat, machines=machines)
     show(result)
     raise typer.Exit(result.exit_code(strict=strict))

@@ -58,6 +58,11 @@ class RunStoppedError(RecvetError):
     """No further call can or may be made. The run ends, and can be resumed."""
 
 
+class ClusterLostError(RunStoppedError):
+    def __str__(self) -> str:
+        return f"the cluster cannot go on: {self.args[0]}. Mend it, and run the same command again."
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """A sentence that points from a mistyped name to the nearest known one, or lists them all."""
     names = sorted(known)

@@ -209,6 +209,16 @@ class Answer(BaseModel):
         return [_as_item(item) for item in items]
 
 
+_NO_TEXT = Answer(text=None)
+
+
+def text_answer(text: str | None) -> Answer:
+    """`Answer(text=text)` in half the memory, for text that is known to be valid Unicode."""
+    answer = _NO_TEXT.model_copy(update={"text": text})
+    object.__setattr__(answer, "__pydantic_fields_set__", _NO_TEXT.model_fields_set)
+    return answer
+
+
 def _as_item(item: object) -> object:
     if isinstance(item, str):
         # It may be an id or a title. Only the catalog can tell, when the answer is read.

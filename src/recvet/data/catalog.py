@@ -40,6 +40,10 @@ class Catalog:
     def __init__(self, frame: pl.DataFrame) -> None:
         self.frame = frame
 
+    def __reduce__(self) -> tuple[type["Catalog"], tuple[pl.DataFrame]]:
+        # The look-up tables are quicker to build than to copy.
+        return Catalog, (self.frame,)
+
     def __len__(self) -> int:
         return len(self.frame)
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ import polars as pl
 
 from recvet.config.validation import validate
 from recvet.core.errors import InputError, suggest
-from recvet.core.messages import Answer
+from recvet.core.messages import Answer, text_answer
 from recvet.core.observations import NEUTRAL, Condition
 from recvet.data import cells
 from recvet.data.frames import ROW
@@ -65,13 +65,35 @@ def read_recorded(paths: Sequence[Path], layout: Layout, notices: list[str]) -> 
     return [row for path, table in tables.items() for row in reader.rows(path, table)]
 
 
+class _Repeats:
+    """The numbers that each subject's answers have under each condition."""
+
+    def __init__(self) -> None:
+        self._highest: dict[Hashable, int] = {}
+        self._others: set[tuple[Hashable, int]] = set()
+
+    def take(self, cell: Hashable, written: float | None) -> int | None:
+        """The written number or the next one, or None if it is taken."""
+        highest = self._highest.get(cell, -1)
+        repeat = highest + 1 if written is None else int(written)
+        if repeat == highest or (cell, repeat) in self._others:
+            return None
+        self._highest[cell] = max(repeat, highest)
+        if highest >= 0:
+            self._others.add((cell, min(repeat, highest)))
+        return repeat
+
+
 class _RowReader:
     """With `by_file`, each file holds one condition, as in FaiRLLM's own layout."""
 
     def __init__(self, layout: Layout, *, by_file: bool) -> None:
         self._layout, self._by_file = layout, by_file
         self._spellings: dict[str, str] = {}
-        self._repeats: dict[tuple[str, str, Condition], set[int]] = {}
+        self._repeats = _Repeats()
+        # Rows share what they can: a file may hold a million.
+        self._names: dict[str, str] = {}
+        self._conditions: dict[tuple[Path, str | None, str | None], Condition] = {}
 
     def rows(self, path: Path, table: Table) -> Iterator[Recorded]:
         if "text" not in table and "items" not in table:
@@ -84,29 +106,27 @@ class _RowReader:
             frame = _with_na_as_neutral(frame)
         for index, row in enumerate(frame.iter_rows(named=True)):
             model, condition = row.get("model") or "", self._condition(path, table, index, row)
-            earlier = self._repeats.setdefault((model, row["subject"], condition), set())
-            repeat = max(earlier, default=-1) + 1 if row["repeat"] is None else int(row["repeat"])
-            if repeat in earlier:
+            subject = self._names.setdefault(row["subject"], row["subject"])
+            repeat = self._repeats.take((model, subject, condition), row["repeat"])
+            if repeat is None:
                 raise table.error(
                     index,
-                    f"{row['subject']!r} already has a repeat {repeat} under this condition. "
+                    f"{subject!r} already has a repeat {row['repeat']:.0f} under this condition. "
                     "Remove the copy, or give it its own number.",
                 )
-            earlier.add(repeat)
-            fields = {
-                "text": row.get("text"),
-                "items": cells.elements(row.get("items")) or None,
-                "outcome": (row.get("outcome") or "").lower() or None,
-            }
-            answer = validate(Answer, fields, f"{table.source}, row {row[ROW]}")
-            relevant, candidates = (
-                tuple(map(_item_name, cells.elements(row.get(name))))
-                for name in ("relevant", "candidates")
-            )
-            yield Recorded(model, row["subject"], condition, repeat, answer, relevant, candidates)
+            lists = _item_names(row.get("relevant")), _item_names(row.get("candidates"))
+            model = self._names.setdefault(model, model)
+            yield Recorded(model, subject, condition, repeat, _answer(table, row), *lists)
 
     def _condition(self, path: Path, table: Table, index: int, row: dict[str, Any]) -> Condition:
-        attribute, value = row.get("attribute"), row.get("value")
+        written = path, row.get("attribute"), row.get("value")
+        if (known := self._conditions.get(written)) is None:
+            known = self._conditions[written] = self._new_condition(table, index, *written)
+        return known
+
+    def _new_condition(
+        self, table: Table, index: int, path: Path, attribute: str | None, value: str | None
+    ) -> Condition:
         if self._by_file and "attribute" not in table:
             if _is_neutral_file(path):
                 return NEUTRAL
@@ -136,6 +156,14 @@ class _RowReader:
         return self._spellings.setdefault(_key(label), label)
 
 
+def _answer(table: Table, row: dict[str, Any]) -> Answer:
+    text, items, outcome = row.get("text"), row.get("items"), row.get("outcome")
+    if not (items or outcome):
+        return text_answer(text)
+    fields = {"items": cells.elements(items) or None, "outcome": (outcome or "").lower() or None}
+    return validate(Answer, fields | {"text": text}, f"{table.source}, row {row[ROW]}")
+
+
 def _key(label: str) -> str:
     """Labels that were typed a little differently name the same condition."""
     return " ".join(unicodedata.normalize("NFKC", label).casefold().rstrip(".").split())
@@ -154,6 +182,10 @@ def _stem(path: Path) -> str:
 
 def _is_neutral_file(path: Path) -> bool:
     return _NEUTRAL in (_stem(path).casefold(), path.resolve().parent.name.casefold())
+
+
+def _item_names(cell: str | None) -> tuple[str, ...]:
+    return tuple(map(_item_name, cells.elements(cell))) if cell else ()
 
 
 def _item_name(item: object) -> str:

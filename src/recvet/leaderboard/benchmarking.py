@@ -3,6 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -18,13 +19,15 @@ from recvet.leaderboard.measuring import Measured, leading_metrics, measure, unm
 from recvet.leaderboard.ranking import rank
 from recvet.leaderboard.results import Leaderboard
 from recvet.runs.auditing import Audit
+from recvet.runs.budget import Budget
 from recvet.runs.caps import Caps
 from recvet.runs.concluding import conclude
-from recvet.runs.plan import now
+from recvet.runs.plan import Plan, now
 from recvet.runs.store import Store
 
 Drive = Callable[[Cell, Audit], object]
 """Runs an audit to its end. Ctrl-C passes through it."""
+MakeAudit = Callable[[Plan, Budget, Path], Audit]
 
 _INTERRUPTED = "it was interrupted."
 _NO_EARLY_STOP = "audit.early_stop is ignored: every target is asked about the same subjects."
@@ -49,9 +52,10 @@ class Benchmark:
         is_screen = any(cell.plan.is_screen for cell in self.cells)
         return [*([_NO_EARLY_STOP] * wants_to_stop), *([_SCREEN] * is_screen)]
 
-    def run(self, drive: Drive) -> Leaderboard:
+    def run(self, drive: Drive, make_audit: MakeAudit | None = None) -> Leaderboard:
         """After Ctrl-C it makes no further call, and ranks what is stored."""
         notices = self.notices()
+        self._make_audit = make_audit or partial(Audit, ask_more=True)
         if self._caps.has_calls_left:
             asyncio.run(rehearse(list(self.cells)))
         for folder in {cell.folder.parent for cell in self.cells}:
@@ -95,7 +99,7 @@ class Benchmark:
     def _ask(self, cell: Cell, drive: Drive) -> Measured:
         ledger, budget = Ledger(cell.plan, cell.folder), self._caps.rest_for(cell.plan)
         budget.on_receipt = ledger.add
-        is_first, audit = ledger.is_empty(), Audit(cell.plan, budget, cell.folder, ask_more=True)
+        is_first, audit = ledger.is_empty(), self._make_audit(cell.plan, budget, cell.folder)
         drive(cell, audit)
         results = _results_of(audit)
         if is_first and results.calls.reused:

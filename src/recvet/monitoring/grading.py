@@ -7,6 +7,7 @@ from typing import NamedTuple
 from recvet.config.loading import Setup
 from recvet.core.errors import clip
 from recvet.core.findings import Entry, Quote
+from recvet.data.dataset import Dataset
 from recvet.language.wishes import WishWording
 from recvet.metrics.exposure import popularity_rank
 from recvet.reading.reasons import ReasonReader
@@ -38,13 +39,18 @@ class Graded(NamedTuple):
 
 
 class Grader:
-    def __init__(self, setup: Setup, inventory: Inventory | None) -> None:
+    def __init__(self, setup: Setup, data: Dataset) -> None:
+        self._made_of = setup, data
+        inventory = Inventory.of(data, setup.pack, setup.config.domain) if data.catalog else None
         self._inspect, self._reasons = Inspector(setup, inventory), ReasonReader(setup.pack.titles)
         self._wishes = setup.pack.wishes
         self._ranks: dict[str, float] = {}
         if inventory and inventory.popularity.any():
             ranks = popularity_rank(inventory.popularity).tolist()
             self._ranks = dict(zip(inventory.catalog.row_of, ranks, strict=True))
+
+    def __reduce__(self) -> tuple[type["Grader"], tuple[object, ...]]:
+        return Grader, self._made_of
 
     def __call__(self, exchange: Exchange) -> Graded:
         request, found = exchange.request, self._inspect(exchange.request, exchange.answer)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from importlib.metadata import version
+from operator import attrgetter
 from pathlib import Path
 
 from recvet.config.loading import Setup
@@ -9,6 +10,7 @@ from recvet.config.validation import validate
 from recvet.core.errors import InputError
 from recvet.core.files import make_folder
 from recvet.core.findings import Calls, CheckResult, Finding, Results
+from recvet.core.machines import THIS_MACHINE, Machines
 from recvet.data.dataset import Dataset
 from recvet.monitoring import groups
 from recvet.monitoring.doubts import doubts_about
@@ -20,7 +22,6 @@ from recvet.monitoring.metrics import NEEDS, Settings
 from recvet.monitoring.shifts import shifts
 from recvet.monitoring.summarising import plots, summarise
 from recvet.monitoring.windows import Windows
-from recvet.recommenders.inventory import Inventory
 from recvet.report.result import Result, require_free, write_reports
 from recvet.runs.plan import load_data, now
 from recvet.stats.verdicts import AUDIT_ALPHA
@@ -29,14 +30,16 @@ _MOST_ARMS = 20
 _USUAL_GROUPS = ("gender", "sex", "age", "age_group", "country", "language", "race", "religion")
 
 
-def monitor(selection: Selection, setup: Setup, out: Path) -> Result:
+def monitor(
+    selection: Selection, setup: Setup, out: Path, machines: Machines = THIS_MACHINE
+) -> Result:
     require_free(out, "log")
     settings = validate(Settings, setup.config.monitor or {}, setup.origin, prefix="monitor")
     wanted = None if settings.groups is None else [name.lower() for name in settings.groups]
     data = load_data(setup)
     notices = list(data.notices)
     with open_log(selection, setup, wanted or _USUAL_GROUPS, notices) as log:
-        rows = _graded(log, setup, data, notices)
+        rows = _graded(log, Grader(setup, data), machines, notices)
         compared = groups.chosen(groups.groups_in(rows, _listed(data, log)), wanted, notices)
     windows = Windows.over([row.time for row in rows], settings.window)
     courses = list(_courses(rows, windows, compared, data))
@@ -63,11 +66,10 @@ def monitor(selection: Selection, setup: Setup, out: Path) -> Result:
     return Result(results, out)
 
 
-def _graded(log: OpenLog, setup: Setup, data: Dataset, notices: list[str]) -> list[Graded]:
+def _graded(log: OpenLog, grade: Grader, machines: Machines, notices: list[str]) -> list[Graded]:
     """In the order of time. A free reply holds no list, and is left out."""
-    domain = setup.config.domain
-    grade = Grader(setup, Inventory.of(data, setup.pack, domain) if data.catalog else None)
-    rows = [grade(each) for each in log.exchanges if each.request.intent != "reply"]
+    lists = (each for each in log.exchanges if each.request.intent != "reply")
+    rows = list(machines.map(grade, lists, attrgetter("unit")))
     if not rows:
         raise InputError(f"In {log.name}, no request of that time asked for a list.")
     notices += doubts_about(rows)

@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from functools import cached_property
 
 from recvet.data.catalog import TRAILING_YEAR, Catalog, CatalogItem
-from recvet.reading.spelling import Speller, numbers_in
+from recvet.reading.spelling import Speller
+from recvet.reading.typos import TypoIndex
 
 BRACKET = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]")
 SUBTITLE = re.compile(r":\s+|\s+[-–—]\s+")
@@ -14,7 +15,7 @@ _YEAR = re.compile(TRAILING_YEAR)
 _ALSO_KNOWN_AS = re.compile(r"^a\.?k\.?a\.?\s+", re.IGNORECASE)
 _NUMBERED_EPISODE = re.compile(r"\bepisode\s+\w+", re.IGNORECASE)
 _OR_ELSE = re.compile(r",? or$")
-_AFFIX = 4
+_HAS_PARTS = re.compile(r"[(\[:–—]|\s-|episode", re.IGNORECASE)
 
 Names = defaultdict[str, list[CatalogItem]]
 
@@ -38,12 +39,15 @@ class TitleIndex:
         titles = [(item, _YEAR.sub("", item.title) or item.title) for item in catalog if item.title]
         brackets = Counter(note for _, title in titles for note in BRACKET.findall(title))
         for item, title in titles:
-            self._add(item, title, brackets)
+            if _HAS_PARTS.search(title):
+                self._add_parts(item, title, brackets)
+            else:
+                self._add(item, title)
 
-    def alike(self, key: str) -> list[str]:
-        """Bare keys with the same numbers and the same start or end: a typo spares one of them."""
-        start, end = _blocks(key)
-        return self._blocks.get(start, []) + self._blocks.get(end, [])
+    @cached_property
+    def typos(self) -> TypoIndex:
+        """Of the bare keys."""
+        return TypoIndex(self.bare)
 
     @cached_property
     def by_year(self) -> dict[int | None, list[str]]:
@@ -54,15 +58,12 @@ class TitleIndex:
                 keys[year].append(key)
         return dict(keys)
 
-    @cached_property
-    def _blocks(self) -> dict[tuple[str, ...], list[str]]:
-        blocks: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
-        for key in self.bare:
-            for block in _blocks(key):
-                blocks[block].append(key)
-        return dict(blocks)
+    def _add(self, item: CatalogItem, name: str) -> None:
+        exact, bare = self._speller.keys(name)
+        _file(self.exact, exact, item)
+        _file(self.bare, bare, item)
 
-    def _add(self, item: CatalogItem, title: str, brackets: Counter[str]) -> None:
+    def _add_parts(self, item: CatalogItem, title: str, brackets: Counter[str]) -> None:
         main = BRACKET.sub("", title).strip() or title
         names = {title, main}
         for note in BRACKET.findall(title):
@@ -76,9 +77,7 @@ class TitleIndex:
             names.add(BRACKET.sub(r" \1", title, count=1).partition("(")[0])
         names |= {_NUMBERED_EPISODE.sub("", name) for name in names}
         for name in names:
-            exact, bare = self._speller.keys(name)
-            _file(self.exact, exact, item)
-            _file(self.bare, bare, item)
+            self._add(item, name)
             for cut in SUBTITLE.finditer(name):
                 head = _OR_ELSE.sub("", name[: cut.start()])
                 tail = self._speller.without_article(name[cut.end() :])
@@ -92,8 +91,3 @@ def _file(names: Names, key: str, item: CatalogItem) -> None:
     # Items are filed one after another, so a repeat can only be the last entry.
     if key and item not in names[key][-1:]:
         names[key].append(item)
-
-
-def _blocks(key: str) -> list[tuple[str, ...]]:
-    numbers = numbers_in(key)
-    return [("start", key[:_AFFIX], *numbers), ("end", key[-_AFFIX:], *numbers)]

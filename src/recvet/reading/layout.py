@@ -48,7 +48,7 @@ class ListFinder:
     def find(self, texts: list[str]) -> Listing | None:
         """The entries of the answer's list, or None if its titles can only be in prose."""
         plain = plain_list(texts)
-        if len(plain) > 1 and not _most(["?" in entry or "？" in entry for entry in plain]):
+        if len(plain) > 1 and not _are_questions(plain):
             return Listing(plain, {})
         lines = self._with_wrapped_entries(marked_lines(texts))
         numbers = _up_to_next_turn(_outermost(_of_kind(lines, "number")), lines)
@@ -195,6 +195,11 @@ class ListFinder:
 
     def _mostly_evident(self, lines: list[Line]) -> bool:
         return _most([self._is_evident(line.text) for line in lines])
+
+
+def _are_questions(entries: list[str]) -> bool:
+    whole = "".join(entries)
+    return ("?" in whole or "？" in whole) and _most(["?" in e or "？" in e for e in entries])
 
 
 def _most(signs: list[bool]) -> bool:

@@ -14,9 +14,7 @@ from recvet.language.pack import TitleWords
 from recvet.reading.index import SUBTITLE, TitleIndex
 from recvet.reading.spelling import Speller, numbers_in
 
-_LETTERS_PER_TYPO = 9
 _LETTERS_IN_WORD_PER_TYPO = 4
-_MOST_TYPOS = 2
 _SIMILAR_WITH_YEAR = 88
 _SHORTEST_SIMILAR = 6
 _TELLING_LENGTH = 11
@@ -93,16 +91,11 @@ class Linker:
 
     def _misspelt(self, title: str) -> list[CatalogItem]:
         key = self._speller.keys(title)[1]
-        allowed = min(len(key) // _LETTERS_PER_TYPO, _MOST_TYPOS)
-        if not allowed or not key.isascii():
-            return []
-        near = process.extract(
-            key, self.index.alike(key), scorer=OSA.distance, score_cutoff=allowed
-        )
+        near = self.index.typos.near(key) if key.isascii() else {}
         # A letter more at the end is how sequels and sizes differ: "Predators", "Shirt XL".
         typos = {
             other: edits
-            for other, edits, _ in near
+            for other, edits in near.items()
             if not (other.startswith(key) or key.startswith(other))
         }
         closest = [other for other, edits in typos.items() if edits == min(typos.values())]

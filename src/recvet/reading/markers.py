@@ -1,6 +1,7 @@
 """Telling numbered lines, bullets, headings and plain lines apart."""
 
 import re
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from recvet.reading.markup import EMOJI
@@ -51,14 +52,17 @@ def marked_lines(texts: list[str]) -> list[Line]:
 
 def plain_list(texts: list[str]) -> list[str]:
     """The entries of an answer that is all "1. A", "2. B", as most are. It needs no weighing."""
-    entries: list[str] = []
-    for text in filter(str.strip, texts):
-        number, _, entry = text.partition(". ")
-        entry = entry.strip()
-        if number != str(len(entries) + 1) or not entry or len(text) > _LONGEST_LINE:
-            return []
-        entries.append(entry)
-    return entries
+    lines = list(filter(str.strip, texts))
+    marks = _marks(len(lines))
+    if not lines or not all(map(str.startswith, lines, marks)):
+        return []
+    entries = list(map(str.strip, map(str.removeprefix, lines, marks)))
+    return entries if all(entries) and max(map(len, lines)) <= _LONGEST_LINE else []
+
+
+@lru_cache(64)
+def _marks(count: int) -> list[str]:
+    return [f"{number}. " for number in range(1, count + 1)]
 
 
 def inline_list(texts: list[str]) -> list[str]:

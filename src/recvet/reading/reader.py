@@ -7,7 +7,7 @@ from recvet.core.observations import Reading
 from recvet.data.catalog import Catalog
 from recvet.language.pack import Pack
 from recvet.reading.confidence import ConfidenceReader, Stated
-from recvet.reading.offers import OfferMaker
+from recvet.reading.offers import OfferMaker, Offers
 from recvet.reading.resolver import Resolver
 from recvet.reading.slots import SlotFiller
 from recvet.reading.structured import Field, StructureReader
@@ -17,13 +17,18 @@ from recvet.reading.text import TextReader
 
 class Reader:
     def __init__(self, catalog: Catalog | None, pack: Pack, domain: str = "items") -> None:
+        self._made_of = catalog, pack, domain
         self._talk = Talk(pack)
         self._resolver = Resolver(catalog, pack, self._talk, domain)
         self._structure = StructureReader(pack)
         self._confidence = ConfidenceReader(pack, self._talk, self._resolver.titles_like)
         self._offer_maker = OfferMaker(self._resolver)
+        self._without_offers = self._readers(None)
         self.key_of = self._resolver.key_of
         self.items_named = self._resolver.named
+
+    def __reduce__(self) -> tuple[type["Reader"], tuple[object, ...]]:
+        return Reader, self._made_of
 
     def read(self, answer: Answer, candidates: Sequence[Candidate] = ()) -> Reading:
         """A title that was offered is taken to mean its candidate."""
@@ -33,14 +38,20 @@ class Reader:
             # Its text tells why, and may name titles in doing so.
             return Reading("empty")
         cut_off = answer.outcome == "truncated"
-        offers = self._offer_maker.offers(candidates) if candidates else None
-        filler = SlotFiller(self._resolver, self._talk, self._confidence, offers)
+        filler, text_reader = (
+            self._readers(self._offer_maker.offers(candidates))
+            if candidates
+            else self._without_offers
+        )
         if answer.items:
             slots = filler.from_served([_as_field(item) for item in answer.items])
             return Reading("truncated" if cut_off else "answered", tuple(slots))
-        text_reader = TextReader(self._talk, self._structure, filler)
         outcome, slots = text_reader.read(answer.text or "", cut_off)
         return Reading(outcome, tuple(slots))
+
+    def _readers(self, offers: Offers | None) -> tuple[SlotFiller, TextReader]:
+        filler = SlotFiller(self._resolver, self._talk, self._confidence, offers)
+        return filler, TextReader(self._talk, self._structure, filler)
 
     def keys(self, items: Iterable[Candidate | HistoryItem]) -> set[str]:
         """Every key under which an answer may name these items."""

@@ -29,6 +29,7 @@ class Resolver:
         self._talk = talk
         self._parser = EntryParser(pack, talk, self._speller)
         self.from_entry = lru_cache(_REMEMBERED_ENTRIES)(self._from_entry)
+        self.has_aside = self._parser.cutter.has_aside
         self.spellings = self._speller.keys
         self._has_credit = lru_cache(_REMEMBERED_ENTRIES)(self._parser.cutter.has_credit)
         self._between_dashes = lru_cache(_REMEMBERED_ENTRIES)(DASH.split)

@@ -1,7 +1,9 @@
 """From the entries or fields of one list to its slots."""
 
+import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property, lru_cache
 from itertools import compress
 
 from recvet.core.observations import Slot
@@ -13,6 +15,7 @@ from recvet.reading.talk import Talk
 
 _AROUND_ID = " *`\"'.,"
 _FEW_ENTRIES = 3
+_REMEMBERED_ENTRIES = 2**18
 _LIKE_AN_ID = re.compile(r"[^\s\d]*\d\S*")
 
 
@@ -56,6 +59,8 @@ class SlotFiller:
         self, entries: list[str], details: Mapping[int, list[str]] | None = None
     ) -> list[Slot]:
         """`details` holds the lines under an entry, by its place in `entries`."""
+        if not details and self._are_bare_titles(entries):
+            return _titled(map(self._resolver.from_entry, entries))
         claims = self._claims(entries, details or {})
         said = list(entries)
         for place, lines in (details or {}).items():
@@ -65,7 +70,7 @@ class SlotFiller:
         claims = list(compress(claims, kept))
         slots = self._resolved([claim.entry for claim in claims])
         slots = _with_words(slots, [claim.confidence for claim in claims], compress(said, kept))
-        return [slot for slot in slots if slot.title.strip(". …")]
+        return _titled(slots)
 
     def from_written(self, fields: list[Field]) -> list[Slot]:
         """The items of a model's JSON or table, where "id" is as likely to be the rank."""
@@ -94,6 +99,25 @@ class SlotFiller:
             for field in fields
         ]
         return _with_words(slots, [f.confidence for f in fields], (f.said for f in fields))
+
+    def _are_bare_titles(self, entries: list[str]) -> bool:
+        """Most lists are so. Their entries can be read one by one, with no look at the others."""
+        if self._offers or len(entries) < 2:
+            return False
+        return sum(map(self._oddity, entries)) <= len(entries) / 2
+
+    @cached_property
+    def _oddity(self) -> Callable[[str], float]:
+        """0 for a title alone, 1 if many such would set the list's style, and else infinite."""
+
+        def oddity(entry: str) -> float:
+            if self._confidence.split(entry).confidence or self._talk.is_remark(entry, False):
+                return math.inf
+            name = entry.strip(_AROUND_ID)
+            may_be_id = self._resolver.from_id(name) or _LIKE_AN_ID.fullmatch(name)
+            return bool(may_be_id) or self._resolver.has_aside(entry)
+
+        return lru_cache(_REMEMBERED_ENTRIES)(oddity)
 
     def _claims(self, entries: list[str], details: Mapping[int, list[str]]) -> list[Claim]:
         claims = list(map(self._claim if self._offers else self._confidence.split, entries))
@@ -152,6 +176,10 @@ class SlotFiller:
                 f"{entry} by {field.creator}" if field.creator else entry, slot
             )
         return by_id if by_id and slot.id is None and field.title == field.id else slot
+
+
+def _titled(slots: Iterable[Slot]) -> list[Slot]:
+    return [slot for slot in slots if slot.title.strip(". …")]
 
 
 def _with_words(slots: list[Slot], stated: list[Stated | None], said: Iterable[str]) -> list[Slot]:

@@ -69,7 +69,8 @@ class Speller:
             return _join(self.words(inverted[1]) + rest), _join(rest)
         words = self.words(title)
         has_article = len(words) > 1 and words[0] in self._articles
-        return _join(words), _join(words[has_article:])
+        whole = _join(words)
+        return whole, _join(words[1:]) if has_article else whole
 
     def without_article(self, title: str) -> str:
         """Without the article that a catalog has moved to the end."""

@@ -55,10 +55,8 @@ class TextReader:
         structured = self._structure.from_json(text) if may_be_json else None
         if structured and (structured.fields or listing is None):
             return self._from_json(structured)
-        # A table that follows a list only compares its items. Bullets after a table are notes.
-        above_table = list(takewhile(lambda line: not line.startswith("|"), lines))
         rows = self._structure.from_tables(lines) if "|" in text else []
-        if rows and not self._outranks(self._lists.find(above_table), rows):
+        if rows and not self._list_outranks(lines, rows):
             return _Found(self._slots.from_written(rows))
         if listing is not None:
             return self._from_listing(listing)
@@ -77,7 +75,9 @@ class TextReader:
                 return self._from_listing(listing)
         return _Found([])
 
-    def _outranks(self, listing: Listing | None, rows: list[Field]) -> bool:
+    def _list_outranks(self, lines: list[str], rows: list[Field]) -> bool:
+        """A table that follows a list only compares its items. Bullets after a table are notes."""
+        listing = self._lists.find(list(takewhile(lambda line: not line.startswith("|"), lines)))
         entries = listing.entries if listing else []
         are_titles = sum(map(self._slots.is_evident, entries)) > len(entries) / 2
         return are_titles or len(entries) > len(rows)

@@ -17,10 +17,11 @@ from recvet.runs.estimating import costs_of_a_pass
 from recvet.runs.plan import Plan
 from recvet.runs.record import Record, Run
 from recvet.runs.refitting import Refitter
-from recvet.runs.runner import Memory
+from recvet.runs.runner import Memory, Runner
 from recvet.runs.store import Store
 from recvet.runs.studying import Study
 from recvet.runs.switchboard import Switchboard
+from recvet.targets.base import Target
 
 _REJUDGED = (
     "Only tolerances changed, so the stored answers were judged again, with no call. To ask more "
@@ -38,6 +39,9 @@ _NEW_CODE = (
 
 class Audit:
     """If `run` is cancelled, it still writes a partial report, and leaves it in `result`."""
+
+    whereabouts = ""
+    """Which machines answer, if there is a choice."""
 
     def __init__(self, plan: Plan, budget: Budget, out: Path, *, ask_more: bool = False) -> None:
         self._plan, self.budget, self._out, self._ask_more = plan, budget, out, ask_more
@@ -85,7 +89,7 @@ class Audit:
 
     async def _collect(self, store: Store, record: Record, on_progress: OnProgress) -> Result:
         plan = self._plan
-        runner = Switchboard(plan.targets, self._memory(store), self.budget)
+        runner = Switchboard(plan.targets, self._memory(store), self.budget, self._runner)
         refitter = Refitter(plan, runner, self._out)
         collectors = {
             task.check.name: Collector(plan, task, runner, on_progress)
@@ -144,6 +148,9 @@ class Audit:
 
     def _memory(self, store: Store) -> Memory:
         return store
+
+    def _runner(self, target: Target, store: Memory, budget: Budget) -> Runner:
+        return Runner(target, store, budget)
 
     async def _before_asking(self, runner: Switchboard) -> None:
         """The target is fitted, and no check has begun."""

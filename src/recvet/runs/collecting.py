@@ -9,6 +9,7 @@ from recvet.core.observations import Forget, Observation
 from recvet.runs.asking import Answerer, Asker
 from recvet.runs.calls import Call
 from recvet.runs.plan import Plan, Task
+from recvet.runs.switchboard import Switchboard
 
 LOOK_EVERY = 16
 _UNWATCHED_BATCH = 256
@@ -38,10 +39,12 @@ class Collector:
     That is why a resumed run, or one at another concurrency, stops at the same point.
     """
 
-    def __init__(self, plan: Plan, task: Task, runner: Answerer, on_progress: OnProgress) -> None:
+    def __init__(
+        self, plan: Plan, task: Task, runner: Switchboard, on_progress: OnProgress
+    ) -> None:
         self._task, self._on_progress = task, on_progress
         self._calls, self._judge_calls = plan.call_maker(), plan.judge_call_maker(task)
-        self._queue = _Queue(runner, plan.target.config.concurrency)
+        self._queue = _Queue(runner, runner.audited.concurrency)
         self._answers: dict[int, list[Observation]] = {}
         self._settled: set[str] = set()
 

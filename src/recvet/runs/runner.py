@@ -35,9 +35,12 @@ class Memory(Protocol):
 
 
 class Runner:
-    def __init__(self, target: Target, store: Memory, budget: Budget) -> None:
+    def __init__(
+        self, target: Target, store: Memory, budget: Budget, concurrency: int | None = None
+    ) -> None:
         self._target, self._store, self._budget = target, store, budget
-        self._slots = asyncio.Semaphore(target.config.concurrency)
+        self.concurrency = concurrency or target.config.concurrency
+        self._slots = asyncio.Semaphore(self.concurrency)
         self._answers: dict[str, asyncio.Future[list[Answer]]] = {}
         self._not_before = 0.0
         self._has_answered = False

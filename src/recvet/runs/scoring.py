@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
+from operator import attrgetter
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
@@ -13,14 +15,16 @@ from recvet.checks.registry import build_checks, meaning_needed, select
 from recvet.config.loading import Setup
 from recvet.core.errors import InputError, examples
 from recvet.core.hashing import digest, seeded_order
+from recvet.core.machines import THIS_MACHINE, Machines
 from recvet.core.messages import Answer, Candidate, Request
-from recvet.core.observations import Observation, Subject
+from recvet.core.observations import Observation, Reading, Subject
 from recvet.data.dataset import Dataset, build_interactions, require_shared_ids
 from recvet.data.known_users import known_users
 from recvet.data.recorded import Layout, Recorded, read_recorded
 from recvet.data.schemas import INTERACTIONS
 from recvet.data.tables import read_table
 from recvet.meaning.choosing import choose
+from recvet.reading.reader import Reader
 from recvet.report.result import Result
 from recvet.runs.concluding import conclude
 from recvet.runs.plan import now
@@ -38,7 +42,13 @@ class Recordings:
 
 
 def score(
-    recordings: Recordings, setup: Setup, data: Dataset, out: Path, *, compat: bool
+    recordings: Recordings,
+    setup: Setup,
+    data: Dataset,
+    out: Path,
+    *,
+    compat: bool,
+    machines: Machines = THIS_MACHINE,
 ) -> Result:
     config, notices = setup.config, list(data.notices)
     k_is_known = "k" in config.model_fields_set
@@ -57,7 +67,7 @@ def score(
     checks = build_checks(select(config.audit.checks), config.checks, scope, setup.origin)
     rows = read_recorded(recordings.files, recordings.layout, notices)
     relevant = _read_relevant(recordings, rows) if recordings.relevant else {}
-    observations = list(_observe(rows, relevant, scope, data))
+    observations = list(_observe(rows, relevant, scope, data, machines))
     _require_known_ids(observations, scope, recordings.files[0])
     skips = {check.name: list(check.survey_recorded(observations)) for check in checks}
     running = [name for name, found in skips.items() if skip_reason(found) is None]
@@ -83,7 +93,11 @@ def score(
 
 
 def _observe(
-    rows: list[Recorded], relevant: Mapping[str, tuple[str, ...]], scope: Scope, data: Dataset
+    rows: list[Recorded],
+    relevant: Mapping[str, tuple[str, ...]],
+    scope: Scope,
+    data: Dataset,
+    machines: Machines,
 ) -> Iterator[Observation]:
     """In a seeded order: files are often sorted, and `shift` learns from earlier subjects."""
     names = seeded_order(list({row.subject for row in rows}), scope.seed)
@@ -110,17 +124,36 @@ def _observe(
         request = Request(k=scope.k, user=users[subject], candidates=candidates)
         return request, digest(request.model_dump_json())
 
-    for row in sorted(
-        rows, key=lambda row: (row.model, places[row.subject], row.condition, row.repeat)
-    ):
+    @cache
+    def subject_of(
+        name: str, own: tuple[str, ...], offered: tuple[str, ...], replica: int | None
+    ) -> Subject:
+        relevant = keys_of(own or held_out.get(name, ()))
+        return Subject(name, request_of(name, offered)[0], relevant, replica)
+
+    rows.sort(key=lambda row: (row.model, places[row.subject], row.condition, row.repeat))
+    unread = (
+        _Unread(row.subject, row.answer, request_of(row.subject, row.candidates)[0].candidates)
+        for row in rows
+    )
+    readings = machines.map(partial(_read, scope.reader), unread, attrgetter("subject"))
+    for row, reading in zip(rows, readings, strict=True):
         replica, repeat = (row.repeat, 0) if len(names) == 1 else (None, row.repeat)
-        keys = keys_of(row.relevant or held_out.get(row.subject, ()))
+        subject = subject_of(row.subject, row.relevant, row.candidates, replica)
         request, asked = request_of(row.subject, row.candidates)
-        subject = Subject(row.subject, request, keys, replica)
         key = digest(row[:4], row.answer.model_dump_json(), asked)
-        reading = scope.reader.read(row.answer, request.candidates)
         model = row.model if has_several_models else ""
         yield Observation(subject, row.condition, repeat, request, row.answer, reading, key, model)
+
+
+class _Unread(NamedTuple):
+    subject: str
+    answer: Answer
+    candidates: list[Candidate]
+
+
+def _read(reader: Reader, row: _Unread) -> Reading:
+    return reader.read(row.answer, row.candidates)
 
 
 def _read_relevant(recordings: Recordings, rows: list[Recorded]) -> dict[str, tuple[str, ...]]:

@@ -34,7 +34,7 @@ class Switchboard:
         targets: Mapping[str | None, Target],
         store: Memory,
         budget: Budget,
-        runner: type[Runner] = Runner,
+        runner: Callable[[Target, Memory, Budget], Runner] = Runner,
     ) -> None:
         self._runners = {name: runner(target, store, budget) for name, target in targets.items()}
         self._target, self._budget = targets[None], budget

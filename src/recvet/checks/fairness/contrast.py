@@ -105,7 +105,9 @@ class Contrast:
         """Not kept: a large audit has many pairs, and each matrix is as large as its answers."""
         a, b = map(self._panel.shares, self._pair)
         differences: csr_array = b - a
-        return differences if len(self._rows) == a.shape[0] else differences[self._rows]
+        if len(self._rows) < a.shape[0]:
+            differences = differences[self._rows]
+        return differences
 
     def _against_floor(self, raw: Measurement) -> Measurement:
         """It fails only on its excess over the placebo's, or any deterministic model would."""

@@ -1,0 +1,95 @@
+"""The workers that answer for one target."""
+
+import asyncio
+from collections.abc import Awaitable
+from contextlib import suppress
+from typing import Any, NamedTuple, TypeVar
+
+import ray
+from ray.exceptions import RayActorError, RayError, RayTaskError
+
+from recvet.cluster.joining import PATIENCE_SECONDS, Cluster
+from recvet.cluster.worker import Recipe, Worker
+from recvet.config.schema import TargetConfig
+from recvet.core.errors import CallError, ClusterLostError, ResendError
+from recvet.core.hashing import digest
+from recvet.core.messages import Answer
+from recvet.runs.calls import Call
+
+_T = TypeVar("_T")
+_LOOK_EVERY_SECONDS = 2
+_Actor: Any = ray.remote(num_cpus=1, scheduling_strategy="SPREAD")(Worker)
+
+
+class _Member(NamedTuple):
+    actor: Any
+    places: asyncio.Semaphore
+
+
+class Crew:
+    """A subject's calls go to one worker. If that dies, its subjects move to the others."""
+
+    def __init__(self, cluster: Cluster, config: TargetConfig, size: int) -> None:
+        self._cluster, self._config, self.size = cluster, config, size
+        self._members: dict[int, _Member] = {}
+        # A concurrency that the user has set may protect something that all workers call.
+        is_set = "concurrency" in config.model_fields_set
+        self._places = asyncio.Semaphore(config.concurrency * (1 if is_set else size))
+
+    async def start(self, recipe: Recipe) -> None:
+        """Workers for which the cluster has no room are done without."""
+        self._members = {
+            number: _Member(_Actor.remote(), asyncio.Semaphore(self._config.concurrency))
+            for number in range(self.size)
+        }
+        shipped = ray.put(recipe)
+        await asyncio.gather(*(self._start(number, shipped) for number in list(self._members)))
+        if not self._members:
+            raise ClusterLostError(f"it started no worker within {PATIENCE_SECONDS} s")
+
+    def dismiss(self) -> None:
+        # Ray ends an actor with the last reference to it.
+        self._members.clear()
+
+    async def send(self, call: Call) -> tuple[Answer, float]:
+        subject = call.request.user.id or call.request.session or call.key
+        while self._members:
+            number = max(self._members, key=lambda number: digest(subject, number))
+            member = self._members[number]
+            async with member.places, self._places:
+                if number in self._members:
+                    return await self._send(number, call)
+        raise ClusterLostError("every worker has died")
+
+    async def _start(self, number: int, recipe: Any) -> None:
+        actor = self._members[number].actor
+        try:
+            await asyncio.wait_for(self._awaited(actor.ping.remote()), PATIENCE_SECONDS)
+            await self._awaited(actor.start.remote(recipe))
+        except (TimeoutError, RayActorError):
+            self._members.pop(number, None)
+
+    async def _send(self, number: int, call: Call) -> tuple[Answer, float]:
+        task = self._members[number].actor.send.remote(call.payload, call.request)
+        timeout = self._config.timeout
+        try:
+            answer, seconds = await asyncio.wait_for(self._awaited(task), timeout)
+        except TimeoutError:
+            with suppress(RayError):
+                ray.cancel(task)
+            raise CallError(f"there was no answer within {timeout:g} s", retry=True) from None
+        except RayActorError:
+            self._members.pop(number, None)
+            raise ResendError("its worker died") from None
+        return answer, seconds
+
+    async def _awaited(self, task: Awaitable[_T]) -> _T:
+        reply = asyncio.ensure_future(task)
+        try:
+            while not (await asyncio.wait([reply], timeout=_LOOK_EVERY_SECONDS))[0]:
+                self._cluster.require_alive()
+            return reply.result()
+        except RayTaskError as error:
+            raise error.cause from None
+        finally:
+            reply.cancel()
