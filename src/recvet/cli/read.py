@@ -21,7 +21,7 @@ def read(
     from recvet.config.loading import load_setup, parse_assignments
     from recvet.config.validation import validate
     from recvet.core.files import decode
-    from recvet.core.messages import Answer
+    from recvet.core.messages import Answer, over_limit
     from recvet.data.documents import json_values
     from recvet.runs.plan import load_data
     from recvet.runs.record import make_scope
@@ -40,7 +40,9 @@ def read(
         ours = {name: fields.get(name) for name in ("text", "items")}
         if fields.get("finish_reason") == "length":
             ours["outcome"] = "truncated"
-        outcome, slots = reader.read(validate(Answer, ours, where))
+        if problem := over_limit(answer := validate(Answer, ours, where)):
+            raise InputError(f"{where}: {problem}.")
+        outcome, slots = reader.read(answer)
         items = [{"title": slot.title, "id": slot.id, "match": slot.match} for slot in slots]
         is_utf8 = (sys.stdout.encoding or "").lower() == "utf-8"
         print(json.dumps({"outcome": outcome, "items": items}, ensure_ascii=not is_utf8))

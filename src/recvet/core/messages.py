@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from itertools import islice
 from numbers import Real
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+
+from recvet.core.limits import LONGEST_FIELD, MOST_ITEMS, TOO_DEEP, TOO_LONG, is_too_deep
 
 Outcome = Literal["answered", "refused", "empty", "truncated", "filtered", "failed"]
 
@@ -21,6 +24,8 @@ ONLY_CANDIDATES = "recvet.only_candidates"
 MADE_UP = "recvet-"
 """How the id of a user begins whom an audit has made up."""
 
+# No bill is so high, and a far higher count overflows the cost.
+_MOST_TOKENS = 10**12
 _NAMES_A_PERSON = re.compile(
     r"(user|customer|account|member|client|visitor|session|kunden?|konto)(u?u?id|number|nummer)?"
     r"|uid|email|login|username",
@@ -175,8 +180,8 @@ class Usage(BaseModel):
 
     model_config = ConfigDict(frozen=True)
 
-    prompt_tokens: int | None = Field(None, ge=0)
-    completion_tokens: int | None = Field(None, ge=0)
+    prompt_tokens: int | None = Field(None, ge=0, le=_MOST_TOKENS)
+    completion_tokens: int | None = Field(None, ge=0, le=_MOST_TOKENS)
 
 
 NO_TOKENS = Usage(prompt_tokens=0, completion_tokens=0)
@@ -206,7 +211,22 @@ class Answer(BaseModel):
     def _accept_bare_items(cls, items: object) -> object:
         if isinstance(items, str | Mapping) or not isinstance(items, Iterable):
             return items
-        return [_as_item(item) for item in items]
+        # An iterator may never end.
+        if len(items := list(islice(items, MOST_ITEMS + 1))) > MOST_ITEMS:
+            raise ValueError(f"there are more than the limit of {MOST_ITEMS:,} items")
+        return list(map(_as_item, items))
+
+
+def over_limit(answer: Answer) -> str | None:
+    """Why it is too large to be read and stored, if it is."""
+    items = answer.items or ()
+    if len(answer.text or "") > LONGEST_FIELD:
+        return f"the answer's text {TOO_LONG}"
+    if any(len(f or "") > LONGEST_FIELD for i in items for f in (i.id, i.title, i.explanation)):
+        return f"a field of an item {TOO_LONG}"
+    if answer.trace and is_too_deep(answer.trace):
+        return f"the answer's trace {TOO_DEEP}"
+    return None
 
 
 _NO_TEXT = Answer(text=None)

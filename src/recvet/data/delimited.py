@@ -4,13 +4,15 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Callable
+from functools import partial
 from itertools import islice, zip_longest
 from typing import Any
 
 import polars as pl
 
 from recvet.core.errors import InputError
-from recvet.data.frames import ROW
+from recvet.data.frames import ROW, require_shape
 from recvet.data.header import find_header
 from recvet.data.schemas import Schema
 
@@ -29,16 +31,21 @@ def read_grid(text: str, source: str, schema: Schema) -> tuple[pl.DataFrame, str
     lines = pl.Series("line", text.split("\n"))
     widths = lines.filter(lines.str.strip_chars() != "").str.count_matches(separator, literal=True)
     is_even = widths.n_unique() == 1
+    require_width = partial(require_shape, source, characters=len(text))
     # Tab and :: files seldom quote, so a quote in them is more likely part of a title.
     is_unquoted = is_even and separator in ("\t", "::") and separator in text
     if '"' not in text or is_unquoted:
-        return _split(lines, separator), separator
+        return _split(lines, separator, require_width), separator
     try:
-        return _parse(text, source, separator), separator
+        rows, starts = _parse(text, source, separator)
     except InputError:
         if not is_even:
             raise
-        return _split(lines, separator), separator
+        return _split(lines, separator, require_width), separator
+    require_width(len(rows), max(map(len, rows)))
+    columns = {str(index): cells for index, cells in enumerate(zip_longest(*rows))}
+    grid = pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String))
+    return grid.with_columns(pl.Series(ROW, starts)), separator
 
 
 def _reader(text: str, separator: str, *, strict: bool) -> Any:
@@ -59,9 +66,12 @@ def _merit(sample: str, separator: str, schema: Schema) -> tuple[int, float]:
     return 0, count / len(rows) if width > 1 else 0.0
 
 
-def _split(lines: pl.Series, separator: str) -> pl.DataFrame:
+def _split(
+    lines: pl.Series, separator: str, require_width: Callable[[int, int], None]
+) -> pl.DataFrame:
     cells = lines.str.split(separator)
     width = max(cells.list.len().unique())
+    require_width(len(lines), width)
     grid = pl.DataFrame({str(n): cells.list.get(n, null_on_oob=True) for n in range(width)})
     cell = pl.all().str.strip_chars()
     unquoted = cell.str.slice(1).str.head(-1).str.replace_all('""', '"', literal=True)
@@ -69,7 +79,8 @@ def _split(lines: pl.Series, separator: str) -> pl.DataFrame:
     return grid.with_row_index(ROW, offset=1)
 
 
-def _parse(text: str, source: str, separator: str) -> pl.DataFrame:
+def _parse(text: str, source: str, separator: str) -> tuple[list[list[str]], list[int]]:
+    """The rows, and the line that each starts on."""
     if separator != "\t":
         # Cells padded to line up have spaces after their closing quote.
         padding = rf'(?m)(?<=[^"]") +(?=$|{re.escape(separator)})'
@@ -85,6 +96,4 @@ def _parse(text: str, source: str, separator: str) -> pl.DataFrame:
             f"{source}, row {starts[-1]}: a quotation mark is opened and not closed properly. "
             'Close it, and write a quotation mark inside a quoted cell twice ("").'
         ) from None
-    columns = {str(index): cells for index, cells in enumerate(zip_longest(*rows))}
-    grid = pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String))
-    return grid.with_columns(pl.Series(ROW, starts[:-1]))
+    return rows, starts[:-1]

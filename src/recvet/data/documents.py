@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from recvet.core.errors import InputError, clip
+from recvet.core.limits import TOO_DEEP, is_too_deep, may_be_too_deep
 
 Record = tuple[int, dict[str, Any]]
 
@@ -47,8 +48,12 @@ def json_values(text: str, source: str) -> Iterator[tuple[int, Any]]:
             raise InputError(
                 f"{source}, row {row}: this is not valid JSON ({error.msg}). Mend or remove it."
             ) from None
-        except (RecursionError, ValueError):
-            raise InputError(f"{source}, row {line}: this JSON is too deep or large.") from None
+        except RecursionError:
+            raise InputError(f"{source}, row {line}: this JSON {TOO_DEEP}.") from None
+        except ValueError:
+            raise InputError(f"{source}, row {line}: a number has too many digits.") from None
+        if may_be_too_deep(text, start, position) and is_too_deep(document):
+            raise InputError(f"{source}, row {line}: this JSON {TOO_DEEP}.")
         yield line, document
         line += text.count("\n", start, position)
 
@@ -65,7 +70,11 @@ def _from_columns(document: dict[str, Any]) -> list[Any] | None:
     if _is_list_of(names, str) and _is_list_of(rows, list):
         return [dict(zip(document["columns"], row, strict=False)) for row in document["data"]]
     if _is_list_of(columns, dict) and all(key.isdigit() for cells in columns for key in cells):
-        return [{name: cells.get(key) for name, cells in document.items()} for key in columns[0]]
+        records: dict[str, dict[str, Any]] = {key: {} for key in columns[0]}
+        for name, cells in document.items():
+            for key in filter(records.__contains__, cells):
+                records[key][name] = cells[key]
+        return list(records.values())
     is_even = _is_list_of(columns, list) and len(set(map(len, columns))) == 1
     if is_even and not any(_is_list_of(cells, dict) for cells in columns):
         return [dict(zip(document, row, strict=True)) for row in zip(*columns, strict=True)]

@@ -8,11 +8,29 @@ import polars as pl
 from pydantic import BaseModel
 
 from recvet.core.errors import InputError
+from recvet.core.limits import MOST_COLUMNS
 from recvet.data.documents import Record
 from recvet.data.schemas import plain
 
 ROW = "row in the file"
 PADDING = " \t\r\n\x00\u00a0\u200b\u3000\ufeff"
+
+_FEW_CELLS = 1_000_000
+_MOST_CELLS_PER_CHARACTER = 20
+
+
+def require_shape(source: str, rows: int, columns: int, characters: int) -> None:
+    """Every row is filled up to the widest, so a small file could ask for billions of cells."""
+    if columns > MOST_COLUMNS:
+        raise InputError(
+            f"{source} has {columns:,} columns, and the limit is {MOST_COLUMNS:,}. Check that its "
+            "rows are on lines of their own."
+        )
+    if rows * columns > max(_FEW_CELLS, _MOST_CELLS_PER_CHARACTER * characters):
+        raise InputError(
+            f"{source} has {rows:,} rows and up to {columns:,} columns, but nearly all cells are "
+            "missing. Remove the rows or keys that make it so wide."
+        )
 
 
 def from_memory(source: object, name: str) -> pl.DataFrame:
@@ -53,8 +71,13 @@ def from_records(records: list[Record]) -> pl.DataFrame:
     keys = dict.fromkeys(key for _, record in records for key in record)
     spellings: dict[str, str] = {}
     names = {key: spellings.setdefault(plain(str(key)), str(key)) for key in keys}
-    rows = [{names[key]: cell for key, cell in record.items()} for _, record in records]
-    columns = {name: _texts(row.get(name) for row in rows) for name in spellings.values()}
+    cells: dict[str, list[str | None]] = {
+        name: [None] * len(records) for name in spellings.values()
+    }
+    for index, (_, record) in enumerate(records):
+        for key, cell in record.items():
+            cells[names[key]][index] = _text(cell)
+    columns = {name: pl.Series(texts, dtype=pl.String) for name, texts in cells.items()}
     return pl.DataFrame({**columns, ROW: [row for row, _ in records]})
 
 

@@ -1,6 +1,7 @@
 """Finding the table in a grid of cells: its header, and the rows that belong under it."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 import polars as pl
@@ -42,7 +43,7 @@ def under_header(
     else:
         # The caller reports what is missing, and quotes the likeliest header.
         return _named(grid, max(rows[:5], key=lambda row: sum(map(bool, row))))
-    if twice := [name for index, name in enumerate(names) if name and name in names[:index]]:
+    if twice := [name for name, times in Counter(names).items() if name and times > 1]:
         notices.append(f"{source} has several columns called '{twice[0]}'. The first was read.")
     _refuse_overflow(body, names, source)
     body = _without_repeated_headers(_named(body, names))

@@ -4,6 +4,7 @@ from typing import Any
 
 from recvet.config.validation import validate
 from recvet.core.errors import InputError
+from recvet.core.limits import TOO_DEEP, is_too_deep
 from recvet.core.messages import Request
 from recvet.data.cells import nested, without_point_zero
 from recvet.data.frames import ROW
@@ -33,6 +34,8 @@ def build_requests(table: Table, notices: list[str]) -> list[dict[str, Any]]:
 def _request(row: dict[str, Any], passed_on: list[str], source: str) -> dict[str, Any]:
     where = f"{source}, row {row.pop(ROW)}"
     fields = {name: nested(cell) for name, cell in row.items() if cell is not None}
+    if is_too_deep(fields):
+        raise InputError(f"{where}: this request {TOO_DEEP}.")
     if "messages" in fields:
         fields["messages"] = _messages(fields["messages"])
     if isinstance(user := fields.get("user"), str):

@@ -13,9 +13,18 @@ import polars as pl
 
 from recvet.core.errors import InputError, clip, suggest
 from recvet.core.files import decode, read_bytes, without_code_fence
+from recvet.core.limits import LONGEST_CELL
 from recvet.data.delimited import read_grid
 from recvet.data.documents import is_json, read_records
-from recvet.data.frames import PADDING, ROW, as_text, from_memory, from_records, without_blank_rows
+from recvet.data.frames import (
+    PADDING,
+    ROW,
+    as_text,
+    from_memory,
+    from_records,
+    require_shape,
+    without_blank_rows,
+)
 from recvet.data.header import has_header, under_header
 from recvet.data.schemas import Schema, attribute_name, plain
 
@@ -90,6 +99,7 @@ def read_table(source: Source, schema: Schema, encoding: str | None = None) -> T
     frame = without_blank_rows(frame)
     if frame.is_empty():
         raise InputError(f"{name} has no rows. Check that it is the right file, and complete.")
+    _refuse_long_cells(frame, name)
     header = [column for column in frame.drop(ROW).columns if not _PANDAS_INDEX.fullmatch(column)]
     roles = schema.match(header)
     for role in schema.required:
@@ -113,6 +123,15 @@ def read_named(
             hint = suggest(name, table.own_names)
             raise InputError(f"{table.source} has no column '{name}'. {hint}")
     return table
+
+
+def _refuse_long_cells(frame: pl.DataFrame, source: str) -> None:
+    for cells in frame.drop(ROW) if frame.estimated_size() > LONGEST_CELL else ():
+        if (is_long := cells.str.len_bytes() > LONGEST_CELL).any():
+            raise InputError(
+                f"{source}, row {frame[ROW][is_long.arg_true()[0]]}: the cell under "
+                f"'{clip(cells.name, 30)}' is over the limit of {LONGEST_CELL:,} bytes. Shorten it."
+            )
 
 
 def _tidy(cells: pl.Series, keep_padding: bool) -> pl.Series:
@@ -147,7 +166,10 @@ def _from_file(
     if not text.strip():
         return pl.DataFrame()
     if is_json(text):
-        return from_records(read_records(text, source))
+        records = read_records(text, source)
+        keys = {key for _, record in records for key in record}
+        require_shape(source, len(records), len(keys), len(text))
+        return from_records(records)
     grid, separator = read_grid(text, source, schema)
     return under_header(grid, source, schema, notices, separator)
 

@@ -37,6 +37,7 @@ class TextReader:
         said = markup.without_thoughts(text)
         if said is None:
             return "truncated", []
+        cut_off = cut_off or len(said) > _LONGEST_ANSWER
         own, *made_up = markup.turns(said[:_LONGEST_ANSWER])
         slots, ends_early = self._in_turn(own, cut_off and not made_up)
         if not slots and self._talk.refuses(own):

@@ -6,7 +6,7 @@ from pydantic import ValidationError
 
 from recvet.config.validation import describe
 from recvet.core.errors import CallError, examples
-from recvet.core.messages import Answer
+from recvet.core.messages import Answer, over_limit
 
 
 def as_answer(returned: object) -> Answer:
@@ -26,4 +26,10 @@ def as_answer(returned: object) -> Answer:
         raise CallError(f"in the answer, {describe(error, Answer, returned)}") from None
     if answer.outcome == "failed":
         raise CallError("the target itself reported a failure")
+    return within_limits(answer)
+
+
+def within_limits(answer: Answer) -> Answer:
+    if problem := over_limit(answer):
+        raise CallError(problem)
     return answer

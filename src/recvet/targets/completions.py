@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from recvet.core.errors import CallError
 from recvet.core.messages import Answer, Outcome, Usage
+from recvet.targets.answers import within_limits
 from recvet.targets.http import Reply
 
 _QUOTA_MARKS = ("insufficient_quota", "credit_balance_exhausted", "_limit_exceeded")
@@ -68,7 +69,7 @@ def server_error(reply: Reply) -> ServerError | None:
 def read_completion(reply: Reply) -> Answer:
     """Reasoning fields are never read: they hold drafts, not the answer."""
     if not isinstance(reply.body, dict):
-        raise CallError("the reply is not a JSON object", retry=True)
+        raise reply.unreadable("a JSON object")
     choice = _first_choice(reply.body)
     message = _table(choice.get("message"))
     text = message.get("content")
@@ -80,13 +81,14 @@ def read_completion(reply: Reply) -> Answer:
     if text is None and outcome is None:
         raise CallError("the reply holds no answer")
     served_by = (reply.body.get(name) for name in ("model", "system_fingerprint"))
-    return Answer(
+    answer = Answer(
         text=None if text is None else str(text),
         outcome=outcome,
         usage=_usage(reply.body.get("usage")),
         logprob=_mean_logprob(choice),
         model=" ".join(str(name) for name in served_by if name) or None,
     )
+    return within_limits(answer)
 
 
 def characters_in(messages: list[dict[str, str]]) -> int:

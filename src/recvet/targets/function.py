@@ -10,12 +10,14 @@ from concurrent.futures import Future, wait
 from copy import deepcopy
 from dataclasses import replace
 from functools import reduce
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from recvet.config.loading import Setup
 from recvet.config.schema import PythonConfig
 from recvet.core.errors import CallError, InputError, clip
+from recvet.core.limits import MOST_ITEMS
 from recvet.core.messages import Answer, Request
 from recvet.data.catalog import Catalog
 from recvet.data.dataset import Dataset
@@ -85,7 +87,9 @@ class FunctionTarget(Target):
             )
             returned = await returned if inspect.isawaitable(returned) else returned
             # A generator runs, and so may raise, only when it is read.
-            return list(returned) if isinstance(returned, Iterator) else returned
+            if isinstance(returned, Iterator):
+                return list(islice(returned, MOST_ITEMS + 1))
+            return returned
         except CallError:
             raise
         except (Exception, SystemExit) as error:  # noqa: BLE001

@@ -3,6 +3,7 @@
 import ipaddress
 import json
 import math
+import re
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,11 +15,12 @@ import aiohttp
 from yarl import URL
 
 from recvet.config.schema import HttpConfig
+from recvet.core import limits
 from recvet.core.errors import CallError, InputError, RunStoppedError, UnreachableError, clip
 from recvet.targets.base import Target
 from recvet.targets.secrets import Scrubber, from_environment, public_url, secrets_in_url
 
-_LARGEST_REPLY = 8 * 2**20
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _CONNECT_SECONDS = 10
 _CURES = {
     401: "Check the key that api_key_env names.",
@@ -31,19 +33,31 @@ _CURES = {
 
 @dataclass(frozen=True)
 class Reply:
-    """`body` is the parsed JSON, or None if `text` is not JSON."""
+    """`body` is the parsed JSON, or None if `text` is not JSON or is too deep."""
 
     status: int
     headers: Mapping[str, str]
     text: str
     body: Any
+    is_too_deep: bool = False
 
     @classmethod
     def of(cls, status: int, headers: Mapping[str, str], text: str) -> Self:
         try:
-            return cls(status, headers, text, json.loads(text, strict=False))
-        except (ValueError, RecursionError):
-            return cls(status, headers, text, None)
+            body = json.loads(text, strict=False)
+        except (ValueError, RecursionError) as error:
+            return cls(status, headers, text, None, isinstance(error, RecursionError))
+        if limits.may_be_too_deep(text) and limits.is_too_deep(body):
+            return cls(status, headers, text, None, is_too_deep=True)
+        if _SURROGATE.search(text):
+            # JSON can carry half a pair, which cannot be stored or printed.
+            body = json.loads(json.dumps(body, ensure_ascii=False).encode(errors="replace"))
+        return cls(status, headers, text, body)
+
+    def unreadable(self, wanted: str) -> CallError:
+        """A reply that broke off is worth another try. One that is too deep would come again."""
+        problem = limits.TOO_DEEP if self.is_too_deep else f"is not {wanted}"
+        return CallError(f"the reply {problem}", retry=not self.is_too_deep)
 
     def wait(self) -> float | None:
         """The pause that the server asks for, in seconds."""
@@ -55,7 +69,7 @@ class Reply:
                 continue
         try:
             date = parsedate_to_datetime(self.headers["retry-after"])
-        except (KeyError, ValueError):
+        except (KeyError, ValueError, OverflowError):
             return None
         return max(date.timestamp() - time.time(), 0)
 
@@ -119,8 +133,9 @@ class HttpTarget(Target):
                 content = bytearray()
                 async for chunk in response.content.iter_any():
                     content += chunk
-                    if len(content) > _LARGEST_REPLY:
-                        raise CallError("the reply is larger than 8 MB")
+                    if len(content) > limits.LARGEST_REPLY:
+                        most = limits.LARGEST_REPLY // 2**20
+                        raise CallError(f"the reply is larger than the limit of {most} MB")
         except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
             where = public_url(str(url))
             problem = f"{where} cannot be reached ({self._scrub(str(error))})"
@@ -134,7 +149,7 @@ class HttpTarget(Target):
 def _decode(content: bytearray, charset: str | None) -> str:
     try:
         return content.decode(charset or "utf-8", errors="replace").lstrip("\ufeff")
-    except LookupError:
+    except (LookupError, ValueError):
         return content.decode(errors="replace")
 
 

@@ -62,7 +62,7 @@ class ServiceTarget(HttpTarget):
         if reply.status == 204:
             return Answer(items=[])
         if reply.body is None:
-            raise CallError("the reply is not JSON", retry=True)
+            raise reply.unreadable("JSON")
         paths = self._config.response
         return as_answer(_extract(reply.body, paths) if paths else reply.body)
 
