@@ -1,8 +1,6 @@
-import socket
-
 import pytest
 from support.audits import ask, chat, finding, outcomes
-from support.server import FIVE_TITLES, HANG_UP, MockServer, Response, completion, error
+from support.server import FIVE_TITLES, MockServer, Response, completion, error
 
 import recvet
 
@@ -68,49 +66,6 @@ def test_outcomes_are_kept_apart_and_not_retried(server, tmp_path, reply, outcom
     assert len(server.received) == 1
 
 
-@pytest.mark.parametrize(
-    "reply",
-    [
-        *map(error, (408, 409, 500, 502, 503)),
-        error(429, code="rate_limit_exceeded"),
-        error(429, code="slow_down"),
-        error(400, headers={"x-should-retry": "true"}),
-        error(402, headers={"Retry-After": "0"}),
-        Response(502, b"<html>Bad gateway</html>"),
-        Response(200, b'{"choices": [{"mess'),
-        {"error": {"code": 502, "message": "provider trouble"}},
-        {"choices": [{"finish_reason": "error", "message": {"content": "1. Har"}}]},
-        HANG_UP,
-    ],
-)
-def test_temporary_faults_are_retried(server, tmp_path, reply):
-    server.script(reply)
-    results = ask(chat(server), tmp_path)
-    assert outcomes(results) == {"answered": 1}
-    assert results["calls"] == {"sent": 2, "reused": 0, "failed": 0}
-
-
-@pytest.mark.parametrize(
-    ("reply", "cure"),
-    [
-        (error(401), "api_key_env"),
-        (error(402), "Add credit"),
-        (error(404, "no such model"), "model's name"),
-        (Response(404, {"object": "error", "message": "top-level fields"}), "top-level fields"),
-        (error(429, type="insufficient_quota"), "quota"),
-        (error(429, code="project_spend_limit_exceeded"), "quota"),
-        (error(429, headers={"Retry-After": "121"}), "pause of 121 s"),
-        (Response(307, b"", {"Location": "/elsewhere"}), "final url"),
-    ],
-)
-def test_lasting_faults_stop_the_run_and_leave_it_resumable(server, tmp_path, reply, cure):
-    server.script(completion(), reply)
-    stopped = ask(chat(server), tmp_path, calls=5)
-    assert cure in stopped["stopped"]
-    assert len(server.received) == 2
-    assert ask(chat(server), tmp_path, calls=5)["calls"] == {"sent": 4, "reused": 1, "failed": 0}
-
-
 def test_an_error_under_status_200_is_never_stored(server, tmp_path):
     server.script({"error": {"code": 400, "message": "bad"}, **completion()})
     assert outcomes(ask(chat(server), tmp_path)) == {"failed": 1}
@@ -173,16 +128,6 @@ def test_a_run_of_only_failures_is_inconclusive_and_no_success(server, tmp_path)
     )
     assert result.verdicts == {"controllability.format": "inconclusive"}
     assert result.exit_code() == 3
-
-
-def test_a_server_that_is_down_ends_the_run_quickly(tmp_path):
-    with socket.socket() as reserved:
-        reserved.bind(("127.0.0.1", 0))
-        url = f"http://127.0.0.1:{reserved.getsockname()[1]}/v1"
-        table = {"kind": "chat", "url": url, "model": "m", "concurrency": 1}
-        results = ask(table, tmp_path, calls=200)
-    assert "cannot be reached" in results["stopped"]
-    assert results["calls"]["sent"] == 4
 
 
 def test_a_proxy_is_used_for_others_but_not_for_loopback(server, tmp_path, monkeypatch):

@@ -21,6 +21,9 @@ class Outages:
         asked = Counter(o.condition for o in counted)
         failed = Counter(o.condition for o in counted if o.failed)
         self._overall = failed.total() / max(asked.total(), 1)
+        self.is_widespread = (
+            failed.total() >= _FEWEST_FOR_A_PATTERN and self._overall > _MOST_FAILED
+        )
         self._shares = {
             condition: count / asked[condition]
             for condition, count in failed.most_common()

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from recvet.checks.base import Check
 from recvet.checks.judging import Judge, alpha_per_check, skip_reason
+from recvet.checks.outages import Outages
 from recvet.checks.picks import ignores_candidates
 from recvet.checks.registry import build_checks
 from recvet.core.errors import InputError, examples
@@ -67,6 +68,10 @@ def _results(run: Run) -> Results:
     stopped = record.stopped
     if stopped is None and calls and all(call.failed for call in calls):
         stopped = "every call failed."
+    # A target that goes down near the end leaves too few failures in a row to stop the run.
+    is_in_doubt = stopped is None and record.calls.failed
+    if is_in_doubt and Outages(list(calls), silence_may_pass=True).is_widespread:
+        stopped = "over a tenth of the calls failed."
     return Results(
         **record.model_dump(
             include={"created", "calls", "usage", "cost", "latency", "data", "config"}
