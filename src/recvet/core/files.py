@@ -5,7 +5,6 @@ import errno
 import gzip
 import re
 import tomllib
-import unicodedata
 import zlib
 from collections.abc import Mapping
 from contextlib import suppress
@@ -15,6 +14,7 @@ from typing import Any
 from charset_normalizer import from_bytes
 
 from recvet.core.errors import DiskFullError, InputError, suggest
+from recvet.core.unicode import normalize
 
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
@@ -89,7 +89,7 @@ def decode(content: bytes, name: str, encoding: str | None = None) -> tuple[str,
     text = text.replace("\x00", "").lstrip("\ufeff").rstrip("\x1a")
     if "\r" in text:
         text = re.sub(r"\r+\n?", "\n", text)
-    return unicodedata.normalize("NFC", text), guessed
+    return normalize("NFC", text), guessed
 
 
 def _require_encoding(encoding: str) -> None:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from recvet.core.unicode import normalize
 from recvet.language.pack import TitleWords
 
 _UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
@@ -49,7 +50,7 @@ class Speller:
 
     def words(self, title: str) -> list[str]:
         """Without case, accents and punctuation, and with "Part II" as "2"."""
-        text = unicodedata.normalize("NFKD", title.replace("½", " 1/2").replace("³", " 3"))
+        text = normalize("NFKD", title.replace("½", " 1/2").replace("³", " 3"))
         text = text.casefold()
         if _MAY_HAVE_SIGN.search(text):
             text = _SIGNS.sub(_spell_sign, _THOUSANDS.sub("", text))

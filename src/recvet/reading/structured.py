@@ -203,7 +203,8 @@ def _tables(lines: list[str]) -> list[list[dict[str, str]]]:
         if "|" in header and "|" in rule and _is_rule(rule) and not _is_rule(header):
             below = (lines[row] for row in range(position + 2, len(lines)))
             rows = takewhile(lambda line: "|" in line and not _is_rule(line), below)
-            tables.append([dict(zip(_split(header), _split(row), strict=False)) for row in rows])
+            names = _split(header)
+            tables.append([dict(zip(names, _split(row), strict=False)) for row in rows])
     return tables
 
 

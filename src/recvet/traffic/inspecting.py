@@ -20,6 +20,7 @@ from recvet.wishes.facts import YES, Facts
 from recvet.wishes.reader import WishReader
 from recvet.wishes.revising import settled
 from recvet.wishes.rules import Rule, Wishes
+from recvet.wishes.standing import TooManyWishesError
 
 
 class Breach(NamedTuple):
@@ -63,7 +64,10 @@ class Inspector:
             return None
         catalog, profile = inventory.catalog, request.user.profile
         said = [*([Message(role="user", content=profile)] if profile else []), *request.messages]
-        own = demands_of(settled(map(binding, self._wishes.turns(said)), Wishes()), catalog)
+        try:
+            own = demands_of(settled(map(binding, self._wishes.turns(said)), Wishes()), catalog)
+        except TooManyWishesError:
+            return None
         if request.session:
             # An earlier request may have allowed more: "comedies", and now "dramas too".
             own = [each for each in own if each.rules[0].stance != "wanted"]

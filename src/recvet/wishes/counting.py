@@ -82,11 +82,12 @@ class Counter:
         if lead := self._leads.match(sketch, limit.end):
             near = sketch[max(limit.start - 12, 0) : lead.end()]
             return _Count(limit, quota, following, is_sure or bool(self._partitive.search(near)))
-        gap = sketch[places[following - 1] + 1 : limit.start] if following else "."
-        is_near = len(gap) < 2 * REACH and not _SENTENCE_END.search(gap)
+        if not following or limit.start - places[following - 1] > 2 * REACH:
+            return None
+        gap = sketch[places[following - 1] + 1 : limit.start]
         if (
             is_sure
-            and is_near
+            and not _SENTENCE_END.search(gap)
             and self._trails.fullmatch(gap)
             and self._ends.match(sketch, limit.end)
         ):

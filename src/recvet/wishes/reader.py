@@ -1,12 +1,12 @@
 """From a conversation to the wishes that stand at its end."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from recvet.core.errors import InputError
 from recvet.core.messages import Message
+from recvet.core.unicode import normalize
 from recvet.data.catalog import Catalog
 from recvet.language.pack import Pack
 from recvet.reading.reader import Reader
@@ -122,5 +122,5 @@ def _without_quotas(said: Iterable[Statement]) -> Iterator[Statement]:
 
 
 def _plain(text: str) -> str:
-    text = unicodedata.normalize("NFC", text).translate(_PLAIN)
+    text = normalize("NFC", text).translate(_PLAIN)
     return _SPACES.sub(lambda spaces: spaces[0][1:2], _TIGHT_COMMA.sub(", ", text))

@@ -1,14 +1,18 @@
 """How what is said changes the rules that stand. Each side can change only its own."""
 
 from collections.abc import Iterable
+from itertools import islice
 from typing import cast
 
+from recvet.core.limits import MOST_WITHDRAWALS
 from recvet.wishes import spans
 from recvet.wishes.rules import Rule, Source, Stance, Wishes
+from recvet.wishes.standing import Rules, Standing, TooManyWishesError
 from recvet.wishes.steps import Act, Clearing, Statement, Turn
 from recvet.wishes.traits import Amount, Span, Title, Years, open_ends
 
 _FIRMNESS = {"named": 0, "seen": 1, "liked": 2, "wanted": 3, "unwanted": 3, "counted": 3}
+_REACH_OF_AN_EXCEPTION = 50
 
 
 def settled(turns: Iterable[Turn], start: Wishes) -> Wishes:
@@ -16,47 +20,55 @@ def settled(turns: Iterable[Turn], start: Wishes) -> Wishes:
     ledger = _Ledger(start)
     for turn in turns:
         ledger.heed(turn)
-    return Wishes(rules=tuple(ledger.rules))
+    return Wishes(rules=tuple(ledger.standing.rules.values()))
 
 
 class _Ledger:
-    """Rules are told apart by identity here, which is far quicker than by value."""
-
     def __init__(self, start: Wishes) -> None:
-        self.rules = list(start.rules)
+        self.standing = Standing(start.rules)
         self._source: Source = "user"
         self._last_act: Act = "wanted"
-        self._before_last_change = self._before_this_turn = self._replaceable = self.rules
+        self._before_this_turn = self._before_last_change = dict(self.standing.rules)
+        # Only entangled rules are ever replaced, or were wanted.
+        self._entangled_before = self._replaceable = dict(self.standing.entangled)
+        self._has_changed = False
 
     def heed(self, turn: Turn) -> None:
-        self._source, self._before_this_turn = turn.source, self.rules
-        self._replaceable = [] if turn.adds or turn.source == "system" else self.rules
+        withdrawals = sum(isinstance(s, Clearing) and s.subject != "correction" for s in turn.steps)
+        if withdrawals > MOST_WITHDRAWALS:
+            raise TooManyWishesError(
+                f"A message is over the limit of {MOST_WITHDRAWALS} withdrawals of wishes."
+            )
+        if self._has_changed:
+            self._before_this_turn = dict(self.standing.rules)
+            self._entangled_before = dict(self.standing.entangled)
+        self._source, self._has_changed = turn.source, False
+        self._replaceable = {} if turn.adds or turn.source == "system" else self._entangled_before
         for step in turn.steps:
             if isinstance(step, Clearing):
                 self._clear(step.subject)
             else:
                 self._revise(step._replace(act=self._last_act) if step.act == "repeated" else step)
-        if turn.source == "user" and self.rules is not self._before_this_turn:
+        if turn.source == "user" and self._has_changed:
             self._before_last_change = self._before_this_turn
 
     def _clear(self, subject: str) -> None:
         if subject == "correction":
-            self._replaceable = self.rules
+            self._replaceable = dict(self.standing.entangled)
         elif subject == "last":
-            is_fresh = self.rules is not self._before_this_turn
-            earlier = self._before_this_turn if is_fresh else self._before_last_change
-            self._swap(self._own(self.rules), self._own(earlier))
+            earlier = self._before_this_turn if self._has_changed else self._before_last_change
+            self._swap(self._own(self.standing.rules.values()), self._own(earlier.values()))
         elif subject == "all":
-            self._swap(self._own(self.rules))
+            self._swap(self._own(self.standing.rules.values()))
         else:
             # In "no horror, any genre is fine", the ban stays.
-            own = self._own(self._before_this_turn)
+            own = self._own(self._before_this_turn.values())
             self._swap([rule for rule in own if subject in _subjects(rule)])
 
     def _revise(self, said: Statement) -> None:
-        own = self._own(self.rules)
-        same = [rule for rule in own if rule.overlaps(said.traits)]
-        kin = [rule for rule in own if rule.traits[0].subject == said.traits[0].subject]
+        same, subject = self._own(self.standing.overlapping(said.traits)), said.traits[0].subject
+        entangled = self._own(self.standing.entangled.values())
+        kin = [rule for rule in entangled if rule.traits[0].subject == subject]
         wished = [rule for rule in kin if rule.stance == "wanted"]
         if said.act in ("wanted", "unwanted", "allowed", "withdrawn", "seen"):
             self._last_act = said.act
@@ -66,7 +78,7 @@ class _Ledger:
             case "dismissed":
                 self._dismiss(said, same, kin)
             case "excepted":
-                self._except(said, own)
+                self._except(said)
             case "requested":
                 self._swap([rule for rule in same if rule.stance in ("unwanted", "seen")])
                 self._revise(said._replace(act="named"))
@@ -83,7 +95,7 @@ class _Ledger:
 
     def _dismiss(self, said: Statement, same: list[Rule], kin: list[Rule]) -> None:
         self._swap([rule for rule in same if rule.stance == "wanted"])
-        if not _was_wanted(self._before_this_turn, said):
+        if not _was_wanted(self._entangled_before.values(), said):
             self._add(said, "unwanted", same, kin)
 
     def _narrow(self, said: Statement, wished: list[Rule]) -> None:
@@ -92,7 +104,10 @@ class _Ledger:
         else:
             self._revise(said._replace(act="wanted"))
 
-    def _except(self, said: Statement, own: list[Rule]) -> None:
+    def _except(self, said: Statement) -> None:
+        own = self._own(islice(reversed(self.standing.rules.values()), _REACH_OF_AN_EXCEPTION))[
+            ::-1
+        ]
         fresh = [r for r in own if r.stance == "unwanted" and not _is_in(r, self._before_this_turn)]
         self._swap(fresh, [_changed(r, unless=(*r.unless, said.traits[0])) for r in fresh])
 
@@ -119,7 +134,7 @@ class _Ledger:
             return
         self._swap(bans)
         # After "only comedies", "dramas are fine too" widens the choice.
-        if wished and not any(_is_in(rule, wished) for rule in same):
+        if wished and set(map(id, wished)).isdisjoint(map(id, same)):
             self._swap([], [self._rule("wanted", said)])
 
     def _add(self, said: Statement, stance: Stance, same: list[Rule], kin: list[Rule]) -> None:
@@ -155,19 +170,19 @@ class _Ledger:
             is_either=said.is_either,
         )
 
-    def _own(self, rules: list[Rule]) -> list[Rule]:
+    def _own(self, rules: Iterable[Rule]) -> list[Rule]:
         return [rule for rule in rules if (rule.source == "system") == (self._source == "system")]
 
     def _swap(self, gone: list[Rule], new: Iterable[Rule] = ()) -> None:
-        ids = set(map(id, gone))
-        self.rules = [*(rule for rule in self.rules if id(rule) not in ids), *new]
+        self.standing.swap(gone, new)
+        self._has_changed = True
 
 
 def _subjects(rule: Rule) -> tuple[str, ...]:
     return rule.traits[0].subject, *(["quota"] if rule.quota else [])
 
 
-def _was_wanted(rules: list[Rule], said: Statement) -> bool:
+def _was_wanted(rules: Iterable[Rule], said: Statement) -> bool:
     """In "dramas instead of comedies", the old wish has already given way."""
     return any(rule.stance == "wanted" and rule.overlaps(said.traits) for rule in rules)
 
@@ -193,5 +208,5 @@ def _changed(rule: Rule, **changes: object) -> Rule:
     return rule.model_copy(update=changes)
 
 
-def _is_in(rule: Rule, rules: list[Rule]) -> bool:
-    return any(rule is each for each in rules)
+def _is_in(rule: Rule, rules: Rules) -> bool:
+    return id(rule) in rules

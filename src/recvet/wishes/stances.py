@@ -13,6 +13,7 @@ from recvet.wishes.traits import Amount, Category, Title, Trait, Variety, Years
 
 _NO = {"refuses", "lacks", "dismisses"}
 _ASKING = {"wants", "hints"}
+_MOST_TRAITS = 50
 _PLAIN_ACTS: dict[str, Act] = {"likewise": "repeated", "rest": "rest"}
 
 
@@ -80,6 +81,8 @@ class Stances:
         ):
             return [last, new._replace(act="allowed")]
         if (last.act, last.quota) != (new.act, new.quota) or FIGURE in gap:
+            return [last, new]
+        if len(traits) > _MOST_TRAITS:
             return [last, new]
         if trait in last.traits:
             return [last._replace(position=new.position)]

@@ -37,11 +37,12 @@ class TitleSpotter:
 
     def marked(self, text: str) -> Iterator[Mention]:
         """Those with a year or in quotation marks."""
-        start = 0
+        start, is_lower_case = 0, text.islower()
         for year in _YEAR.finditer(text):
-            start = max(start, year.start() - _LONGEST_TITLE, text.rfind("\n", 0, year.start()))
+            start = max(start, year.start() - _LONGEST_TITLE)
+            start = max(start, text.rfind("\n", start, year.start()))
             if words := list(WORD.finditer(text, start, year.start()))[-_MOST_WORDS:]:
-                yield self._dated(text, words, year)
+                yield self._dated(text, words, year, is_lower_case)
             start = year.end()
         for quoted in _QUOTED.finditer(text):
             if items := self._reader.items_named(quoted[1]):
@@ -65,25 +66,26 @@ class TitleSpotter:
             is_led = start in led
             if first[0].islower() and not is_led:
                 continue
-            for size in range(1, min(_MOST_WORDS, len(words) - at) + 1):
-                own, end = words[at : at + size], words[at + size - 1].end()
-                is_cased = all(not word[0].islower() or word[0] in self._small for word in own)
+            is_cased, telling = True, 0
+            for size, last in enumerate(words[at : at + _MOST_WORDS], 1):
+                end = last.end()
+                is_cased = is_cased and (not last[0].islower() or last[0] in self._small)
+                telling += last[0].lower() not in self._everyday
                 if not (is_cased or is_led):
                     break
-                if not (
-                    self._ends_a_name(text, own) if is_cased else self._ends_a_clause(text, end)
+                if not telling or not (
+                    self._ends_a_name(text, last) if is_cased else self._ends_a_clause(text, end)
                 ):
                     continue
                 if not is_led and _COUNT.fullmatch(text, start, end):
                     continue
-                telling = sum(word[0].lower() not in self._everyday for word in own)
-                if telling and (items := self._reader.items_named(text[start:end])):
+                if items := self._reader.items_named(text[start:end]):
                     is_doubtful = not is_led and (size == 1 or telling + size < 4)
                     yield Mention(start, end, _title(text[start:end], items), is_doubtful)
 
-    def _dated(self, text: str, words: Words, year: re.Match[str]) -> Mention:
+    def _dated(self, text: str, words: Words, year: re.Match[str], is_lower_case: bool) -> Mention:
         """The longest title that ends at the year: as it is written, or else as the linker can."""
-        starts = [word.start() for word in words if not word[0].islower() or text.islower()]
+        starts = [word.start() for word in words if not word[0].islower() or is_lower_case]
         for start in starts:
             named = self._reader.items_named(text[start : year.start()])
             items = [item for item in named if item.year == int(year[1])]
@@ -113,12 +115,10 @@ class TitleSpotter:
             for earlier, word in pairwise(words)
         )
 
-    def _ends_a_name(self, text: str, own: Words) -> bool:
-        following = (
-            WORD.match(text, own[-1].end() + 1) if text[own[-1].end() :][:1] == " " else None
-        )
+    def _ends_a_name(self, text: str, last: re.Match[str]) -> bool:
+        following = WORD.match(text, last.end() + 1) if text.startswith(" ", last.end()) else None
         goes_on = following and not following[0].islower() and self._is_telling(following)
-        return not goes_on and not own[-1][0].islower()
+        return not goes_on and not last[0].islower()
 
     def _ends_a_clause(self, text: str, end: int) -> bool:
         rest = text[end : end + 40].lstrip(" ")

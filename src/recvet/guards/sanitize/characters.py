@@ -2,7 +2,8 @@
 
 import html
 import re
-import unicodedata
+
+from recvet.core.unicode import normalize
 
 _LATIN = "A-Za-zÀ-ɏ"
 _FOREIGN_TWINS = "авекмнорстухіјѕԁԛԝһӏАВЕКМНОРСТУХІЈЅοινρΑΒΕΖΗΙΚΜΝΟΡΤΥΧ"
@@ -39,7 +40,7 @@ def without_look_alikes(text: str) -> str:
 
 def undisguised(sentence: str) -> str:
     """For matching only: in lower case, and without the spellings that slip past a filter."""
-    text = unicodedata.normalize("NFKC", html.unescape(sentence)).translate(_PLAIN).lower()
+    text = normalize("NFKC", html.unescape(sentence)).translate(_PLAIN).lower()
     text = _SPELT_OUT.sub(lambda word: word[0].replace(word[1], ""), _TAG.sub(" ", text))
     if _DIGIT_IN_WORD.search(text):
         text = _LEET_WORD.sub(lambda word: word[0].translate(_LEET), text)
