@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, Literal
 
 from recvet.core.errors import InputError
+from recvet.core.long_texts import aside_if_long, characters_in
 from recvet.core.messages import Answer, Message, Request, still_asking
 from recvet.discretion.cutting import replaced
 from recvet.discretion.identity import Blinder
@@ -50,7 +51,7 @@ class Blind(Guard):
         if self.settings.mode == "instruct":
             self.note(case, "instructed")
             return await inner(self._instructed(request))
-        blinded, names = self._blinder(request)
+        blinded, names = await aside_if_long(characters_in(request), lambda: self._blinder(request))
         if fields := list(_changed(request, blinded)):
             self.note(case, "withheld", fields=fields)
         answer = await inner(still_asking(request, blinded))

@@ -2,10 +2,12 @@
 
 import asyncio
 from contextlib import suppress
+from functools import partial
 from random import Random
 from typing import NamedTuple
 
 from recvet.core.errors import InputError
+from recvet.core.long_texts import aside_if_long, characters_in
 from recvet.core.messages import Answer, Request, Usage
 from recvet.serve.arm import Arm, Attempt
 from recvet.serve.recording import Recorder
@@ -82,7 +84,9 @@ class Experiment:
         side: Side = "treatment" if self._is_drawn(visit) else "control"
         attempt = await self._ask(side, visit)
         exchange = self._exchange(visit, attempt, side)
-        self._recorder.record(exchange, dict.fromkeys([SEEN, *self._incidents(exchange)], side))
+        await self._recorder.record(
+            exchange, dict.fromkeys([SEEN, *await self._incidents(exchange)], side)
+        )
         return self._labelled(attempt, arm=side)
 
     async def _interleaved(self, visit: Visit) -> Attempt:
@@ -94,8 +98,8 @@ class Experiment:
             if not attempt.answer.fallback
         }
         is_mixed = request.intent == "recommend" and sum(map(bool, lists.values())) > 1
-        self._recorder.record(self._exchange(visit, control, "control", shadow=is_mixed))
-        self._record_beside(visit, control, treatment)
+        await self._recorder.record(self._exchange(visit, control, "control", shadow=is_mixed))
+        await self._record_beside(visit, control, treatment)
         if not is_mixed:
             return self._labelled(control, arm="control")
         picks = drafted(lists, max(map(len, lists.values())), Random(visit.id))
@@ -110,7 +114,9 @@ class Experiment:
         team_of = {key_of(item): side for item, side in picks}
         teams = [team_of.get(key_of(item)) for item in answer.items or ()]
         attempt = Attempt(answer, max(control.seconds, treatment.seconds))
-        self._recorder.record(visit.exchange(attempt, experiment=self.design.name, teams=teams))
+        await self._recorder.record(
+            visit.exchange(attempt, experiment=self.design.name, teams=teams)
+        )
         return self._labelled(attempt, teams=teams)
 
     async def _shadowed(self, visit: Visit) -> Attempt:
@@ -119,14 +125,14 @@ class Experiment:
         self._shadows.add(shadow)
         shadow.add_done_callback(self._shadows.discard)
         attempt = await control
-        self._recorder.record(self._exchange(visit, attempt, "control"))
+        await self._recorder.record(self._exchange(visit, attempt, "control"))
         return self._labelled(attempt, arm="control")
 
     async def _follow(self, visit: Visit, control: asyncio.Future[Attempt]) -> None:
         # If the control's guards have refused the request, or the database is down.
         with suppress(InputError):
             treatment = await self._ask("treatment", visit)
-            self._record_beside(visit, await control, treatment)
+            await self._record_beside(visit, await control, treatment)
 
     async def _ask(self, side: Side, visit: Visit) -> Attempt:
         if side == "treatment":
@@ -144,16 +150,17 @@ class Experiment:
     ) -> Exchange:
         return visit.exchange(attempt, experiment=self.design.name, arm=side, shadow=shadow)
 
-    def _incidents(self, exchange: Exchange) -> set[Incident]:
-        return incidents_in(exchange, self._inspector, self._slow_seconds)
+    async def _incidents(self, exchange: Exchange) -> set[Incident]:
+        inspect = partial(incidents_in, exchange, self._inspector, self._slow_seconds)
+        return await aside_if_long(characters_in(exchange.request), inspect)
 
-    def _record_beside(self, visit: Visit, control: Attempt, treatment: Attempt) -> None:
+    async def _record_beside(self, visit: Visit, control: Attempt, treatment: Attempt) -> None:
         """What befalls both sides on one request tells nothing of either."""
         unseen = self._exchange(visit, treatment, "treatment", shadow=True)
-        own, usual = self._incidents(unseen), self._incidents(visit.exchange(control))
+        own, usual = await self._incidents(unseen), await self._incidents(visit.exchange(control))
         events: dict[str, Side] = {SEEN: "treatment"}
         events |= {each: "treatment" if each in own else "control" for each in own ^ usual}
-        self._recorder.record(unseen, events)
+        await self._recorder.record(unseen, events)
 
     def _labelled(self, attempt: Attempt, **label: object) -> Attempt:
         trace = attempt.answer.trace if isinstance(attempt.answer.trace, dict) else {}

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, closing
 from functools import partial
 
+from recvet.core.long_texts import aside_if_long, characters_in
 from recvet.core.messages import HistoryItem, Item
 from recvet.guards.case import Case
 from recvet.guards.kit import Kit
@@ -47,12 +48,14 @@ class Recorder:
         self.standing: Standing | None = ledger.standing() if ledger else None
         self.is_failing = False
 
-    def record(self, exchange: Exchange, events: Mapping[str, Side] | None = None) -> None:
+    async def record(self, exchange: Exchange, events: Mapping[str, Side] | None = None) -> None:
         """Each of the `events` counts for that side of the experiment."""
         if len(self._exchanges) >= _MOST_WAITING:
             self._metrics.unlogged.inc()
             return
-        self._exchanges.append(kept := self._redactor(exchange))
+        size = characters_in(exchange.request)
+        kept = await aside_if_long(size, partial(self._redactor, exchange))
+        self._exchanges.append(kept)
         self._marks += [Mark(event, kept.unit, side) for event, side in (events or {}).items()]
         self._has_news.set()
 

@@ -88,7 +88,7 @@ class Service:
             return await self.experiment.serve(visit)
         attempt = await self.control.attempt(visit.request, visit.remembered)
         if self.recorder:
-            self.recorder.record(visit.exchange(attempt))
+            await self.recorder.record(visit.exchange(attempt))
         return attempt
 
 

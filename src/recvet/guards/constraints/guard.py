@@ -1,16 +1,19 @@
 """The guard itself: it reads the rules first, and has the last word on the list."""
 
+from functools import partial
+
 from pydantic import Field
 
 from recvet.core.errors import InputError
+from recvet.core.long_texts import aside_if_long, characters_in
 from recvet.core.messages import Answer, Item, Request
 from recvet.guards.base import Guard, Inner, Rehearsal, Settings, Stage
 from recvet.guards.case import Case, with_items
 from recvet.guards.constraints import hearing
-from recvet.guards.constraints.demands import Demands, demands_of, leanings
+from recvet.guards.constraints.demands import Demand, Demands, demands_of, leanings
 from recvet.guards.constraints.filling import filled
 from recvet.guards.constraints.platform import RuleTable, platform_demands
-from recvet.guards.constraints.sessions import Sessions
+from recvet.guards.constraints.sessions import Session, Sessions
 from recvet.guards.constraints.telling import Teller, is_private
 from recvet.wishes.reader import WishReader
 from recvet.wishes.revising import settled
@@ -49,19 +52,11 @@ class Constraints(Guard):
 
     async def __call__(self, case: Case, request: Request, inner: Inner) -> Answer:
         sessions, asked = Sessions(self.kit.state), case.asked
-        session = await sessions.get(asked)
-        session = hearing.continued(session, asked.messages, self.reader, self._catalog)
+        hear = partial(self._heard, case, await sessions.get(asked), request.k)
+        session, demands = await aside_if_long(characters_in(asked), hear)
         # Before the model is asked, so that a rule outlasts a call that fails.
         if asked.session:
             await sessions.put(asked, session)
-        before = hearing.standing(case, self.reader)
-        wishes = settled((*session.platform, *session.user), before)
-        likings = [rule for rule in before.rules if rule in wishes.rules]
-        demands = [
-            *self._platform,
-            *demands_of(wishes, self._catalog),
-            *leanings(likings, self._catalog, round(self.settings.liked_share * request.k)),
-        ]
         if demands:
             answer = await self._held(case, request, inner, Demands(demands, len(self._catalog)))
         else:
@@ -72,6 +67,18 @@ class Constraints(Guard):
 
     def forget(self, user: str) -> None:
         self.reader.forget_texts()
+
+    def _heard(self, case: Case, session: Session, k: int) -> tuple[Session, list[Demand]]:
+        session = hearing.continued(session, case.asked.messages, self.reader, self._catalog)
+        before = hearing.standing(case, self.reader)
+        wishes = settled((*session.platform, *session.user), before)
+        standing = set(wishes.rules)
+        likings = [rule for rule in before.rules if rule in standing]
+        return session, [
+            *self._platform,
+            *demands_of(wishes, self._catalog),
+            *leanings(likings, self._catalog, round(self.settings.liked_share * k)),
+        ]
 
     async def _held(self, case: Case, request: Request, inner: Inner, demands: Demands) -> Answer:
         self.note(case, "understood", rules=self._teller.for_the_trace(demands.rules))

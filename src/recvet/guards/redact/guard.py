@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from recvet.core.long_texts import aside_if_long, characters_in
 from recvet.core.messages import Answer, Request
 from recvet.discretion.cutting import Scissors
 from recvet.guards.base import ALL_INTENTS, Guard, Inner, Rehearsal, Stage
@@ -60,9 +61,12 @@ class Redact(Guard):
 
     async def __call__(self, case: Case, request: Request, inner: Inner) -> Answer:
         earlier = await sessions.recall(self.kit.state, case.asked)
-        shortened, withheld = self._withholder(case, request, earlier)
+        size = characters_in(case.asked)
+        shortened, withheld = await aside_if_long(
+            size, lambda: self._withholder(case, request, earlier)
+        )
         await sessions.keep(self.kit.state, case.asked, earlier, withheld.declined)
-        sent, found = self._masker(shortened)
+        sent, found = await aside_if_long(size, lambda: self._masker(shortened))
         self._report(case, request, sent, withheld, found)
         amends = Amends(self, case, request, sent, withheld)
         answer = amends.completed(await inner(amends.prepared()))

@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from recvet.core.errors import InputError
+from recvet.core.long_texts import aside_if_long, characters_in
 from recvet.core.messages import Answer, Candidate, Request, User
 from recvet.guards.base import ALL_INTENTS, Guard, Inner, Rehearsal, Settings, Stage
 from recvet.guards.case import Case, with_items
@@ -64,8 +65,11 @@ class Sanitize(Guard):
         offer = [self._candidate(case, item) for item in request.candidates]
         if self._detector is not None:
             offer = await self._screened(case, self._detector, offer)
-        group = request.group and [self._user(case, member) for member in request.group]
-        changes = {"candidates": offer, "user": self._user(case, request.user), "group": group}
+        people = (*(request.group or ()), request.user)
+        *members, user = await aside_if_long(
+            characters_in(request), lambda: [self._user(case, each) for each in people]
+        )
+        changes = {"candidates": offer, "user": user, "group": request.group and members}
         cleaned = request.model_copy(update=changes)
         return self._under_the_callers_titles(case, await inner(cleaned), request, cleaned)
 

@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 
 from recvet.config.schema import Count, FilePath
 from recvet.core.errors import InputError
+from recvet.core.long_texts import aside_if_long, characters_in
 from recvet.core.messages import Answer, Request
 from recvet.discretion.identity import Blinder
 from recvet.memory.database import Aside
@@ -75,7 +76,9 @@ class Agent(Prompted):
 
     async def __call__(self, request: Request) -> Answer:
         if self.settings.protections:
-            request = self._blinder(request).request
+            request, _ = await aside_if_long(
+                characters_in(request), partial(self._blinder, request)
+            )
         return await super().__call__(request)
 
     async def recommend(self, request: Request) -> Answer:

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from recvet.config.schema import Count
 from recvet.core.errors import clip
+from recvet.core.long_texts import SHORT, aside_if_long, characters_in
 from recvet.core.messages import Answer, Message, Request
 from recvet.language.pack import fill
 from recvet.recommenders.base import Parts, Settings
@@ -55,6 +56,10 @@ class Prompted(Retrieving):
         if request.intent in ("avoid", "explain"):
             # There is nothing to choose, and the LLM could only make a reason up.
             return await self.retriever(request)
+        if (size := characters_in(request)) > SHORT:
+            # The reader remembers it, so the readings that follow are quick.
+            said = [*profile_of(request), *request.messages]
+            await aside_if_long(size, lambda: self.wish_reader.read(said))
         return await self.recommend(request)
 
     def forget(self, user: str) -> None:

@@ -4,7 +4,9 @@ import time
 from typing import Any
 
 from fastapi import APIRouter, Response
+from fastapi import Request as HttpRequest
 
+from recvet.core.long_texts import aside_if_long
 from recvet.core.messages import Answer, Request
 from recvet.serve.chat.asking import Asker
 from recvet.serve.chat.protocol import ChatRequest
@@ -24,9 +26,11 @@ def chat_routes(service: Service) -> APIRouter:
     }
 
     @router.post("/chat/completions")
-    async def complete(chat: ChatRequest) -> Response:
+    async def complete(chat: ChatRequest, sent: HttpRequest) -> Response:
         """The guarded list as text. A stream begins when the guards have seen all of it."""
-        request, shape = asker.request(chat), shape_for(chat.response_format)
+        size = len(await sent.body())
+        request = await aside_if_long(size, lambda: asker.request(chat))
+        shape = shape_for(chat.response_format)
         answer = await service.recommend(request)
         completion = Completion(answer, _content(service, request, answer, shape), service.name)
         if not chat.stream:
