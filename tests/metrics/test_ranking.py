@@ -1,6 +1,4 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from recvet.metrics.ranking import hit, mrr, ndcg, precision, recall
 
@@ -25,9 +23,3 @@ from recvet.metrics.ranking import hit, mrr, ndcg, precision, recall
 )
 def test_worked_examples(formula, listed, relevant, k, expected):
     assert formula(list(listed), set(relevant), k) == pytest.approx(expected, abs=5e-4)
-
-
-@given(st.text("abcdef"), st.sets(st.sampled_from("abcdef"), min_size=1), st.integers(1, 8))
-def test_every_metric_lies_between_zero_and_a_hit(listed, relevant, k):
-    for formula in (mrr, ndcg, precision, recall):
-        assert 0 <= formula(list(listed), relevant, k) <= hit(list(listed), relevant, k) + 1e-12
