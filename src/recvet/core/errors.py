@@ -83,5 +83,5 @@ def clip(text: str, length: int) -> str:
 def missing_extra(feature: str, extra: str) -> InputError:
     return InputError(
         f"{feature} needs the '{extra}' extra. In your recvet checkout, run: "
-        f'pip install ".[{extra}]"'
+        f'pip install ".[{extra}]". From a wheel or git: pip install "recvet[{extra}] @ URL"'
     )
