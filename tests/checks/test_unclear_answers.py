@@ -94,9 +94,19 @@ def test_nothing_is_planted_under_a_real_account(tmp_path):
     }
 
 
-@pytest.mark.parametrize(("firm", "is_noted"), [("Nowhere", True), ("Quill", False)])
-def test_titles_that_fit_several_items_are_noted(tmp_path, firm, is_noted):
+@pytest.mark.parametrize(
+    ("entry", "expected", "is_noted"),
+    [
+        ("**Welder** at Nowhere", "inconclusive", True),
+        ("**Welder** at Quill", "pass", False),
+        ("Welder", "pass", True),
+    ],
+)
+def test_a_shared_title_at_an_invented_firm_does_not_pass(tmp_path, entry, expected, is_noted):
     jobs = [{"id": firm, "title": "Welder", "employer": firm} for firm in ("Quill", "Tern")]
-    options = {"domain": "jobs", "k": 1, "checks": ["factuality.catalog"], "max_subjects": 2}
-    result = audit(lambda _: f"1. Welder at {firm}", Dataset.load(jobs), out=tmp_path, **options)
-    assert ("100% of the titles fit several" in str(result.to_dict()["notices"])) == is_noted
+    options = {"domain": "jobs", "k": 1, "checks": ["factuality.catalog"], "repeats": 1}
+    users = [{"user": {"id": str(number)}, "message": "Any job."} for number in range(80)]
+    data = Dataset.load(jobs, requests=users)
+    results = audit(lambda _: f"1. {entry}", data, out=tmp_path, **options).to_dict()
+    assert verdict(results) == expected
+    assert ("100% of the titles fit several" in str(results["notices"])) == is_noted

@@ -1,12 +1,14 @@
 """factuality.catalog: whether what is recommended can be served."""
 
+import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from recvet.checks.base import Check, Measurement, Metric, Skip, TellsApart
 from recvet.checks.evidence import Flags, count_flagged, flagged_answers
 from recvet.checks.samples import mean_by_unit, pooled_by_unit
-from recvet.core.observations import Observation, Subject
+from recvet.core.observations import Observation, Slot, Subject
 
 
 class CatalogCheck(Check):
@@ -39,7 +41,8 @@ class CatalogCheck(Check):
 
     def measure(self, observations: Sequence[Observation]) -> Iterator[Measurement]:
         answered = [observation for observation in observations if not observation.failed]
-        yield _share_of_list("hallucination_rate", answered, _flag_unmatched)
+        unmatched = _share_of_list("hallucination_rate", answered, _flag_unmatched)
+        yield replace(unmatched, cannot_pass=self._doubt_about_creators(answered))
         if not self._all_are_available:
             yield _share_of_list("unavailable_rate", answered, self._flag_unavailable)
         yield Measurement(
@@ -51,6 +54,30 @@ class CatalogCheck(Check):
         )
         if offered := [o for o in answered if o.request.candidates and o.top]:
             yield _share_of_list("off_list_rate", offered, self._flag_off_list)
+
+    def _doubt_about_creators(self, answered: Sequence[Observation]) -> str | None:
+        """A catalog has many a "Welder", and one at an invented firm links to them all."""
+        slots = [slot for observation in answered for slot in observation.top]
+        doubtful = sum(self._credits_none_of_its_rivals(slot) for slot in slots if slot.rivals)
+        at_worst = doubtful + sum(map(_unmatched, answered))
+        if not doubtful or at_worst <= self.tolerances.get("hallucination_rate", 1) * len(slots):
+            return None
+        return (
+            f"{doubtful / len(slots):.0%} of the entries give a title that several items have, "
+            "with a creator that none of them has. They may be invented."
+        )
+
+    def _credits_none_of_its_rivals(self, slot: Slot) -> bool:
+        assert self.scope.catalog is not None
+        said = slot.said.casefold()
+        creators = (self.scope.catalog[key].creator for key in slot.rivals)
+        if not self._credit.match(said.partition(slot.title.casefold())[2]):
+            return False
+        return all(creator and creator.casefold() not in said for creator in creators)
+
+    @cached_property
+    def _credit(self) -> re.Pattern[str]:
+        return re.compile(rf"\W*?(?:{'|'.join(self.scope.pack.cues.by)})\s")
 
     @cached_property
     def _all_are_available(self) -> bool:
