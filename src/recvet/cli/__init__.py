@@ -1,6 +1,5 @@
 """The `recvet` command. Each subcommand imports its work only when it runs."""
 
-import gc
 import os
 import sys
 import traceback
@@ -30,9 +29,9 @@ from recvet.cli import (
     train,
 )
 from recvet.core.errors import RecvetError
+from recvet.core.garbage import sweep_seldom
 
 WRONG_INPUT, OUR_FAULT = 2, 4
-_OBJECTS_PER_SWEEP = 50_000
 
 app = typer.Typer(
     add_completion=False,
@@ -85,8 +84,7 @@ def _recvet(
 
 
 def main() -> None:
-    # Answers are many and long-lived. At Python's usual pace, sweeping them takes a third of a run.
-    gc.set_threshold(_OBJECTS_PER_SWEEP)
+    sweep_seldom()
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="replace")

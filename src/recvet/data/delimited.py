@@ -4,9 +4,9 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 from typing import Any
 
 import polars as pl
@@ -19,6 +19,12 @@ from recvet.data.schemas import Schema
 _SEPARATORS = ("::", "\t", ";", ",", "|")
 # The csv module takes one character, so "::" is swapped for the ASCII unit separator.
 _UNIT_SEPARATOR = "\x1f"
+_PIECE = re.compile(r"(?s:.{1,1000000}).*\n?")
+_ROWS_AT_ONCE = 20_000
+
+
+class _QuotingError(InputError):
+    pass
 
 
 def read_grid(text: str, source: str, schema: Schema) -> tuple[pl.DataFrame, str]:
@@ -28,7 +34,7 @@ def read_grid(text: str, source: str, schema: Schema) -> tuple[pl.DataFrame, str
         separator, text = hint[1], text[hint.end() - 1 :]
     else:
         separator = max(_SEPARATORS, key=lambda option: _merit(text[:200_000], option, schema))
-    lines = pl.Series("line", text.split("\n"))
+    lines = pl.Series("line", [text]).str.split("\n").explode()
     widths = lines.filter(lines.str.strip_chars() != "").str.count_matches(separator, literal=True)
     is_even = widths.n_unique() == 1
     require_width = partial(require_shape, source, characters=len(text))
@@ -37,21 +43,19 @@ def read_grid(text: str, source: str, schema: Schema) -> tuple[pl.DataFrame, str
     if '"' not in text or is_unquoted:
         return _split(lines, separator, require_width), separator
     try:
-        rows, starts = _parse(text, source, separator)
-    except InputError:
+        return _parse(text, source, separator, require_width), separator
+    except _QuotingError:
         if not is_even:
             raise
         return _split(lines, separator, require_width), separator
-    require_width(len(rows), max(map(len, rows)))
-    columns = {str(index): cells for index, cells in enumerate(zip_longest(*rows))}
-    grid = pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String))
-    return grid.with_columns(pl.Series(ROW, starts)), separator
 
 
 def _reader(text: str, separator: str, *, strict: bool) -> Any:
     if separator == "::":
         text, separator = text.replace("::", _UNIT_SEPARATOR), _UNIT_SEPARATOR
-    return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict)
+    # A StringIO takes four bytes a character, so it is given the text in pieces.
+    lines = chain.from_iterable(io.StringIO(piece[0]) for piece in _PIECE.finditer(text))
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
 def _merit(sample: str, separator: str, schema: Schema) -> tuple[int, float]:
@@ -79,21 +83,31 @@ def _split(
     return grid.with_row_index(ROW, offset=1)
 
 
-def _parse(text: str, source: str, separator: str) -> tuple[list[list[str]], list[int]]:
-    """The rows, and the line that each starts on."""
+def _parse(
+    text: str, source: str, separator: str, require_width: Callable[[int, int], None]
+) -> pl.DataFrame:
+    waiting, parts, height, width = _rows(text, source, separator), [], 0, 0
+    while batch := list(islice(waiting, _ROWS_AT_ONCE)):
+        starts, rows = zip(*batch, strict=True)
+        require_width(height := height + len(rows), width := max(width, *map(len, rows)))
+        columns = {str(index): cells for index, cells in enumerate(zip_longest(*rows))}
+        part = pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String))
+        parts.append(part.with_columns(pl.Series(ROW, starts)))
+    return pl.concat(parts, how="diagonal").select(pl.exclude(ROW), ROW)
+
+
+def _rows(text: str, source: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Each with the line that it starts on."""
     if separator != "\t":
         # Cells padded to line up have spaces after their closing quote.
-        padding = rf'(?m)(?<=[^"]") +(?=$|{re.escape(separator)})'
-        text = re.sub(padding, "", text)
-    reader = _reader(text, separator, strict=True)
-    rows, starts = [], [1]
+        text = re.sub(rf'(?m)"(?<=[^"]") +(?=$|{re.escape(separator)})', '"', text)
+    reader, start = _reader(text, separator, strict=True), 1
     try:
         for row in reader:
-            rows.append(row)
-            starts.append(reader.line_num + 1)
+            yield start, row
+            start = reader.line_num + 1
     except csv.Error:
-        raise InputError(
-            f"{source}, row {starts[-1]}: a quotation mark is opened and not closed properly. "
+        raise _QuotingError(
+            f"{source}, row {start}: a quotation mark is opened and not closed properly. "
             'Close it, and write a quotation mark inside a quoted cell twice ("").'
         ) from None
-    return rows, starts[:-1]

@@ -162,8 +162,9 @@ def _from_file(
             f"{source} is not UTF-8, so it was read as {guessed}. If titles look wrong, name its "
             "encoding (data.encoding, or --encoding)."
         )
+    del content
     text = without_code_fence(text)
-    if not text.strip():
+    if not text or text.isspace():
         return pl.DataFrame()
     if is_json(text):
         records = read_records(text, source)

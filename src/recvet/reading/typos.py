@@ -30,14 +30,10 @@ class TypoIndex:
         """Keys with the same numbers, and how many typos away they are."""
         if not (allowed := _allowed(len(key))):
             return {}
-        numbers = numbers_in(key)
-        marks = [
-            hash((size, n, key[start:end], numbers)) for size, n, start, end in _sought(len(key))
-        ]
-        starts, ends = self._marks.searchsorted(marks), self._marks.searchsorted(marks, "right")
-        owners = [
-            self._owners[start:end] for start, end in zip(starts, ends, strict=True) if end > start
-        ]
+        numbers, sought = numbers_in(key), _sought(len(key))
+        marks = np.array([hash((size, n, key[a:b], numbers)) for size, n, a, b in sought])
+        starts, ends = self._marks.searchsorted([marks, marks + 1]).tolist()
+        owners = [self._owners[a:b] for a, b in zip(starts, ends, strict=True) if b > a]
         if not owners:
             return {}
         alike = self._keys[np.concatenate(owners)].tolist()

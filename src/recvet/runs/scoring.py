@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
+from hashlib import blake2b
 from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from recvet.checks.judging import skip_reason
 from recvet.checks.registry import build_checks, meaning_needed, select
 from recvet.config.loading import Setup
 from recvet.core.errors import InputError, examples
+from recvet.core.garbage import never_swept
 from recvet.core.hashing import digest, seeded_order
 from recvet.core.machines import THIS_MACHINE, Machines
 from recvet.core.messages import Answer, Candidate, Request
@@ -65,14 +67,12 @@ def score(
         triples=data.facts,
     )
     checks = build_checks(select(config.audit.checks), config.checks, scope, setup.origin)
-    rows = read_recorded(recordings.files, recordings.layout, notices)
-    relevant = _read_relevant(recordings, rows) if recordings.relevant else {}
-    observations = list(_observe(rows, relevant, scope, data, machines))
+    with never_swept():
+        observations, models = _read_all(recordings, scope, data, notices, machines)
     _require_known_ids(observations, scope, recordings.files[0])
     skips = {check.name: list(check.survey_recorded(observations)) for check in checks}
     running = [name for name, found in skips.items() if skip_reason(found) is None]
     meaning = choose(setup, meaning_needed(running), notices)
-    models = sorted({row.model for row in rows} - {""})
     record = Record(
         created=now(),
         config=public_config(config),
@@ -90,6 +90,16 @@ def score(
     with Store(out) as store:
         store.save_run(run)
         return conclude(run, out)
+
+
+def _read_all(
+    recordings: Recordings, scope: Scope, data: Dataset, notices: list[str], machines: Machines
+) -> tuple[list[Observation], list[str]]:
+    """With the names of the models."""
+    rows = read_recorded(recordings.files, recordings.layout, notices)
+    relevant = _read_relevant(recordings, rows) if recordings.relevant else {}
+    models = sorted({row.model for row in rows} - {""})
+    return list(_observe(rows, relevant, scope, data, machines)), models
 
 
 def _observe(
@@ -141,9 +151,17 @@ def _observe(
         replica, repeat = (row.repeat, 0) if len(names) == 1 else (None, row.repeat)
         subject = subject_of(row.subject, row.relevant, row.candidates, replica)
         request, asked = request_of(row.subject, row.candidates)
-        key = digest(row[:4], row.answer.model_dump_json(), asked)
+        key = _key(row, asked)
         model = row.model if has_several_models else ""
         yield Observation(subject, row.condition, repeat, request, row.answer, reading, key, model)
+
+
+def _key(row: Recorded, asked: str) -> str:
+    """Quicker than `digest`, which would spend its time escaping the text."""
+    answer = row.answer
+    said = answer.model_dump_json() if answer.items or answer.outcome else f":{answer.text or ''}"
+    where = f"{row.model!a},{row.subject!a},{tuple(row.condition)!a},{row.repeat},{asked},"
+    return blake2b((where + said).encode(), digest_size=16).hexdigest()
 
 
 class _Unread(NamedTuple):

@@ -55,7 +55,11 @@ class Sample:
         return len(self.scores)
 
     def __neg__(self) -> "Sample":
-        return Sample(-self.scores, -self.ceiling, -self.floor, self.weights, self.units)
+        negated = Sample(-self.scores, -self.ceiling, -self.floor, self.weights, self.units)
+        # Every verdict and bound turns the sample round, and would sort it again.
+        scores, counts = self.tally
+        vars(negated)["tally"] = -scores, counts
+        return negated
 
     @cached_property
     def mean(self) -> float:

@@ -115,7 +115,9 @@ class Judgement:
 
     def _harms(self, sample: Sample) -> list[Sample]:
         """The sample, turned so that more is worse, once for each way in which it can go wrong."""
-        return {"lower": [sample], "higher": [-sample], "zero": [sample, -sample]}[self.better]
+        if self.better == "zero":
+            return [sample, -sample]
+        return [sample if self.better == "lower" else -sample]
 
 
 def _error(sample: Sample) -> float:

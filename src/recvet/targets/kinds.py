@@ -4,17 +4,28 @@ from collections.abc import Callable
 from typing import Any
 
 from recvet.config.loading import Setup
-from recvet.config.schema import AnyTarget, BuiltinConfig, LocalConfig
+from recvet.config.schema import AnyTarget, BuiltinConfig, ChatConfig, LocalConfig, ServiceConfig
 from recvet.core.discovery import find_plugin
 from recvet.core.errors import InputError, missing_extra
 from recvet.guards.registry import build_guards
 from recvet.targets.base import Target
 from recvet.targets.builtin import BuiltinTarget
-from recvet.targets.chat import ChatTarget
 from recvet.targets.function import FunctionTarget
 from recvet.targets.guarded import GuardedTarget
-from recvet.targets.service import ServiceTarget
 from recvet.targets.trained import TrainedTarget
+
+
+def _chat(config: ChatConfig, setup: Setup) -> Target:
+    # The HTTP client takes long to import, and most commands do without it.
+    from recvet.targets.chat import ChatTarget
+
+    return ChatTarget(config, setup)
+
+
+def _service(config: ServiceConfig, setup: Setup) -> Target:
+    from recvet.targets.service import ServiceTarget
+
+    return ServiceTarget(config, setup)
 
 
 def _local(config: LocalConfig, setup: Setup) -> Target:
@@ -33,8 +44,8 @@ def _builtin(config: BuiltinConfig, setup: Setup) -> Target:
 
 
 _KINDS: dict[str, Callable[[Any, Setup], Target]] = {
-    "chat": ChatTarget,
-    "service": ServiceTarget,
+    "chat": _chat,
+    "service": _service,
     "python": FunctionTarget,
     "local": _local,
     "builtin": _builtin,
