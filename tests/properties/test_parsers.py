@@ -6,13 +6,13 @@ import json
 import unicodedata
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from benchmarks.wordings import catalogs
 from recvet import Answer, Dataset, RecvetError
 from recvet.core.messages import Message
-from recvet.core.unicode import normalize
+from recvet.core.unicode import normalize, with_whole_characters
 from recvet.language.pack import shipped_pack
 from recvet.reading.reader import Reader
 from recvet.wishes.reader import WishReader
@@ -47,11 +47,14 @@ def file(tmp_path_factory):
 
 @settings(max_examples=250)
 @given(jumbles(ANSWER_PIECES), st.booleans())
+@example(r'[{"title": "Half \ud83d"}]', False)
+@example(r"['Whole \ud83c\udfac']", False)
+@example(f'[{{"title": 0x{"f" * 5000}}}]', False)
 def test_any_answer_has_an_outcome_that_fits_its_items(reader, text, cut_off):
     outcome, slots = reader.read(Answer(text=text, outcome="truncated" if cut_off else None))
     if outcome != "truncated":
         assert outcome in (("answered",) if slots else ("refused", "empty"))
-    assert all(slot.title.strip() for slot in slots)
+    assert all(slot.title.strip().encode() for slot in slots)
     assert all(slot.id is None or slot.id in CATALOG for slot in slots)
 
 
@@ -75,6 +78,7 @@ def test_any_conversation_gives_rules_that_can_be_stored_and_applied(wish_reader
     st.sampled_from(HEADERS),
     jumbles(TABLE_PIECES),
 )
+@example("interactions", "user,item,date\n", f"1,2,{'9' * 30}:00")
 def test_any_file_is_read_or_refused_by_name(file, table, header, text):
     file.write_text(header + text, "utf-8", newline="")
     try:
@@ -109,3 +113,8 @@ def test_what_a_library_wrote_is_read_back(file, titles, form):
 )
 def test_a_long_text_has_the_usual_normal_form(word, form):
     assert normalize(form, text := f"a{word}" * 250) == unicodedata.normalize(form, text)
+
+
+@given(st.lists(st.sampled_from(["a", "\\", "ud83d", "🎬", "\ud83d", "\n"])).map("".join))
+def test_only_half_characters_change_in_json(text):
+    assert json.loads(with_whole_characters(json.dumps(text))) == text.replace("\ud83d", "�")

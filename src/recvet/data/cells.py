@@ -8,6 +8,7 @@ from typing import Any
 
 import polars as pl
 
+from recvet.core.unicode import with_whole_characters
 from recvet.data.tables import Table
 
 _NO_VALUE = ["na", "n/a", "#n/a", "nan", "nat", "null", "none", "unknown", "\\n", "-", "?"]
@@ -121,12 +122,18 @@ def flags(table: Table, column: str) -> pl.Series:
 def nested(cell: str) -> object:
     """The list or object in a cell that holds JSON or Python's spelling of it; else the cell."""
     if cell.startswith(("[", "{")):
-        for parse in (json.loads, ast.literal_eval):
+        for parse in (json.loads, _python_value):
             try:
-                return parse(cell)
+                return parse(with_whole_characters(cell))
             except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
                 continue
     return cell
+
+
+def _python_value(cell: str) -> object:
+    value = ast.literal_eval(cell)
+    repr(value)  # It raises for a hexadecimal number that is too long to be written out.
+    return value
 
 
 def elements(cell: str | None) -> list[Any]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from recvet.core.errors import InputError, clip
 from recvet.core.limits import TOO_DEEP, is_too_deep, may_be_too_deep
+from recvet.core.unicode import with_whole_characters
 
 Record = tuple[int, dict[str, Any]]
 
@@ -37,7 +38,7 @@ def read_records(text: str, source: str) -> list[Record]:
 
 def json_values(text: str, source: str) -> Iterator[tuple[int, Any]]:
     decoder = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
-    position, line = 0, 1
+    text, position, line = with_whole_characters(text), 0, 1
     while (gap := _GAP.match(text, position)) and (start := gap.end()) < len(text):
         line += text.count("\n", position, start)
         try:

@@ -108,7 +108,7 @@ def _seconds(cell: str, date_format: str | None) -> float | None:
     try:
         moment = datetime.strptime(cell, date_format) if date_format else _parse_freely(cell)
         return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-    except (ValueError, OverflowError, re.error):
+    except (ValueError, ArithmeticError, re.error):
         return None
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from recvet.core.unicode import with_whole_characters
 from recvet.data.cells import nested
 
 _OPENING = re.compile(
@@ -26,7 +27,7 @@ class Decoded(NamedTuple):
 def decode_all(text: str) -> Iterator[Decoded]:
     """Each array or object in `text` that stands apart from the words around it."""
     for start in islice(_OPENING.finditer(text), _MOST_ATTEMPTS):
-        if decoded := _decode(text[start.end() - 1 :]):
+        if decoded := _decode(with_whole_characters(text[start.end() - 1 :])):
             yield decoded
 
 

@@ -3,7 +3,6 @@
 import ipaddress
 import json
 import math
-import re
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -17,10 +16,10 @@ from yarl import URL
 from recvet.config.schema import HttpConfig
 from recvet.core import limits
 from recvet.core.errors import CallError, InputError, RunStoppedError, UnreachableError, clip
+from recvet.core.unicode import with_whole_characters
 from recvet.targets.base import Target
 from recvet.targets.secrets import Scrubber, from_environment, public_url, secrets_in_url
 
-_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _CONNECT_SECONDS = 10
 _CURES = {
     401: "Check the key that api_key_env names.",
@@ -44,14 +43,11 @@ class Reply:
     @classmethod
     def of(cls, status: int, headers: Mapping[str, str], text: str) -> Self:
         try:
-            body = json.loads(text, strict=False)
+            body = json.loads(with_whole_characters(text), strict=False)
         except (ValueError, RecursionError) as error:
             return cls(status, headers, text, None, isinstance(error, RecursionError))
         if limits.may_be_too_deep(text) and limits.is_too_deep(body):
             return cls(status, headers, text, None, is_too_deep=True)
-        if _SURROGATE.search(text):
-            # JSON can carry half a pair, which cannot be stored or printed.
-            body = json.loads(json.dumps(body, ensure_ascii=False).encode(errors="replace"))
         return cls(status, headers, text, body)
 
     def unreadable(self, wanted: str) -> CallError:
