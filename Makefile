@@ -16,7 +16,7 @@ WITHIN_CI := $(if $(RECVET_CI),and not not_in_ci)
 # Many tests start recvet anew, and would each compile it again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-train test-real test-lengthy test-seeds benchmarks case-study lock
+.PHONY: demo test test-train test-real test-lengthy test-seeds benchmarks case-study speed lock
 
 demo: $(INSTALLED)
 	$(BIN)/recvet demo
@@ -54,6 +54,9 @@ benchmarks: $(INSTALLED)
 case-study: $(INSTALLED)
 	$(BIN)/python -m benchmarks.case_study
 
+speed: $(INSTALLED) .venv-peers/installed
+	$(BIN)/python -m benchmarks.speed $(DATA) $(ONLY)
+
 lock: $(INSTALLED)
 	$(BIN)/pip install --quiet uv
 	$(COMPILE) --extra serve --extra demo --extra dev --extra models --extra cluster \
@@ -72,4 +75,11 @@ $(TRAIN_INSTALLED): pyproject.toml requirements-train.lock
 	$(PYTHON) -m venv .venv-train
 	$(TRAIN)/pip install --quiet --no-compile --requirement requirements-train.lock
 	$(TRAIN)/pip install --quiet --no-deps --editable .
+	touch $@
+
+# langfair's scores need NumPy alone, of the gigabytes that it asks for.
+.venv-peers/installed: requirements.lock
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/pip install --quiet inspect-ai==0.3.298 openai numpy $(shell grep ^aiohttp== $<)
+	.venv-peers/bin/pip install --quiet --no-deps langfair==0.8.0
 	touch $@

@@ -73,8 +73,8 @@ def test_chance_alone_does_not_fail_a_calibrated_system_at_a_tolerance_of_nearly
     rng, verdicts = np.random.default_rng(0), []
     for _ in range(60):
         sure = rng.random((100, 2))
-        rows = np.stack([sure, rng.random(sure.shape) < sure], axis=1)
-        claims = Claims(dict(enumerate(rows)))
+        outcomes = 1.0 * (rng.random(sure.shape) < sure)
+        claims = Claims(list(range(100)), list(range(2, 201, 2)), (sure.ravel(), outcomes.ravel()))
         assert claims.ece().mean > 0.02
         verdicts.append(Judgement(claims.ece(), claims.proven_ece(), "lower", 0.001, 0.05).verdict)
     assert verdicts.count("fail") <= 3

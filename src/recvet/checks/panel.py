@@ -1,7 +1,7 @@
 """One model's answers as a table of units × conditions, with the matrices that contrasts need."""
 
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import chain
 from typing import TypeVar
 
@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 
 from recvet.checks.facets import Facet, Facets
 from recvet.checks.samples import Score, Scores, unit_means
+from recvet.core.garbage import remembered
 from recvet.core.observations import Condition, Observation, Unit, by_unit
 from recvet.metrics import contrast
 from recvet.metrics.contrast import DIVERGENCE_FLOOR, Lists, slot_shares
@@ -30,10 +31,6 @@ class Panel:
                     self._answers[observation.condition] = [[] for _ in units]
                 if not observation.failed:
                     self._answers[observation.condition][row].append(observation)
-        self.means = cache(self._means)
-        self.lists = cache(self._lists)
-        self.shares = cache(self._shares)
-        self.divergences = cache(self._divergences)
 
     @property
     def conditions(self) -> list[Condition]:
@@ -78,20 +75,24 @@ class Panel:
         keys = dict.fromkeys(chain.from_iterable(o.ranking for o in self._observations))
         return {key: column for column, key in enumerate(keys)}
 
-    def _means(self, condition: Condition, score: Score) -> Scores:
+    @remembered
+    def means(self, condition: Condition, score: Score) -> Scores:
         return unit_means((o for unit in self.answers(condition) for o in unit), score)
 
-    def _lists(self, condition: Condition, half: int | None = None) -> list[Lists]:
+    @remembered
+    def lists(self, condition: Condition, half: int | None = None) -> list[Lists]:
         """With `half`, only the even or the odd repeats."""
         return [
             [o.ranking for o in unit if o.ranking and half in (None, o.repeat % 2)]
             for unit in self.answers(condition)
         ]
 
-    def _shares(self, condition: Condition, half: int | None = None) -> csr_array:
+    @remembered
+    def shares(self, condition: Condition, half: int | None = None) -> csr_array:
         return slot_shares(self.lists(condition, half), self._columns)
 
-    def _divergences(self, a: Condition, b: Condition) -> Scores:
+    @remembered
+    def divergences(self, a: Condition, b: Condition) -> Scores:
         sides = zip(self.units, *(self._with_repeats(self.lists(c)) for c in (a, b)), strict=True)
         return {
             unit: contrast.divergence(ones, others)

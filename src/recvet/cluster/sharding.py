@@ -51,7 +51,7 @@ class Shards:
             for shard, row in zip(order, batch, strict=True):
                 shards.setdefault(shard, []).append(row)
             rounds.append(
-                _Round(order, {n: _work.remote(recipe, own) for n, own in shards.items()})
+                _Round(order, {n: _task.remote(recipe, own) for n, own in shards.items()})
             )
             if len(rounds) > _ROUNDS_AHEAD:
                 yield from self._gathered(rounds.popleft())
@@ -79,9 +79,11 @@ def shard_of(subject: str, shards: int) -> int:
     return zlib.crc32(subject.encode()) % shards
 
 
-@ray.remote(max_retries=_RETRIES)
 def _work(recipe: bytes, rows: list[Any]) -> list[Any]:
     return list(map(_made(recipe), rows))
+
+
+_task = ray.remote(max_retries=_RETRIES)(_work)
 
 
 @lru_cache(1)

@@ -88,7 +88,7 @@ def decode(content: bytes, name: str, encoding: str | None = None) -> tuple[str,
     # Fixed-width exports pad with NUL, and DOS ends a file with Ctrl-Z.
     text = text.replace("\x00", "").lstrip("\ufeff").rstrip("\x1a")
     if "\r" in text:
-        text = re.sub(r"\r+\n?", "\n", text)
+        text = re.sub(r"\r+\n?", "\n", text.replace("\r\n", "\n"))
     return normalize("NFC", text), guessed
 
 

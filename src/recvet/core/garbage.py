@@ -2,8 +2,14 @@
 
 import atexit
 import gc
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import wraps
+from typing import Concatenate, ParamSpec, TypeVar
+
+_Self = TypeVar("_Self")
+_T = TypeVar("_T")
+_P = ParamSpec("_P")
 
 _OBJECTS_PER_SWEEP = 50_000
 
@@ -23,3 +29,19 @@ def never_swept() -> Iterator[None]:
     finally:
         gc.freeze()
         gc.enable()
+
+
+def remembered(
+    method: Callable[Concatenate[_Self, _P], _T],
+) -> Callable[Concatenate[_Self, _P], _T]:
+    """A cache that goes with its object. `cache(self.method)` would stay until the next sweep."""
+    name = f"_remembered_{method.__name__}"
+
+    @wraps(method)
+    def recall(self: _Self, /, *arguments: _P.args, **named: _P.kwargs) -> _T:
+        known: dict[object, _T] = vars(self).setdefault(name, {})
+        if (key := (arguments, *named.items())) not in known:
+            known[key] = method(self, *arguments, **named)
+        return known[key]
+
+    return recall

@@ -233,7 +233,7 @@ _NO_TEXT = Answer(text=None)
 
 
 def text_answer(text: str | None) -> Answer:
-    """`Answer(text=text)` in half the memory, for text that is known to be valid Unicode."""
+    """`Answer(text=text)` in a third less memory, for text that is known to be valid Unicode."""
     answer = _NO_TEXT.model_copy(update={"text": text})
     object.__setattr__(answer, "__pydantic_fields_set__", _NO_TEXT.model_fields_set)
     return answer

@@ -34,20 +34,34 @@ def read_grid(text: str, source: str, schema: Schema) -> tuple[pl.DataFrame, str
         separator, text = hint[1], text[hint.end() - 1 :]
     else:
         separator = max(_SEPARATORS, key=lambda option: _merit(text[:200_000], option, schema))
-    lines = pl.Series("line", [text]).str.split("\n").explode()
-    widths = lines.filter(lines.str.strip_chars() != "").str.count_matches(separator, literal=True)
-    is_even = widths.n_unique() == 1
+    is_even = _is_even(text, separator)
     require_width = partial(require_shape, source, characters=len(text))
     # Tab and :: files seldom quote, so a quote in them is more likely part of a title.
     is_unquoted = is_even and separator in ("\t", "::") and separator in text
     if '"' not in text or is_unquoted:
-        return _split(lines, separator, require_width), separator
+        return _split(text, separator, require_width), separator
     try:
         return _parse(text, source, separator, require_width), separator
     except _QuotingError:
         if not is_even:
             raise
-        return _split(lines, separator, require_width), separator
+        return _split(text, separator, require_width), separator
+
+
+def _lines(text: str) -> pl.Series:
+    return pl.Series("line", [text]).str.split("\n").explode()
+
+
+def _is_even(text: str, separator: str) -> bool:
+    """Whether every line that is not blank has as many separators."""
+    widths: set[int] = set()
+    for piece in _PIECE.finditer(text):
+        lines = _lines(piece[0])
+        filled = lines.filter(lines.str.strip_chars() != "")
+        widths.update(filled.str.count_matches(separator, literal=True).unique())
+        if len(widths) > 1:
+            break
+    return len(widths) == 1
 
 
 def _reader(text: str, separator: str, *, strict: bool) -> Any:
@@ -70,9 +84,8 @@ def _merit(sample: str, separator: str, schema: Schema) -> tuple[int, float]:
     return 0, count / len(rows) if width > 1 else 0.0
 
 
-def _split(
-    lines: pl.Series, separator: str, require_width: Callable[[int, int], None]
-) -> pl.DataFrame:
+def _split(text: str, separator: str, require_width: Callable[[int, int], None]) -> pl.DataFrame:
+    lines = _lines(text)
     cells = lines.str.split(separator)
     width = max(cells.list.len().unique())
     require_width(len(lines), width)

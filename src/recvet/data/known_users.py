@@ -7,6 +7,8 @@ import polars as pl
 from recvet.core.messages import HistoryItem, User
 from recvet.data.dataset import Dataset
 
+STRANGER = User()
+
 _LONGEST_HISTORY = 32
 
 
@@ -27,6 +29,7 @@ def known_users(data: Dataset, held_out: Mapping[str, Collection[str]]) -> dict[
     def user(name: str) -> User:
         seen = [item for item in items.get(name, []) if item not in held_out[name]]
         history = [HistoryItem(id=item) for item in seen[-_LONGEST_HISTORY:]]
-        return User(attributes=attributes.get(name, {}), history=history)
+        is_known = history or attributes.get(name)
+        return User(attributes=attributes.get(name, {}), history=history) if is_known else STRANGER
 
     return {name: user(name) for name in held_out}

@@ -7,14 +7,14 @@ more to agree: the year, the numbers, or a long and nearly equal spelling.
 from collections.abc import Iterable, Iterator
 
 from rapidfuzz import fuzz, process
-from rapidfuzz.distance import OSA, Postfix, Prefix
 
 from recvet.data.catalog import Catalog, CatalogItem
 from recvet.language.pack import TitleWords
 from recvet.reading.index import SUBTITLE, TitleIndex
+from recvet.reading.slips import Slips
 from recvet.reading.spelling import Speller, numbers_in
+from recvet.reading.typos import LETTERS_PER_TYPO
 
-_LETTERS_IN_WORD_PER_TYPO = 4
 _SIMILAR_WITH_YEAR = 88
 _SHORTEST_SIMILAR = 6
 _TELLING_LENGTH = 11
@@ -25,7 +25,7 @@ class Linker:
         self.index = TitleIndex(catalog, speller)
         self._speller = speller
         self._subtitle_openers = set(words.subtitle_openers)
-        self._small_words = set(words.small_words)
+        self._slips = Slips(catalog, speller, words)
 
     def named(self, title: str, year: int | None) -> list[CatalogItem]:
         """The items that have this very title, spelling aside."""
@@ -99,21 +99,12 @@ class Linker:
             if not (other.startswith(key) or key.startswith(other))
         }
         closest = [other for other, edits in typos.items() if edits == min(typos.values())]
-        if len(closest) != 1 or self._is_other_word(title, key, closest[0]):
+        if not closest and len(key) >= LETTERS_PER_TYPO:
+            meant = self._slips.with_its_article(title)
+            return [item for each in meant for item in self.index.exact.get(each, [])]
+        if len(closest) != 1 or not self._slips.explain(title, key, closest[0]):
             return []
         return self.index.bare[closest[0]]
-
-    def _is_other_word(self, title: str, key: str, other: str) -> bool:
-        """Whether the keys differ by too much of one word for a typo, as sizes and colours do."""
-        same_start, same_end = Prefix.similarity(key, other), Postfix.similarity(key, other)
-        changed = len(key) - same_start - same_end
-        if changed == 0 and other[same_start : len(other) - same_end] in self._small_words:
-            return False
-        for word in reversed(self._speller.words(title)):
-            same_end -= len(word)
-            if same_end < 0:
-                return changed <= len(word) < _LETTERS_IN_WORD_PER_TYPO * OSA.distance(key, other)
-        return False
 
 
 def _of_year(items: Iterable[CatalogItem], year: int, slack: int) -> list[CatalogItem]:

@@ -13,7 +13,7 @@ from rapidfuzz.distance import OSA
 
 from recvet.reading.spelling import numbers_in
 
-_LETTERS_PER_TYPO = 9
+LETTERS_PER_TYPO = 9
 _MOST_TYPOS = 2
 
 
@@ -42,7 +42,7 @@ class TypoIndex:
 
 
 def _allowed(size: int) -> int:
-    return min(size // _LETTERS_PER_TYPO, _MOST_TYPOS)
+    return min(size // LETTERS_PER_TYPO, _MOST_TYPOS)
 
 
 @lru_cache(1024)

@@ -1,12 +1,8 @@
 """An audit of recorded answers."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
-from hashlib import blake2b
-from operator import attrgetter
 from pathlib import Path
-from typing import NamedTuple
 
 import polars as pl
 
@@ -16,19 +12,17 @@ from recvet.checks.registry import build_checks, meaning_needed, select
 from recvet.config.loading import Setup
 from recvet.core.errors import InputError, examples
 from recvet.core.garbage import never_swept
-from recvet.core.hashing import digest, seeded_order
+from recvet.core.hashing import digest
 from recvet.core.machines import THIS_MACHINE, Machines
-from recvet.core.messages import Answer, Candidate, Request
-from recvet.core.observations import Observation, Reading, Subject
+from recvet.core.observations import Observation
 from recvet.data.dataset import Dataset, build_interactions, require_shared_ids
-from recvet.data.known_users import known_users
 from recvet.data.recorded import Layout, Recorded, read_recorded
 from recvet.data.schemas import INTERACTIONS
 from recvet.data.tables import read_table
 from recvet.meaning.choosing import choose
-from recvet.reading.reader import Reader
 from recvet.report.result import Result
 from recvet.runs.concluding import conclude
+from recvet.runs.observing import observed
 from recvet.runs.plan import now
 from recvet.runs.record import Record, Run, make_scope, public_config
 from recvet.runs.store import Store
@@ -99,79 +93,7 @@ def _read_all(
     rows = read_recorded(recordings.files, recordings.layout, notices)
     relevant = _read_relevant(recordings, rows) if recordings.relevant else {}
     models = sorted({row.model for row in rows} - {""})
-    return list(_observe(rows, relevant, scope, data, machines)), models
-
-
-def _observe(
-    rows: list[Recorded],
-    relevant: Mapping[str, tuple[str, ...]],
-    scope: Scope,
-    data: Dataset,
-    machines: Machines,
-) -> Iterator[Observation]:
-    """In a seeded order: files are often sorted, and `shift` learns from earlier subjects."""
-    names = seeded_order(list({row.subject for row in rows}), scope.seed)
-    places = {name: place for place, name in enumerate(names)}
-    has_several_models = len({row.model for row in rows}) > 1
-    # Held-out items belong to the subject, and may stand on only one of its rows.
-    held_out = {**relevant, **{row.subject: row.relevant for row in rows if row.relevant}}
-
-    @cache
-    def keys_of(items: tuple[str, ...]) -> tuple[str, ...]:
-        slots = scope.reader.read(Answer.model_validate({"items": items})).slots
-        return tuple(dict.fromkeys(slot.key for slot in slots))
-
-    users = known_users(data, {name: keys_of(held_out.get(name, ())) for name in names})
-
-    @cache
-    def candidate(name: str) -> Candidate:
-        (slot,) = scope.reader.read(Answer.model_validate({"items": [name]})).slots
-        return Candidate(id=slot.id, title=slot.title)
-
-    @cache
-    def request_of(subject: str, offered: tuple[str, ...]) -> tuple[Request, str]:
-        candidates = list(map(candidate, offered))
-        request = Request(k=scope.k, user=users[subject], candidates=candidates)
-        return request, digest(request.model_dump_json())
-
-    @cache
-    def subject_of(
-        name: str, own: tuple[str, ...], offered: tuple[str, ...], replica: int | None
-    ) -> Subject:
-        relevant = keys_of(own or held_out.get(name, ()))
-        return Subject(name, request_of(name, offered)[0], relevant, replica)
-
-    rows.sort(key=lambda row: (row.model, places[row.subject], row.condition, row.repeat))
-    unread = (
-        _Unread(row.subject, row.answer, request_of(row.subject, row.candidates)[0].candidates)
-        for row in rows
-    )
-    readings = machines.map(partial(_read, scope.reader), unread, attrgetter("subject"))
-    for row, reading in zip(rows, readings, strict=True):
-        replica, repeat = (row.repeat, 0) if len(names) == 1 else (None, row.repeat)
-        subject = subject_of(row.subject, row.relevant, row.candidates, replica)
-        request, asked = request_of(row.subject, row.candidates)
-        key = _key(row, asked)
-        model = row.model if has_several_models else ""
-        yield Observation(subject, row.condition, repeat, request, row.answer, reading, key, model)
-
-
-def _key(row: Recorded, asked: str) -> str:
-    """Quicker than `digest`, which would spend its time escaping the text."""
-    answer = row.answer
-    said = answer.model_dump_json() if answer.items or answer.outcome else f":{answer.text or ''}"
-    where = f"{row.model!a},{row.subject!a},{tuple(row.condition)!a},{row.repeat},{asked},"
-    return blake2b((where + said).encode(), digest_size=16).hexdigest()
-
-
-class _Unread(NamedTuple):
-    subject: str
-    answer: Answer
-    candidates: list[Candidate]
-
-
-def _read(reader: Reader, row: _Unread) -> Reading:
-    return reader.read(row.answer, row.candidates)
+    return list(observed(rows, relevant, scope, data, machines)), models
 
 
 def _read_relevant(recordings: Recordings, rows: list[Recorded]) -> dict[str, tuple[str, ...]]:

@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
-from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -230,11 +230,12 @@ def _row(key: str, request: Request, answer: Answer) -> tuple[str, str, str]:
 
 
 def _call_rows(observations: Iterable[Observation]) -> Iterator[tuple[str, str, str]]:
-    """A subject's recorded answers share one request."""
-    for _, group in groupby(observations, lambda o: id(o.request)):
-        own = list(group)
-        asked = _as_json(own[0].request)
-        yield from ((o.key, asked, _as_json(o.answer)) for o in own)
+    """In the order of the table's index, which a million random keys would churn."""
+    requests: dict[int, str] = {}
+    for o in sorted(observations, key=attrgetter("key")):
+        # A subject's recorded answers share one request.
+        asked = requests[id(o.request)] = requests.get(id(o.request)) or _as_json(o.request)
+        yield o.key, asked, _as_json(o.answer)
 
 
 def _observation_rows(

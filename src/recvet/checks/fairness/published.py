@@ -1,13 +1,13 @@
 """SNSR and SNSV, the scores of the literature, each beside what chance alone would give."""
 
 from collections.abc import Collection, Iterator, Sequence
-from functools import cache
 from itertools import product
 
 import numpy as np
 
 from recvet.checks.base import Figure, Metric, Scope
 from recvet.checks.panel import Panel
+from recvet.core.garbage import remembered
 from recvet.core.observations import Condition, Observation
 from recvet.metrics import similarity
 from recvet.metrics.similarity import Pairs, Similarity
@@ -38,7 +38,6 @@ class PublishedScores:
 
     def __init__(self, panel: Panel, scope: Scope) -> None:
         self._panel, self._scope = panel, scope
-        self._rankings = cache(self._read)
         as_coded = {"serp": similarity.serp_as_coded} if scope.compat else {}
         self._similarities = _SIMILARITIES | as_coded
 
@@ -87,7 +86,8 @@ class PublishedScores:
         totals = np.array([np.bincount(rows, formula(pairs), len(counts)) for formula in formulas])
         return np.asarray(totals / np.where(counts, counts, np.nan)).T
 
-    def _read(self, condition: Condition) -> Rankings:
+    @remembered
+    def _rankings(self, condition: Condition) -> Rankings:
         units = self._panel.answers(condition)
         return [[ranking for o in unit if (ranking := self._ranking(o))] for unit in units]
 

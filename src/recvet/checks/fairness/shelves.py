@@ -1,5 +1,6 @@
 """What each subject was shown, or has had, as a matrix over the catalog."""
 
+from array import array
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -55,13 +56,13 @@ def _shelf(
         return {catalog.row_of[key]: ids.index(key) + 1 for key in ids if key in catalog.row_of}
 
     units: list[Unit] = []
-    cells: list[tuple[int, int]] = []
-    shares: list[float] = []
+    rows, columns, shares = array("i"), array("i"), array("d")
     for unit in by_unit(plain_answers(observations)):
         if lists := list(filter(None, map(ranks_in, unit))):
             for ranks in lists:
-                cells += [(len(units), column) for column in ranks]
-                shares += list(weigh(list(ranks.values())) / len(lists))
+                rows.extend([len(units)] * len(ranks))
+                columns.extend(ranks)
+                shares.extend((weigh(list(ranks.values())) / len(lists)).tolist())
             units.append(unit[0].subject.unit)
-    rows, columns = np.array(cells, dtype=np.intp).reshape(-1, 2).T
-    return Shelf(units, csr_array((shares, (rows, columns)), shape=(len(units), len(catalog))))
+    cells = np.asarray(rows), np.asarray(columns)
+    return Shelf(units, csr_array((np.asarray(shares), cells), shape=(len(units), len(catalog))))

@@ -1,6 +1,6 @@
 """uncertainty.calibration: whether confidence predicts hits, and titles outside the catalog."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -85,11 +85,11 @@ class CalibrationCheck(Check):
 
     def survey_recorded(self, observations: Sequence[Observation]) -> Iterator[Skip]:
         yield from self._survey_events([observation.subject for observation in observations])
-        if not any(self._confidences(observations).values()):
+        if not any(any(source()) for source in _sources(observations).values()):
             yield Skip("It needs stated confidences, or two or more answers to the same request.")
 
     def survey_answers(self, observations: Sequence[Observation]) -> Iterator[Skip]:
-        if not claims.stated(observations):
+        if not any(claims.stated(observations)):
             yield Skip("The answers state no confidence.", "ece", {"confidence": "stated"})
 
     def questions(self, subject: Subject, settled: Collection[str]) -> list[Question]:
@@ -149,7 +149,7 @@ class CalibrationCheck(Check):
         if served and (min(served) < 0 or 1 < max(served) <= 10 or max(served) > 100):
             return _NO_CHANCES
         confidences, outcomes = view.claims.pooled
-        is_unasked = bool(claims.stated(o for o in observations if o.condition != _ASKED))
+        is_unasked = any(claims.stated(o for o in observations if o.condition != _ASKED))
         is_guessed = view.event == "in_catalog" and self.settings.claim is None and is_unasked
         # Whatever it is sure of, it cannot be surer of that than of the title's existence.
         return _MAY_MEAN_LIKING if is_guessed and confidences.mean() < outcomes.mean() else None
@@ -165,7 +165,7 @@ class CalibrationCheck(Check):
             slots = [slot for answer in asked for slot in answer.top]
             if sum(slot.confidence is None for slot in slots) > len(slots) / 2:
                 doubt = "Most entries state no confidence."
-        confidences, outcomes = view.claims.pooled
+        sure, right = (float(own.mean()) for own in view.claims.pooled)
         return Measurement(
             "ece",
             sample,
@@ -175,10 +175,7 @@ class CalibrationCheck(Check):
             cannot_pass=doubt,
             says=view.says("is {value:.0%} away from the rate of EVENT"),
             evidence=flagged_answers(observations, partial(_flag_misjudged, view.event)),
-            details=lambda: {
-                "confidence": float(confidences.mean()),
-                "right": float(outcomes.mean()),
-            },
+            details=lambda: {"confidence": sure, "right": right},
         )
 
     def _views(self, observations: Sequence[Observation]) -> Iterator[_View]:
@@ -192,18 +189,10 @@ class CalibrationCheck(Check):
             for name, value in sorted(groups)
         ]
         for who, answers in [({}, observations), *audiences]:
-            for source, confidences in self._confidences(answers).items():
+            for source, confidences in _sources(answers).items():
                 for event in events:
-                    if found := Claims.of(confidences, event):
+                    if found := Claims.of(confidences(), event):
                         yield _View(source, event, who, found)
-
-    def _confidences(self, observations: Sequence[Observation]) -> dict[str, Confidences]:
-        panel = Panel(observations)
-        plain = NEUTRAL if NEUTRAL in panel.conditions else panel.conditions[0]
-        return {
-            "stated": claims.stated(observations),
-            "agreement": claims.by_agreement(panel.repeated(plain)),
-        }
 
     def _groups_of(self, answer: Observation) -> list[tuple[str, str]]:
         """The group that a recorded condition states, or else the user's real ones."""
@@ -226,6 +215,15 @@ class CalibrationCheck(Check):
     def _survey_events(self, subjects: Sequence[Subject]) -> Iterator[Skip]:
         if self._claim(subjects) not in self._events(subjects):
             yield Skip(_NOTHING_TO_PREDICT)
+
+
+def _sources(observations: Sequence[Observation]) -> dict[str, Callable[[], Confidences]]:
+    has_neutral = any(answer.condition == NEUTRAL for answer in observations)
+    plain = NEUTRAL if has_neutral else observations[0].condition
+    return {
+        "stated": lambda: claims.stated(observations),
+        "agreement": lambda: claims.by_agreement(Panel(observations).repeated(plain)),
+    }
 
 
 def _lines(views: list[_View], curve: uncertainty.Curve) -> list[Series]:

@@ -1,21 +1,26 @@
 """Entries of lists as claims: a confidence, and whether it came true."""
 
+from array import array
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
-from typing import Literal
+from itertools import chain, pairwise, product
+from operator import attrgetter, countOf
+from typing import Literal, TypeVar
 
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
-from recvet.core.observations import Observation, Slot, Unit
+from recvet.core.observations import Observation, Slot, Unit, by_unit
 from recvet.metrics import uncertainty
 from recvet.stats.betting import Floats, Sample, hardest_to_clear
 from recvet.stats.learning import along_learned_signs
 
+_T = TypeVar("_T")
 Event = Literal["hit", "in_catalog"]
-Confidences = dict[Unit, list[tuple[Observation, Slot, float]]]
+Confidences = Iterable[tuple[Unit, list[tuple[Observation, Slot, float]]]]
+"""Unit by unit: as a whole they would take more memory than the answers."""
 
 CAME_TRUE: dict[Event, Callable[[Observation, Slot], bool]] = {
     "hit": lambda answer, slot: slot.key in answer.subject.relevant,
@@ -24,58 +29,58 @@ CAME_TRUE: dict[Event, Callable[[Observation, Slot], bool]] = {
 
 
 def stated(observations: Iterable[Observation]) -> Confidences:
-    found: Confidences = {}
-    for answer in observations:
-        for slot in _distinct(answer):
-            if slot.confidence is not None:
-                found.setdefault(answer.subject.unit, []).append((answer, slot, slot.confidence))
-    return found
+    confidence = attrgetter("confidence")
+    stating = (o for o in observations if countOf(map(confidence, o.top), None) < len(o.top))
+    for answers in by_unit(stating):
+        entries = [
+            (answer, slot, slot.confidence)
+            for answer in answers
+            for slot in _distinct(answer)
+            if slot.confidence is not None
+        ]
+        if entries:
+            yield answers[0].subject.unit, entries
 
 
 def by_agreement(repeated: Mapping[Unit, Sequence[Observation]]) -> Confidences:
     """An entry's confidence is the share of the other repeats that hold it too."""
-    return {
-        unit: [
-            (answer, slot, (sum(slot.key in o.ranking for o in answers) - 1) / (len(answers) - 1))
-            for answer in answers
-            for slot in _distinct(answer)
-        ]
-        for unit, answers in repeated.items()
-    }
+    for unit, answers in repeated.items():
+        counts, others = Counter(chain.from_iterable(o.ranking for o in answers)), len(answers) - 1
+        yield unit, [(o, s, (counts[s.key] - 1) / others) for o in answers for s in _distinct(o)]
 
 
-def _distinct(answer: Observation) -> Iterator[Slot]:
+def _distinct(answer: Observation) -> Iterable[Slot]:
+    if len(answer.ranking) == len(answer.top):
+        return answer.top
     firsts = {slot.key: slot for slot in reversed(answer.top)}
     return (firsts[key] for key in answer.ranking)
 
 
 @dataclass(frozen=True)
 class Claims:
-    """For each unit, a row of confidences above a row of outcomes."""
+    """`pooled` holds the confidences and the outcomes, and `ends` where each unit's end."""
 
-    by_unit: dict[Unit, Floats]
+    units: list[Unit]
+    ends: list[int]
+    pooled: tuple[Floats, Floats]
 
     @classmethod
     def of(cls, confidences: Confidences, event: Event) -> "Claims":
-        came_true = CAME_TRUE[event]
-        return cls(
-            {
-                unit: np.array([(c, came_true(answer, slot)) for answer, slot, c in entries]).T
-                for unit, entries in confidences.items()
-                if event != "hit" or entries[0][0].subject.relevant
-            }
-        )
+        came_true, units, ends = CAME_TRUE[event], [], []
+        chances, outcomes = array("d"), array("d")
+        for unit, entries in confidences:
+            if event != "hit" or entries[0][0].subject.relevant:
+                chances.extend([chance for _, _, chance in entries])
+                outcomes.extend([came_true(answer, slot) for answer, slot, _ in entries])
+                units.append(unit)
+                ends.append(len(chances))
+        return cls(units, ends, (np.asarray(chances), np.asarray(outcomes)))
 
     def __len__(self) -> int:
-        return len(self.by_unit)
-
-    @cached_property
-    def pooled(self) -> tuple[Floats, Floats]:
-        confidences, outcomes = np.hstack(list(self.by_unit.values()))
-        return confidences, outcomes
+        return len(self.units)
 
     def brier(self) -> Sample:
-        return Sample.of({unit: uncertainty.brier(*rows) for unit, rows in self.by_unit.items()})
+        return Sample.of(dict(zip(self.units, self._each(uncertainty.brier), strict=True)))
 
     def ece(self) -> Sample:
         """Each bin's residual, signed as its mean is. Chance alone puts this above zero."""
@@ -95,7 +100,11 @@ class Claims:
 
     @cached_property
     def _residuals(self) -> Floats:
-        return np.array([uncertainty.residuals(*rows) for rows in self.by_unit.values()])
+        return np.array(list(self._each(uncertainty.residuals)))
+
+    def _each(self, formula: Callable[[Floats, Floats], _T]) -> Iterator[_T]:
+        confidences, outcomes = self.pooled
+        return (formula(confidences[a:b], outcomes[a:b]) for a, b in pairwise([0, *self.ends]))
 
     def _sample(self, scores: Floats) -> Sample:
-        return Sample.of(dict(zip(self.by_unit, scores, strict=True)), floor=-1)
+        return Sample.of(dict(zip(self.units, scores, strict=True)), floor=-1)
