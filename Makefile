@@ -80,6 +80,6 @@ $(TRAIN_INSTALLED): pyproject.toml requirements-train.lock
 # langfair's scores need NumPy alone, of the gigabytes that it asks for.
 .venv-peers/installed: requirements.lock
 	$(PYTHON) -m venv .venv-peers
-	.venv-peers/bin/pip install --quiet inspect-ai==0.3.298 openai numpy $(shell grep ^aiohttp== $<)
+	.venv-peers/bin/pip install --quiet inspect-ai==0.3.299 openai numpy $(shell grep ^aiohttp== $<)
 	.venv-peers/bin/pip install --quiet --no-deps langfair==0.8.0
 	touch $@

@@ -111,6 +111,8 @@ def test_benchmark_finds_the_same_though_a_node_dies(recvet, tmp_path, cluster, 
     assert (shared.code, cluster.worker_nodes) == (0, set())
     assert "It runs on 2 worker(s)." in shared.err
     assert judged(tmp_path / "shared/data/own") == judged(tmp_path / "alone/data/own")
+    calls = [read_results(tmp_path / out / "data/own")["calls"] for out in ("alone", "shared")]
+    assert 0 <= calls[1]["sent"] - calls[0]["sent"] <= 1
     assert len(set().union(*nodes_by_subject(notes).values()) - {"here"}) == 2
 
 

@@ -73,18 +73,15 @@ class _CrewRunner(Runner):
 
     def __init__(self, target: Target, store: Memory, budget: Budget, crew: Crew) -> None:
         own = target.config.concurrency
-        # The calls of a long queue would leave it faster than the rate allows.
-        queued = 0 if target.config.requests_per_minute else crew.size * max(own, _QUEUED_A_WORKER)
-        super().__init__(target, store, budget, max(own, queued))
+        super().__init__(target, store, budget, crew.size * max(own, _QUEUED_A_WORKER))
         self._crew, self._here = crew, asyncio.Semaphore(own)
 
-    async def _timed(self, call: Call) -> tuple[Answer, float]:
+    async def _attempt(self, call: Call) -> Answer:
         if call.in_episode or call.send:
             async with self._here:
-                return await super()._timed(call)
-        answer, seconds = await self._crew.send(call)
-        self.latencies.append(seconds)
-        return answer, seconds
+                return await super()._attempt(call)
+        async with self._crew.way_for(call) as send:
+            return await super()._attempt(call._replace(send=send))
 
 
 def _why_it_stays(target: Target) -> str | None:

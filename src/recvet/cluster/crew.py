@@ -1,8 +1,9 @@
 """The workers that answer for one target."""
 
 import asyncio
-from collections.abc import Awaitable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable
+from contextlib import asynccontextmanager, suppress
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 import ray
@@ -11,10 +12,10 @@ from ray.exceptions import RayActorError, RayError, RayTaskError
 from recvet.cluster.joining import PATIENCE_SECONDS, Cluster
 from recvet.cluster.worker import Recipe, Worker
 from recvet.config.schema import TargetConfig
-from recvet.core.errors import CallError, ClusterLostError, ResendError
+from recvet.core.errors import ClusterLostError, ResendError
 from recvet.core.hashing import digest
-from recvet.core.messages import Answer
-from recvet.runs.calls import Call
+from recvet.core.messages import Answer, Request
+from recvet.runs.calls import Call, Send
 
 _T = TypeVar("_T")
 _LOOK_EVERY_SECONDS = 2
@@ -51,14 +52,16 @@ class Crew:
         # Ray ends an actor with the last reference to it.
         self._members.clear()
 
-    async def send(self, call: Call) -> tuple[Answer, float]:
+    @asynccontextmanager
+    async def way_for(self, call: Call) -> AsyncIterator[Send]:
+        """To the subject's worker, once that has room."""
         subject = call.request.user.id or call.request.session or call.key
         while self._members:
             number = max(self._members, key=lambda number: digest(subject, number))
-            member = self._members[number]
-            async with member.places, self._places:
-                if number in self._members:
-                    return await self._send(number, call)
+            async with self._members[number].places, self._places:
+                if member := self._members.get(number):
+                    yield partial(self._send, number, member.actor)
+                    return
         raise ClusterLostError("every worker has died")
 
     async def _start(self, number: int, recipe: Any) -> None:
@@ -69,19 +72,17 @@ class Crew:
         except (TimeoutError, RayActorError):
             self._members.pop(number, None)
 
-    async def _send(self, number: int, call: Call) -> tuple[Answer, float]:
-        task = self._members[number].actor.send.remote(call.payload, call.request)
-        timeout = self._config.timeout
+    async def _send(self, number: int, actor: Any, payload: Any, request: Request) -> Answer:
+        task: Awaitable[Answer] = actor.send.remote(payload, request)
         try:
-            answer, seconds = await asyncio.wait_for(self._awaited(task), timeout)
-        except TimeoutError:
+            return await self._awaited(task)
+        except asyncio.CancelledError:
             with suppress(RayError):
                 ray.cancel(task)
-            raise CallError(f"there was no answer within {timeout:g} s", retry=True) from None
+            raise
         except RayActorError:
             self._members.pop(number, None)
             raise ResendError("its worker died") from None
-        return answer, seconds
 
     async def _awaited(self, task: Awaitable[_T]) -> _T:
         reply = asyncio.ensure_future(task)

@@ -2,7 +2,6 @@
 
 import os
 import socket
-import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -48,8 +47,5 @@ class Worker:
         target.is_audited = True
         await target.fit(recipe.data, {})
 
-    async def send(self, payload: Any, request: Request) -> tuple[Answer, float]:
-        """With its seconds, which leave out the way here and back."""
-        started = time.monotonic()
-        answer = await self._target.send(payload, request)
-        return answer, time.monotonic() - started
+    async def send(self, payload: Any, request: Request) -> Answer:
+        return await self._target.send(payload, request)

@@ -122,8 +122,9 @@ def hardest_to_clear(gaps: csc_array, tolerance: float) -> NDArray[np.intp]:
     if_zero = np.log1p(_STAKES * limit / (1 - limit))
     sides = []
     for scores in (gaps.data, -gaps.data):
-        change = np.log1p(np.outer(_STAKES, (limit - scores) / (1 - limit))) - if_zero[:, None]
-        growth = np.array([np.bincount(columns, row, minlength=width) for row in change])
+        payoffs = (limit - scores) / (1 - limit)
+        changes = (np.log1p(s * payoffs) - zero for s, zero in zip(_STAKES, if_zero, strict=True))
+        growth = np.array([np.bincount(columns, change, minlength=width) for change in changes])
         sides.append(np.logaddexp.reduce((_LOG_SPLIT + units * if_zero)[:, None] + growth))
     return np.argsort(np.minimum(*sides), kind="stable")
 
