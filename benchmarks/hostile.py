@@ -49,7 +49,8 @@ def answer_parser(catalog: Catalog, text: str) -> Callable[[], object]:
 
 
 def table_reader(file: Path, text: str) -> Callable[[], object]:
-    file.write_text(text, "utf-8", newline="")
+    # With many NULs it is taken for UTF-16, which is refused at once if its length is odd.
+    file.write_bytes((content := text.encode()) + b" " * (len(content) % 2))
 
     return partial(Dataset.load, catalog=file)
 

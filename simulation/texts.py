@@ -97,7 +97,10 @@ def answers(drawn: int) -> list[Family]:
         ),
         Family(("|h¤", "|§"), "|Title", between="\n|-|\n"),
         Family(("|h¤", "\n|§|"), "|Title", between="\n|-|"),
-        *(Family((gap,), "1. a", "b 2. c") for gap in ("\u2003", "-", " by")),
+        *(Family((gap,), "1. a", "b 2. c") for gap in ("\u2003", "\x1f", "-", " by")),
+        *(Family((gap,), '{"text": "1. a', 'b 2. c"}') for gap in ("\\t", "\\u2003")),
+        *(Family((gap,), '[{"title": "a", "by": "a', 'b"}]') for gap in ("\\t", "1", ",")),
+        *(Family((gap,), '["a', 'b", "1"]') for gap in ("\\t", "1", "(", ", the")),
         *_drawn(ANSWER_PIECES, starts, drawn),
     ]
 

@@ -20,12 +20,12 @@ _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\u00ad\x00"))
 _PLAIN_CHARACTERS = _INVISIBLE | {0xA0: " ", 0x202F: " ", 0x2011: "-"}
 _ODD_CHARACTER = re.compile(f"[{''.join(map(chr, _PLAIN_CHARACTERS))}]")
 _ENTITY = re.compile(r"&(?:amp|apos|nbsp|[mn]dash|#\d{2,5}|#x[\da-f]{2,4});")
+_LONG_GAP = re.compile(r"([^\S\n]{20})[^\S\n]+")
+_SIGNS_OF_A_GAP = ("\t", "\x1f", " " * 20)
 # Each pattern is tried only on a text that holds its sign.
 _REWRITES = [
     (sign, re.compile(pattern), replacement)
     for sign, pattern, replacement in (
-        # Long gaps would make later patterns slow.
-        *((sign, r"([ \t][ \t]{19})[ \t]+", r"\1") for sign in ("\t", " " * 20)),
         ("年", r"(?<=[(（]\d{4})年(?=[)），,])", ""),
         ("（", r"(?<=[^\s（])（", " ("),
         ("（", r"（", "("),
@@ -51,11 +51,18 @@ def without_thoughts(text: str) -> str | None:
     return None if _THOUGHT_START.search(text) else text
 
 
+def without_long_gaps(text: str) -> str:
+    """They would make later patterns slow."""
+    may_have_one = not text.isascii() or any(map(text.__contains__, _SIGNS_OF_A_GAP))
+    return _LONG_GAP.sub(r"\1", text) if may_have_one else text
+
+
 def turns(text: str) -> list[str]:
     """The model's own turn, then any that it went on to make up. There is always one."""
     text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     if not text.isascii() or "\x00" in text:
         text = _ODD_CHARACTER.sub(lambda odd: odd[0].translate(_PLAIN_CHARACTERS), text)
+    text = without_long_gaps(text)
     for sign, pattern, replacement in _REWRITES:
         if sign in text:
             text = pattern.sub(replacement, text)

@@ -85,7 +85,7 @@ class TextReader:
 
     def _from_json(self, found: Structured) -> _Found:
         if found.text is not None:
-            return self._in_turn(found.text, cut_off=False)
+            return self._in_turn(markup.without_long_gaps(found.text), cut_off=False)
         return _Found(self._slots.from_written(found.fields), found.cut_off)
 
     def _from_listing(self, listing: Listing) -> _Found:
