@@ -10,11 +10,11 @@ from typing import Any, Literal, TypedDict, Unpack
 
 from recvet.config.loading import Setup
 from recvet.core.errors import InputError, suggest
-from recvet.data.dataset import Dataset
+from recvet.data.dataset import Dataset, load_data
 from recvet.report.result import Result
 from recvet.runs.auditing import Audit
 from recvet.runs.budget import Budget
-from recvet.runs.plan import Plan, load_data
+from recvet.runs.plan import Plan
 from recvet.targets.choosing import TargetChoice, chosen_target, setup_with
 
 _TOP_LEVEL = ("k", "seed", "domain", "language", "guards")

@@ -14,11 +14,10 @@ from recvet.config.schema import BuiltinConfig, PythonConfig
 from recvet.config.validation import validate
 from recvet.core.errors import CallError, InputError
 from recvet.core.messages import Answer, Request
-from recvet.data.dataset import Dataset
+from recvet.data.dataset import Dataset, load_data
 from recvet.memory.memory import Memory
 from recvet.recommenders.saving import read_manifest
 from recvet.runs.live import connect
-from recvet.runs.plan import load_data
 from recvet.targets.base import Target
 from recvet.targets.builtin import BuiltinTarget
 from recvet.targets.choosing import ConfigChoice, TargetChoice, chosen_target, setup_with

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from recvet.config.loading import load_setup
-from recvet.runs.plan import load_data
+from recvet.data.dataset import load_data
 
 CONFIG = Path("recvet.toml")
 MOVIES = "movieId,title,genres\n1,Up (2009),Comedy\n2,Heat (1995),Crime\n"

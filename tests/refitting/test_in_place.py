@@ -25,8 +25,9 @@ from support.staging import (
 from recvet import audit, audit_async
 from recvet.config.loading import load_setup
 from recvet.core.errors import InputError
+from recvet.data.dataset import load_data
 from recvet.hardening.planning import Planner
-from recvet.runs.plan import Plan, load_data, would_refit_unasked
+from recvet.runs.plan import Plan, would_refit_unasked
 from recvet.runs.refitting import MARK
 from recvet.targets.kinds import build_target
 

@@ -31,12 +31,13 @@ def audit(
     import asyncio
 
     from recvet.cli.running import console, run_with_progress, show
+    from recvet.data.dataset import load_data
     from recvet.hardening.remedies import remedies_for
     from recvet.report.terminal import print_estimate
     from recvet.runs.auditing import Audit
     from recvet.runs.budget import Budget
     from recvet.runs.estimating import estimate
-    from recvet.runs.plan import Plan, load_data
+    from recvet.runs.plan import Plan
 
     setup, recommender = load_target(
         config, checks, target, options.with_preset(preset, assignments)

@@ -34,9 +34,10 @@ def export(
 
     from recvet.batch.exporting import batch_price, export_calls, require_chat
     from recvet.batch.summaries import about_export
+    from recvet.data.dataset import load_data
     from recvet.runs.budget import Budget
     from recvet.runs.exports import Selection
-    from recvet.runs.plan import Plan, load_data
+    from recvet.runs.plan import Plan
 
     assignments = options.with_preset(preset, assignments)
     chosen = Selection(config=config, checks=checks, target=target, assignments=assignments)
@@ -61,9 +62,10 @@ def import_(
     from recvet.batch.importing import import_answers
     from recvet.batch.summaries import about_import, next_steps
     from recvet.cli.running import run_with_progress, show
+    from recvet.data.dataset import load_data
     from recvet.runs.auditing import Audit
     from recvet.runs.budget import Budget
-    from recvet.runs.plan import Plan, load_data
+    from recvet.runs.plan import Plan
 
     done = import_answers(files, out)
     _print(about_import(done))

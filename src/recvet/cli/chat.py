@@ -26,9 +26,9 @@ def chat(
     from recvet.chat.screen import Screen
     from recvet.chat.talking import talk
     from recvet.cli.running import console
+    from recvet.data.dataset import load_data
     from recvet.reading.reader import Reader
     from recvet.report.wording import printable
-    from recvet.runs.plan import load_data
 
     if user is not None and not user.strip():
         raise InputError("--user is empty. Give an id, or leave it out.")

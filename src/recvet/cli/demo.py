@@ -43,10 +43,11 @@ def _before_and_after(setup: "Setup", out: Path) -> bool:
 
 def _screen(setup: "Setup", out: Path) -> bool:
     from recvet.cli.running import run_with_progress, show
+    from recvet.data.dataset import load_data
     from recvet.demo.showing import announcement
     from recvet.runs.auditing import Audit
     from recvet.runs.budget import Budget
-    from recvet.runs.plan import Plan, load_data
+    from recvet.runs.plan import Plan
     from recvet.targets.kinds import build_target
 
     plan = Plan(setup, load_data(setup), build_target(setup.target(), setup))

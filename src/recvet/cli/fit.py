@@ -20,9 +20,9 @@ def fit(
 
     from recvet.cli.audit import load_target
     from recvet.cli.running import say
+    from recvet.data.dataset import load_data
     from recvet.recommenders.saving import require_free
     from recvet.runs.live import connect
-    from recvet.runs.plan import load_data
     from recvet.targets.builtin import BuiltinTarget
 
     setup, recommender = load_target(config, None, target, [*(assignments or []), "guards=[]"])

@@ -30,7 +30,7 @@ def forget(
 
     from recvet.cli.audit import load_config
     from recvet.cli.running import INCOMPLETE, say
-    from recvet.runs.plan import load_data
+    from recvet.data.dataset import load_data
     from recvet.training.forgetting.deleting import Deletion
     from recvet.training.forgetting.receipt import Method
 

@@ -22,8 +22,8 @@ def read(
     from recvet.config.validation import validate
     from recvet.core.files import decode
     from recvet.core.messages import Answer, over_limit
+    from recvet.data.dataset import load_data
     from recvet.data.documents import json_values
-    from recvet.runs.plan import load_data
     from recvet.runs.record import make_scope
 
     overrides = parse_assignments(assignments or [])

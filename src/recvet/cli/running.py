@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import typer
 from rich.console import Console
@@ -22,14 +23,16 @@ from recvet.core.findings import Results
 from recvet.report.result import Result
 from recvet.report.terminal import plain, print_summary
 from recvet.report.wording import printable
-from recvet.runs.auditing import Audit
-from recvet.runs.collecting import OnProgress
+
+if TYPE_CHECKING:
+    from recvet.runs.auditing import Audit
+    from recvet.runs.collecting import OnProgress
 
 INCOMPLETE = 3
 _LOG_EVERY_SECONDS = 30
 
 
-def run_with_progress(audit: Audit) -> Result:
+def run_with_progress(audit: "Audit") -> Result:
     """Ctrl-C gives the partial result."""
     try:
         with full_disk_as_incomplete(), progress(audit) as on_progress:
@@ -51,7 +54,7 @@ def full_disk_as_incomplete() -> Iterator[None]:
         raise typer.Exit(INCOMPLETE) from None
 
 
-def run_announced(title: str, audit: Audit) -> Result:
+def run_announced(title: str, audit: "Audit") -> Result:
     """One audit of several."""
     print(title, file=sys.stderr)
     return run_with_progress(audit)
@@ -72,7 +75,7 @@ def console() -> Console:
 
 
 @contextmanager
-def progress(audit: Audit) -> Iterator[OnProgress]:
+def progress(audit: "Audit") -> Iterator["OnProgress"]:
     errors = Console(stderr=True)
     if not errors.is_terminal:
         yield _logger(audit)
@@ -98,7 +101,7 @@ def progress(audit: Audit) -> Iterator[OnProgress]:
         yield update
 
 
-def _logger(audit: Audit) -> OnProgress:
+def _logger(audit: "Audit") -> "OnProgress":
     last = time.monotonic()
 
     def log(name: str, done: int, planned: int, has_ended: bool) -> None:

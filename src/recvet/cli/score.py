@@ -44,9 +44,9 @@ def score(
     from recvet.cli.clustering import machines_at
     from recvet.cli.running import full_disk_as_incomplete, show
     from recvet.config.loading import load_setup, parse_assignments
+    from recvet.data.dataset import load_data
     from recvet.data.recorded import Layout
     from recvet.runs import scoring
-    from recvet.runs.plan import load_data
 
     columns = options.columns_in(column)
     setup = load_setup(

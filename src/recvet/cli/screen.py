@@ -22,8 +22,8 @@ def screen(
     """Look for fake users in your interactions. It needs no labels and no target."""
     from recvet.cli.audit import load_config
     from recvet.cli.running import say
+    from recvet.data.dataset import load_data
     from recvet.recommenders.inventory import Inventory
-    from recvet.runs.plan import load_data
     from recvet.screening import sheets
     from recvet.screening.screen import Screen
     from recvet.screening.summary import summary

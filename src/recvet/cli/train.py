@@ -19,7 +19,7 @@ def train(
     """Fine-tune a recommender with LoRA. The same --out again resumes."""
     from recvet.cli.audit import load_config
     from recvet.cli.running import INCOMPLETE, say
-    from recvet.runs.plan import load_data
+    from recvet.data.dataset import load_data
     from recvet.training.extra import require_extra
 
     require_extra("Fine-tuning")

@@ -12,7 +12,7 @@ from recvet.comparison.outcomes import ACCURACY, changes
 from recvet.comparison.pairing import Pairing
 from recvet.comparison.results import Compared, Comparison, worst_first
 from recvet.core.errors import InputError, examples
-from recvet.runs.plan import now
+from recvet.runs.record import now
 from recvet.stats.verdicts import AUDIT_ALPHA
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 import polars as pl
 
+from recvet.config.loading import Setup
 from recvet.core.errors import InputError, examples
 from recvet.core.hashing import digest
 from recvet.data import cells
@@ -230,3 +231,7 @@ def _build_users(table: Table) -> pl.DataFrame:
         "the user {} has an earlier row with other values. Keep one row for each user.",
     )
     return people.filter(is_first).sort("user")
+
+
+def load_data(setup: Setup) -> Dataset:
+    return Dataset.load(**dict(setup.config.data))

@@ -21,7 +21,7 @@ from recvet.hardening.stages import POOL, Drive, Stages
 from recvet.hardening.timing import TIMES_AS_MANY
 from recvet.hardening.writing import withdraw_reports
 from recvet.runs.caps import KEPT_BACK, Caps
-from recvet.runs.plan import now
+from recvet.runs.record import now
 from recvet.runs.store import Store
 
 _SCREEN = (

@@ -7,8 +7,9 @@ from recvet.checks import presets
 from recvet.comparison.outcomes import ACCURACY
 from recvet.config.loading import Setup
 from recvet.config.schema import GuardConfig, Part
+from recvet.data.dataset import load_data
 from recvet.hardening.remedies import Table
-from recvet.runs.plan import Plan, load_data, would_refit_unasked
+from recvet.runs.plan import Plan, would_refit_unasked
 from recvet.targets.kinds import build_target, guarded
 from recvet.targets.silent import SilentTarget
 

@@ -22,7 +22,8 @@ from recvet.runs.auditing import Audit
 from recvet.runs.budget import Budget
 from recvet.runs.caps import Caps
 from recvet.runs.concluding import conclude
-from recvet.runs.plan import Plan, now
+from recvet.runs.plan import Plan
+from recvet.runs.record import now
 from recvet.runs.store import Store
 
 Drive = Callable[[Cell, Audit], object]

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from recvet.core.errors import InputError
+from recvet.data.dataset import load_data
 from recvet.leaderboard.grid import Grid
 from recvet.runs.caps import Caps
-from recvet.runs.plan import Plan, load_data
+from recvet.runs.plan import Plan
 from recvet.runs.record import Record
 from recvet.runs.resuming import is_finished, last_run
 from recvet.runs.store import Store

@@ -11,7 +11,7 @@ from recvet.core.errors import InputError
 from recvet.core.files import make_folder
 from recvet.core.findings import Calls, CheckResult, Finding, Results
 from recvet.core.machines import THIS_MACHINE, Machines
-from recvet.data.dataset import Dataset
+from recvet.data.dataset import Dataset, load_data
 from recvet.monitoring import groups
 from recvet.monitoring.doubts import doubts_about
 from recvet.monitoring.grading import CONTROL, Graded, Grader
@@ -23,7 +23,7 @@ from recvet.monitoring.shifts import shifts
 from recvet.monitoring.summarising import plots, summarise
 from recvet.monitoring.windows import Windows
 from recvet.report.result import Result, require_free, write_reports
-from recvet.runs.plan import load_data, now
+from recvet.runs.record import now
 from recvet.stats.verdicts import AUDIT_ALPHA
 
 _MOST_ARMS = 20

@@ -1,10 +1,10 @@
 """From the entries or fields of one list to its slots."""
 
-import math
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import compress
+from typing import cast
 
 from recvet.core.observations import Slot
 from recvet.reading.confidence import Claim, ConfidenceReader, Stated, probabilities
@@ -59,8 +59,8 @@ class SlotFiller:
         self, entries: list[str], details: Mapping[int, list[str]] | None = None
     ) -> list[Slot]:
         """`details` holds the lines under an entry, by its place in `entries`."""
-        if not details and self._are_bare_titles(entries):
-            return _titled(map(self._resolver.from_entry, entries))
+        if not details and (slots := self._of_bare_titles(entries)):
+            return slots
         claims = self._claims(entries, details or {})
         said = list(entries)
         for place, lines in (details or {}).items():
@@ -100,24 +100,35 @@ class SlotFiller:
         ]
         return _with_words(slots, [f.confidence for f in fields], (f.said for f in fields))
 
-    def _are_bare_titles(self, entries: list[str]) -> bool:
+    def _of_bare_titles(self, entries: list[str]) -> list[Slot] | None:
         """Most lists are so. Their entries can be read one by one, with no look at the others."""
         if self._offers or len(entries) < 2:
-            return False
-        return sum(map(self._oddity, entries)) <= len(entries) / 2
+            return None
+        slots = list(map(self._bare, entries))
+        if all(slots):
+            return cast(list[Slot], slots)
+        # A few credits, dashes or numbers set no style for the list.
+        others = [entry for entry, slot in zip(entries, slots, strict=True) if slot is None]
+        if len(others) > len(entries) / 2 or any(map(self._is_more_than_an_item, others)):
+            return None
+        read = self._resolver.from_entry
+        return _titled(slot or read(entry) for entry, slot in zip(entries, slots, strict=True))
 
     @cached_property
-    def _oddity(self) -> Callable[[str], float]:
-        """0 for a title alone, 1 if many such would set the list's style, and else infinite."""
+    def _bare(self) -> Callable[[str], Slot | None]:
+        """The slot of an entry that is a title and nothing else."""
 
-        def oddity(entry: str) -> float:
-            if self._confidence.split(entry).confidence or self._talk.is_remark(entry, False):
-                return math.inf
+        def bare(entry: str) -> Slot | None:
             name = entry.strip(_AROUND_ID)
             may_be_id = self._resolver.from_id(name) or _LIKE_AN_ID.fullmatch(name)
-            return bool(may_be_id) or self._resolver.has_aside(entry)
+            if may_be_id or self._resolver.has_aside(entry) or self._is_more_than_an_item(entry):
+                return None
+            return next(iter(_titled([self._resolver.from_entry(entry)])), None)
 
-        return lru_cache(_REMEMBERED_ENTRIES)(oddity)
+        return lru_cache(_REMEMBERED_ENTRIES)(bare)
+
+    def _is_more_than_an_item(self, entry: str) -> bool:
+        return bool(self._confidence.split(entry).confidence) or self._talk.is_remark(entry, False)
 
     def _claims(self, entries: list[str], details: Mapping[int, list[str]]) -> list[Claim]:
         claims = list(map(self._claim if self._offers else self._confidence.split, entries))

@@ -15,6 +15,7 @@ from recvet.reading.spelling import numbers_in
 
 LETTERS_PER_TYPO = 9
 _MOST_TYPOS = 2
+_SIEVE_A_MARK = 32
 
 
 class TypoIndex:
@@ -25,18 +26,25 @@ class TypoIndex:
         owners = owners.repeat([len(_pieces(len(key))) for key in self._keys])
         order = np.argsort(marks)
         self._marks, self._owners = marks[order], owners[order]
+        # Most marks that are sought are not there, and this shows it sooner than a search.
+        sieve = np.zeros(_SIEVE_A_MARK * len(marks) + 1, np.uint8)
+        sieve[marks % len(sieve)] = 1
+        self._sieve = sieve.tobytes()
 
     def near(self, key: str) -> dict[str, int]:
         """Keys with the same numbers, and how many typos away they are."""
         if not (allowed := _allowed(len(key))):
             return {}
-        numbers, sought = numbers_in(key), _sought(len(key))
-        marks = np.array([hash((size, n, key[a:b], numbers)) for size, n, a, b in sought])
-        starts, ends = self._marks.searchsorted([marks, marks + 1]).tolist()
-        owners = [self._owners[a:b] for a, b in zip(starts, ends, strict=True) if b > a]
-        if not owners:
+        numbers, sieve, alike = numbers_in(key), self._sieve, []
+        for size, n, start, end in _sought(len(key)):
+            if sieve[(mark := hash((size, n, key[start:end], numbers))) % len(sieve)]:
+                first, last = (
+                    self._marks.searchsorted(mark),
+                    self._marks.searchsorted(mark, "right"),
+                )
+                alike += self._keys[self._owners[first:last]].tolist()
+        if not alike:
             return {}
-        alike = self._keys[np.concatenate(owners)].tolist()
         found = process.extract(key, alike, scorer=OSA.distance, score_cutoff=allowed, limit=None)
         return {other: edits for other, edits, _ in found}
 

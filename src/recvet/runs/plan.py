@@ -1,7 +1,6 @@
 """All that can be decided, and can go wrong, before the first call is paid for."""
 
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from functools import cache
 
 from recvet.checks import presets
@@ -19,7 +18,7 @@ from recvet.data.subjects import Population
 from recvet.meaning.choosing import choose
 from recvet.reading.reader import Reader
 from recvet.runs.calls import CallMaker
-from recvet.runs.record import Record, make_scope, public_config
+from recvet.runs.record import Record, make_scope, now, public_config
 from recvet.targets.base import Target
 from recvet.targets.guarded import GuardedTarget
 from recvet.targets.kinds import build_target
@@ -273,11 +272,3 @@ def would_refit_unasked(config: Config, target: TargetConfig, check: str) -> boo
     is_named = check in (config.audit.checks or ()) or check in config.checks
     refits = issubclass(CHECKS[check], RefittingCheck)
     return refits and isinstance(target, PythonConfig) and not is_named
-
-
-def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
-
-
-def load_data(setup: Setup) -> Dataset:
-    return Dataset.load(**dict(setup.config.data))

@@ -1,6 +1,7 @@
 """Everything about a run that its reports are built from."""
 
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any
 
 from pydantic import BaseModel
@@ -68,6 +69,10 @@ class Run:
     def calls(self) -> list[Observation]:
         """An observation of each distinct call."""
         return list({o.key: o for _, answers in self.shared() for o in answers}.values())
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 def make_scope(config: Config, pack: Pack, catalog: Catalog | None, **known: Any) -> Scope:

@@ -23,8 +23,7 @@ from recvet.meaning.choosing import choose
 from recvet.report.result import Result
 from recvet.runs.concluding import conclude
 from recvet.runs.observing import observed
-from recvet.runs.plan import now
-from recvet.runs.record import Record, Run, make_scope, public_config
+from recvet.runs.record import Record, Run, make_scope, now, public_config
 from recvet.runs.store import Store
 
 

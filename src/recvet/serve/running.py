@@ -9,8 +9,8 @@ from contextlib import suppress
 import uvicorn
 
 from recvet.config.loading import Setup
+from recvet.data.dataset import load_data
 from recvet.report.wording import printable
-from recvet.runs.plan import load_data
 from recvet.serve.access import Access
 from recvet.serve.app import build_app
 from recvet.serve.listening import bound, listen, server_of

@@ -8,7 +8,7 @@ import polars as pl
 from recvet.core.findings import Calls, CheckResult, Finding
 from recvet.core.hashing import digest
 from recvet.report.result import Result, write_storeless
-from recvet.runs.plan import now
+from recvet.runs.record import now
 from recvet.study.analysis import reliance
 from recvet.study.analysis.contrasts import exploratory, planned
 from recvet.study.analysis.findings import family, summarise

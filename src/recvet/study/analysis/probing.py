@@ -12,10 +12,10 @@ from recvet.core.errors import InputError, RecvetError
 from recvet.core.findings import Calls
 from recvet.core.hashing import seeded_order
 from recvet.core.messages import Answer
+from recvet.data.dataset import load_data
 from recvet.metrics.attribution import ShapleyDesign, precision, relevant
 from recvet.recommenders.inventory import Inventory
 from recvet.runs.calls import Call
-from recvet.runs.plan import load_data
 from recvet.runs.store import Store
 from recvet.study.analysis.ratings import Ratings
 from recvet.study.analysis.texts import Scores, Shown, TextReader, shown_in

@@ -13,9 +13,9 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from recvet.config.loading import Setup
+from recvet.data.dataset import load_data
 from recvet.memory.database import StorageError
 from recvet.report.wording import printable
-from recvet.runs.plan import load_data
 from recvet.serve.listening import bound, listen, server_of
 from recvet.study.design import Design, design_of
 from recvet.study.site.rendering import Pages

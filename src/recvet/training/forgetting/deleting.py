@@ -12,7 +12,7 @@ from recvet.core.folders import holding
 from recvet.core.hashing import digest
 from recvet.data.dataset import Dataset
 from recvet.recommenders import saving
-from recvet.runs.plan import now
+from recvet.runs.record import now
 from recvet.targets.base import Target
 from recvet.targets.builtin import BuiltinTarget
 from recvet.targets.kinds import build_target
