@@ -87,6 +87,7 @@ def test_read_refuses_an_answer_over_the_limit_and_marks_one_that_it_cuts(recvet
     ],
     ids=["wishes", "withdrawals"],
 )
+@pytest.mark.slow
 def test_too_many_wishes_are_refused_and_spare_the_session(tmp_path, words, limit):
     data = Dataset.load(catalogs.table("films"))
     with served(Spy(), tmp_path, "constraints", data=data) as client:

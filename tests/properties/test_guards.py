@@ -8,7 +8,7 @@ from support.guards import Spy, guarded, request
 from simulation import world
 from simulation.texts import ANSWER_PIECES, RULE_PIECES, jumbles
 
-pytestmark = pytest.mark.usefixtures("own_cache")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("own_cache")]
 
 FEW = settings(max_examples=30)
 ids = st.lists(st.integers(0, 20), max_size=8, unique=True)

@@ -91,6 +91,7 @@ def test_any_file_is_read_or_refused_by_name(file, table, header, text):
     assert str(file) in refusal
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(
     st.lists(st.text("ab1,;|:\"'[{#é\\", max_size=6).map("A{}z".format), min_size=1, max_size=4),
