@@ -48,6 +48,7 @@ benchmarks: $(INSTALLED)
 	$(BIN)/python -m benchmarks.experiments
 	$(BIN)/python -m benchmarks.monitoring
 	$(BIN)/python -m benchmarks.raters
+	$(BIN)/python -m benchmarks.hostile
 	$(BIN)/python -m benchmarks.study $(DATA)
 	$(BIN)/python -m benchmarks.citations $(DATA)/explanations
 

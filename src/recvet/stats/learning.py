@@ -29,4 +29,4 @@ def _signs_so_far(cells: Floats, starts: NDArray[np.integer]) -> NDArray[np.int8
     """Of the total above each cell in its column."""
     running = np.concatenate([[0.0], np.cumsum(cells)])
     running[:-1] -= np.repeat(running[starts[:-1]], np.diff(starts))
-    return np.sign(running.round(9, out=running)[:-1]).astype(np.int8)
+    return np.asarray(np.sign(running.round(9, out=running)[:-1]), np.int8)
