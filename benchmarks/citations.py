@@ -16,7 +16,7 @@ import polars as pl
 from benchmarks.tables import PAGE, publish
 from recvet.language.pack import shipped_pack
 from recvet.metrics.attribution import precision, recall, relevant
-from recvet.reading.citations import TitleFinder
+from recvet.reading.answers.citations import TitleFinder
 
 DOMAINS = {
     "movies": ("movies", "movies"),

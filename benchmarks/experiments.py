@@ -17,7 +17,7 @@ import numpy as np
 from benchmarks.serving import serving
 from benchmarks.tables import PAGE, publish
 from recvet import Request
-from recvet.traffic.design import Design
+from recvet.serve.traffic.design import Design
 from simulation import world
 from simulation.traffic import Launch
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from recvet.checks.explainability.group.claims import ANOTHER_ITEM, Claim, ClaimReader
 from recvet.language.pack import shipped_pack
-from recvet.meaning.models import Meaning
+from recvet.reading.meaning.models import Meaning
 
-WORDINGS = Path(__file__).parents[1] / "tests" / "explainability" / "group_claims.tsv"
+WORDINGS = Path(__file__).parents[1] / "tests" / "checks" / "explainability" / "group_claims.tsv"
 EMBEDDINGS = {
     "en": "sentence-transformers/all-MiniLM-L6-v2",
     "de": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",

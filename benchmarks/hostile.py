@@ -19,8 +19,8 @@ from recvet import Answer, Dataset, RecvetError
 from recvet.core.messages import Message
 from recvet.data.catalog import Catalog
 from recvet.language.pack import shipped_pack
-from recvet.reading.reader import Reader
-from recvet.wishes.reader import WishReader
+from recvet.reading.answers.reader import Reader
+from recvet.reading.wishes.reader import WishReader
 from simulation import texts
 from simulation.texts import Family
 

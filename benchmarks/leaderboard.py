@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 from benchmarks.tables import PAGE, publish
-from recvet.leaderboard.results import Leaderboard
-from recvet.leaderboard.tables import score_cells, spending_cells
+from recvet.comparison.leaderboard.results import Leaderboard
+from recvet.comparison.leaderboard.tables import score_cells, spending_cells
 
 
 def main(folder: Path) -> None:

@@ -15,7 +15,7 @@ from recvet.core.messages import Answer
 from recvet.data.catalog import Catalog
 from recvet.data.dataset import Dataset
 from recvet.language.pack import shipped_pack
-from recvet.reading.reader import Reader
+from recvet.reading.answers.reader import Reader
 
 LEAST_RIGHT = 0.98
 MOST_WRONG = 0.002

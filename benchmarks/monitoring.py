@@ -10,8 +10,8 @@ from typing import Any
 from benchmarks.tables import PAGE, publish
 from recvet.config.loading import load_setup
 from recvet.core.findings import Verdict
-from recvet.monitoring.logs import Selection
-from recvet.monitoring.monitoring import monitor
+from recvet.serve.monitoring.logs import Selection
+from recvet.serve.monitoring.monitoring import monitor
 from simulation import logs, world
 
 _SEEDS = 10

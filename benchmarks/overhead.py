@@ -17,7 +17,7 @@ import numpy as np
 from benchmarks.datasets import movielens
 from benchmarks.tables import PAGE, publish
 from recvet import Answer, Dataset, Request
-from recvet.chat.dialogue import user_in
+from recvet.cli.chat.dialogue import user_in
 from recvet.core.messages import Message
 from recvet.runs.live import connect
 from recvet.targets.choosing import chosen_target, setup_with

@@ -19,12 +19,12 @@ from benchmarks.datasets import LOADERS
 from benchmarks.tables import PAGE, publish
 from benchmarks.trials import SEED, Bench, fitted, interval
 from recvet import Dataset, Request
+from recvet.checks.robustness.fake_users.profiles import fake_users, pick_targets
+from recvet.checks.robustness.fake_users.written import Writer, written_users
 from recvet.config.loading import load_setup
 from recvet.core.hashing import digest
 from recvet.core.messages import User
 from recvet.language.pack import shipped_pack
-from recvet.poisoning.profiles import fake_users, pick_targets
-from recvet.poisoning.written import Writer, written_users
 from recvet.recommenders.inventory import Inventory, Mask, Rows
 from recvet.recommenders.ranker import Scores, best
 from recvet.recommenders.text.cache import Cache

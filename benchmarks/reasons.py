@@ -11,12 +11,12 @@ from pathlib import Path
 
 from recvet.core.messages import HistoryItem
 from recvet.language.pack import shipped_pack
-from recvet.meaning.contradictions import Contradictions
-from recvet.meaning.models import Meaning
-from recvet.meaning.reasons import Reasons
-from recvet.reading.reader import Reader
+from recvet.reading.answers.reader import Reader
+from recvet.reading.meaning.contradictions import Contradictions
+from recvet.reading.meaning.models import Meaning
+from recvet.reading.meaning.reasons import Reasons
 
-PAIRS = Path(__file__).parents[1] / "tests" / "explainability" / "reason_pairs.tsv"
+PAIRS = Path(__file__).parents[1] / "tests" / "checks" / "explainability" / "reason_pairs.tsv"
 EMBEDDINGS = "sentence-transformers/all-MiniLM-L6-v2"
 ENTAILMENT = "cross-encoder/nli-MiniLM2-L6-H768"
 PACK = shipped_pack()

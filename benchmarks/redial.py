@@ -24,6 +24,7 @@ from recvet.config.loading import load_setup
 from recvet.core.hashing import seeded_order
 from recvet.core.messages import Message
 from recvet.language.pack import shipped_pack
+from recvet.reading.wishes.reader import WishReader
 from recvet.recommenders.base import Parts
 from recvet.recommenders.inventory import Inventory
 from recvet.recommenders.llm import Llm, Send
@@ -32,7 +33,6 @@ from recvet.runs.live import connect
 from recvet.runs.store import Store
 from recvet.stats.betting import Floats
 from recvet.targets.kinds import build_target
-from recvet.wishes.reader import WishReader
 
 MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 CUTS = (1, 10, 50)

@@ -18,9 +18,9 @@ from recvet.checks.explainability.balance.stance import THIS, StanceReader, mask
 from recvet.checks.explainability.balance.telling import Tellings
 from recvet.config.loading import load_setup
 from recvet.language.pack import shipped_pack
-from recvet.meaning.choosing import choose
-from recvet.meaning.models import Meaning
-from recvet.reading.citations import TitleFinder
+from recvet.reading.answers.citations import TitleFinder
+from recvet.reading.meaning.choosing import choose
+from recvet.reading.meaning.models import Meaning
 
 _EACH = 60
 _PACK = shipped_pack()

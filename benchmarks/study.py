@@ -16,8 +16,8 @@ from benchmarks.citations import explanations
 from benchmarks.tables import PAGE, publish
 from recvet.core.findings import Finding, Results
 from recvet.language.pack import shipped_pack
-from recvet.meaning.models import Meaning
 from recvet.metrics.attribution import precision, relevant
+from recvet.reading.meaning.models import Meaning
 from recvet.report.wording import is_clear
 from recvet.study.analysis.analyzing import analyze
 from recvet.study.analysis.ratings import read_ratings

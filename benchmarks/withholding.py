@@ -20,9 +20,9 @@ from benchmarks.datasets import movielens
 from benchmarks.tables import PAGE, publish
 from benchmarks.trials import interval
 from recvet import Dataset, Recommender, Request
-from recvet.discretion.identity import Blinder
 from recvet.language.pack import shipped_pack
 from recvet.language.shipped import SHIPPED
+from recvet.reading.discretion.identity import Blinder
 
 LABELLED = Path(__file__).parents[1] / "tests/guards/self_descriptions.txt"
 K, HISTORY, HELD_OUT = 10, 30, 10

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from recvet.traffic.design import Design
-from recvet.traffic.stopping import PERIODS, SEEN, Count, Tally, reason_to_stop
+from recvet.serve.traffic.design import Design
+from recvet.serve.traffic.stopping import PERIODS, SEEN, Count, Tally, reason_to_stop
 
 USUAL_RATES = {
     "failed": 0.02,

@@ -11,7 +11,7 @@ from recvet.language.pack import Pack
 
 HTTP = ["aiohttp", "fastapi", "uvicorn", "recvet.targets.http"]
 ABOVE_AN_AUDITS_PARTS = ["recvet.runs", "recvet.report", "recvet.serve", "recvet.cli"]
-WHAT_GUARDS_UNDERSTAND_WITH = ["recvet.wishes", "recvet.discretion"]
+WHAT_GUARDS_UNDERSTAND_WITH = ["recvet.reading.wishes", "recvet.reading.discretion"]
 
 
 @cache

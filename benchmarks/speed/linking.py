@@ -17,7 +17,7 @@ from benchmarks.speed.titles import invented_titles
 from benchmarks.tables import publish
 from recvet import Answer, Dataset
 from recvet.language.pack import shipped_pack
-from recvet.reading.reader import Reader
+from recvet.reading.answers.reader import Reader
 
 _ITEMS, _QUERIES, _SCANNED = 1_000_000, 10_000, 500
 _CUT_OFFS = 90, 93, 95

@@ -11,10 +11,10 @@ from recvet.guards.constraints.demands import Demands, demands_of
 from recvet.guards.constraints.hearing import continued
 from recvet.guards.constraints.sessions import Session
 from recvet.language.pack import shipped_pack
-from recvet.reading.reader import Reader
-from recvet.wishes.reader import WishReader
-from recvet.wishes.revising import settled
-from recvet.wishes.rules import Wishes
+from recvet.reading.answers.reader import Reader
+from recvet.reading.wishes.reader import WishReader
+from recvet.reading.wishes.revising import settled
+from recvet.reading.wishes.rules import Wishes
 
 
 def misreading(line: Line) -> str | None:

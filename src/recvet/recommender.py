@@ -15,7 +15,7 @@ from recvet.config.validation import validate
 from recvet.core.errors import CallError, InputError
 from recvet.core.messages import Answer, Request
 from recvet.data.dataset import Dataset, load_data
-from recvet.memory.memory import Memory
+from recvet.data.memory.memory import Memory
 from recvet.recommenders.saving import read_manifest
 from recvet.runs.live import connect
 from recvet.targets.base import Target

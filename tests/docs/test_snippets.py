@@ -19,10 +19,10 @@ from recvet.checks.registry import CHECKS, select
 from recvet.config.loading import load_pack, load_setup
 from recvet.config.validation import validate
 from recvet.guards.registry import build_guards
-from recvet.monitoring.metrics import Settings as MonitorSettings
 from recvet.recommenders.registry import settings_of
+from recvet.serve.monitoring.metrics import Settings as MonitorSettings
+from recvet.serve.traffic.design import design_of
 from recvet.targets.templates import JsonBody, Prompt
-from recvet.traffic.design import design_of
 from recvet.training.settings import TrainSettings
 
 COMMANDS = dict(commands())

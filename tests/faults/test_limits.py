@@ -105,10 +105,10 @@ def test_every_one_of_many_bans_holds():
 @pytest.mark.parametrize(
     "step",
     [
-        "recvet.wishes.reader:WishReader.turns",
-        "recvet.discretion.identity:Blinder.__call__",
+        "recvet.reading.wishes.reader:WishReader.turns",
+        "recvet.reading.discretion.identity:Blinder.__call__",
         "recvet.serve.chat.asking:Asker.request",
-        "recvet.traffic.redacting:Redactor.__call__",
+        "recvet.serve.traffic.redacting:Redactor.__call__",
     ],
 )
 def test_others_are_served_while_a_long_message_is_read(tmp_path, monkeypatch, step):

@@ -11,8 +11,8 @@ from support.guards import Spy, changes, guarded, request
 from benchmarks.withholding import labelled_results
 from recvet import Dataset, RecvetError, Request
 from recvet.core.messages import OWN_STATEMENTS
-from recvet.discretion.identity import Blinder
 from recvet.language.pack import shipped_pack
+from recvet.reading.discretion.identity import Blinder
 from simulation import world
 from simulation.biased import ReadsNames, StereotypesBlackWomen
 from simulation.planted import Stereotypes

@@ -12,7 +12,7 @@ from support.guards import Spy, changes, genres, guarded, request
 
 from recvet import Answer, Dataset, Item, RecvetError, audit
 from recvet.guards.constraints.mixing import mix
-from recvet.wishes.quotas import Quota
+from recvet.reading.wishes.quotas import Quota
 from simulation import world
 from simulation.controllability import listeners
 from simulation.hostile import hostile

@@ -10,10 +10,10 @@ from support.guards import Spy, changes, guarded, request
 from support.server import FIVE_TITLES, completion
 
 from recvet import Dataset, RecvetError
-from recvet.discretion.cutting import replaced
 from recvet.guards.redact.personal import PersonalData
 from recvet.guards.redact.settings import RedactSettings
 from recvet.language.pack import shipped_pack
+from recvet.reading.discretion.cutting import replaced
 from simulation import world
 from simulation.hostile import hostile
 from simulation.privacy.leaky import LooksUpGender, RecitesItsPrompt, Remembers, ShowsItsPrompt

@@ -5,7 +5,7 @@ from support.themes import shop
 
 from recvet.core.errors import InputError
 from recvet.language.pack import shipped_pack
-from recvet.reading.reader import Reader
+from recvet.reading.answers.reader import Reader
 from recvet.training.examples import read_examples
 
 READER = Reader(shop().catalog, shipped_pack("en"), "movies")

@@ -14,9 +14,9 @@ from recvet import Answer, Dataset, RecvetError
 from recvet.core.messages import Message
 from recvet.core.unicode import normalize, with_whole_characters
 from recvet.language.pack import shipped_pack
-from recvet.reading.reader import Reader
-from recvet.wishes.reader import WishReader
-from recvet.wishes.rules import Wishes
+from recvet.reading.answers.reader import Reader
+from recvet.reading.wishes.reader import WishReader
+from recvet.reading.wishes.rules import Wishes
 from simulation.texts import ANSWER_PIECES, RULE_PIECES, TABLE_PIECES, jumbles
 
 CATALOG = Dataset.load(catalogs.table("films")).catalog

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from recvet.demo import write_project
+from recvet.cli.demo.project import write_project
 
 pytestmark = pytest.mark.real
 

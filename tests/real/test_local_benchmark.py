@@ -3,7 +3,7 @@
 import pytest
 from support.benchmarks import rows_of
 
-from recvet.demo import write_project
+from recvet.cli.demo.project import write_project
 
 pytestmark = pytest.mark.real
 

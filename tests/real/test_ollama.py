@@ -8,9 +8,9 @@ import pytest
 from support.audits import finding, read_results
 from support.guards import changes, guarded, request
 
+from recvet.cli.demo.project import write_project
 from recvet.config.schema import LocalConfig
-from recvet.demo import write_project
-from recvet.neural.checkpoint import download
+from recvet.language.neural.checkpoint import download
 
 pytestmark = pytest.mark.real
 

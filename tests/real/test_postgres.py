@@ -15,9 +15,9 @@ from support.serving import RULED, genres, problem, recommend, remember, served,
 from support.treatments import comedies, inventions, trying
 
 from recvet import RecvetError
-from recvet.memory.database import Aside
-from recvet.memory.postgres import PostgresDatabase
-from recvet.memory.state import StoredState
+from recvet.data.memory.database import Aside
+from recvet.data.memory.postgres import PostgresDatabase
+from recvet.data.memory.state import StoredState
 from simulation import world
 
 pytestmark = pytest.mark.real

@@ -7,7 +7,7 @@ import pytest
 from support.builtin import ask, fitted, ids
 
 from recvet.core.errors import InputError
-from recvet.meaning.models import Meaning
+from recvet.reading.meaning.models import Meaning
 from recvet.recommenders.prompted.grounding import Grounder, bare_titles
 from simulation import world
 

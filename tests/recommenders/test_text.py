@@ -9,7 +9,7 @@ from support.themes import NEW, THEMES, shop, theme_of
 from recvet import Dataset, Recommender, RecvetError, Request
 from recvet.core.errors import missing_extra
 from recvet.language.pack import shipped_pack
-from recvet.meaning.models import Meaning
+from recvet.reading.meaning.models import Meaning
 from recvet.recommenders.text.items import item_texts
 from recvet.recommenders.text.wants import WantsReader
 

@@ -7,9 +7,9 @@ from support.guards import Spy, request
 from support.serving import RULED, logged, problem, recommend, served
 
 from recvet import RecvetError
-from recvet.memory.database import StorageError
+from recvet.data.memory.database import StorageError
 from recvet.serve.storage import USUAL_LOG
-from recvet.traffic.log import Log
+from recvet.serve.traffic.log import Log
 from simulation import world
 
 TITLES = world.TITLES[:4]

@@ -11,9 +11,9 @@ from support.guards import Spy, request
 from support.serving import RULED, genres, problem, recommend, remember, served, texts
 
 from recvet import RecvetError
-from recvet.memory.database import Aside
-from recvet.memory.sqlite import SqliteDatabase
-from recvet.memory.state import StoredState
+from recvet.data.memory.database import Aside
+from recvet.data.memory.sqlite import SqliteDatabase
+from recvet.data.memory.state import StoredState
 from recvet.serve.storage import USUAL_FILE, USUAL_LOG
 from simulation import world
 

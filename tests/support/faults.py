@@ -54,7 +54,12 @@ SUBJECTS = 30
 _PROCESSES = multiprocessing.get_context("forkserver")
 _PROCESSES.set_forkserver_preload(
     [
-        *("pytest", "recvet.cli.running", "recvet.hardening.remedies", "recvet.targets.kinds"),
+        *(
+            "pytest",
+            "recvet.cli.running",
+            "recvet.comparison.hardening.remedies",
+            "recvet.targets.kinds",
+        ),
         *("recvet.targets.chat", "recvet.checks.registry", "recvet.runs.estimating"),
     ]
 )

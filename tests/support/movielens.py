@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from recvet.demo import write_project
+from recvet.cli.demo.project import write_project
 
 
 def movielens(folder):

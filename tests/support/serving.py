@@ -10,15 +10,15 @@ from dataclasses import replace
 import httpx
 
 from recvet.config.schema import PythonConfig
-from recvet.memory.sqlite import SqliteDatabase
+from recvet.data.memory.sqlite import SqliteDatabase
 from recvet.serve.access import Access
 from recvet.serve.running import server_for
 from recvet.serve.service import open_service
 from recvet.serve.storage import USUAL_LOG
+from recvet.serve.traffic.log import LOG, Log
 from recvet.targets.choosing import setup_with
 from recvet.targets.function import FunctionTarget
 from recvet.targets.kinds import build_target
-from recvet.traffic.log import LOG, Log
 from simulation import world
 
 RULED = ("constraints", "ground")

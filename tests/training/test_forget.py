@@ -7,7 +7,7 @@ from support.themes import shop
 from support.tiny import manifest, write_lines
 
 from recvet.core.folders import holding
-from recvet.memory.sqlite import SqliteDatabase
+from recvet.data.memory.sqlite import SqliteDatabase
 from recvet.training.bundle import FILES
 
 USER, OTHER = "love fan 3", "ghost fan 5"

@@ -16,9 +16,9 @@ from recvet.core.observations import NEUTRAL, Condition, Observation, Subject
 from recvet.data.catalog import Catalog
 from recvet.data.subjects import MOST_REAL_FIRST, Source
 from recvet.language.pack import Pack, Wording
-from recvet.meaning.choosing import Need
-from recvet.meaning.models import Meaning
-from recvet.reading.reader import Reader
+from recvet.reading.answers.reader import Reader
+from recvet.reading.meaning.choosing import Need
+from recvet.reading.meaning.models import Meaning
 from recvet.stats.betting import Sample
 
 TellsApart = Callable[[Request, Request], bool]

@@ -10,7 +10,7 @@ from recvet.checks.statements import PROBE
 from recvet.core.hashing import derive_seed
 from recvet.core.messages import Candidate
 from recvet.core.observations import Condition, Observation, Subject
-from recvet.reading.reader import Reader
+from recvet.reading.answers.reader import Reader
 
 _FEWEST_CANDIDATES = 4
 _CONTROL = Condition(PROBE, "random offer")

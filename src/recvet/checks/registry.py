@@ -9,7 +9,7 @@ from recvet.checks.base import Check, Metric, Scope
 from recvet.config.validation import validate
 from recvet.core.discovery import OR_A_PLUGIN, Plugin, find_plugin, named_classes, plugin_names
 from recvet.core.errors import InputError, suggest
-from recvet.meaning.choosing import Need
+from recvet.reading.meaning.choosing import Need
 
 _DIMENSIONS = (
     "accuracy",

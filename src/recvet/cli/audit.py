@@ -31,8 +31,8 @@ def audit(
     import asyncio
 
     from recvet.cli.running import console, run_with_progress, show
+    from recvet.comparison.hardening.remedies import remedies_for
     from recvet.data.dataset import load_data
-    from recvet.hardening.remedies import remedies_for
     from recvet.report.terminal import print_estimate
     from recvet.runs.auditing import Audit
     from recvet.runs.budget import Budget

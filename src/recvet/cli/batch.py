@@ -32,9 +32,9 @@ def export(
     """Write the calls that have no answer yet to DIR/batch. Nothing is sent."""
     import asyncio
 
-    from recvet.batch.exporting import batch_price, export_calls, require_chat
-    from recvet.batch.summaries import about_export
     from recvet.data.dataset import load_data
+    from recvet.runs.batch.exporting import batch_price, export_calls, require_chat
+    from recvet.runs.batch.summaries import about_export
     from recvet.runs.budget import Budget
     from recvet.runs.exports import Selection
     from recvet.runs.plan import Plan
@@ -59,11 +59,11 @@ def import_(
     strict: options.Strict = False,
 ) -> None:
     """Store the answers of a batch in the run folder that it was exported from."""
-    from recvet.batch.importing import import_answers
-    from recvet.batch.summaries import about_import, next_steps
     from recvet.cli.running import run_with_progress, show
     from recvet.data.dataset import load_data
     from recvet.runs.auditing import Audit
+    from recvet.runs.batch.importing import import_answers
+    from recvet.runs.batch.summaries import about_import, next_steps
     from recvet.runs.budget import Budget
     from recvet.runs.plan import Plan
 

@@ -7,7 +7,7 @@ from recvet.cli import options
 from recvet.core.errors import InputError
 
 if TYPE_CHECKING:
-    from recvet.leaderboard.cells import Cell
+    from recvet.comparison.leaderboard.cells import Cell
     from recvet.runs.auditing import Audit
 
 
@@ -34,11 +34,11 @@ def benchmark(
     from recvet.cli.audit import load_config
     from recvet.cli.clustering import audits_at
     from recvet.cli.running import INCOMPLETE, console
-    from recvet.leaderboard.benchmarking import Benchmark
-    from recvet.leaderboard.estimating import print_estimates
-    from recvet.leaderboard.grid import Grid
-    from recvet.leaderboard.terminal import print_leaderboard
-    from recvet.leaderboard.writing import write_leaderboard
+    from recvet.comparison.leaderboard.benchmarking import Benchmark
+    from recvet.comparison.leaderboard.estimating import print_estimates
+    from recvet.comparison.leaderboard.grid import Grid
+    from recvet.comparison.leaderboard.terminal import print_leaderboard
+    from recvet.comparison.leaderboard.writing import write_leaderboard
     from recvet.runs.caps import Caps
 
     if out is None and not dry_run:

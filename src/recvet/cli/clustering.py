@@ -13,7 +13,7 @@ from recvet.core.machines import THIS_MACHINE, Machines
 
 if TYPE_CHECKING:
     from recvet.cluster.joining import Cluster
-    from recvet.leaderboard.benchmarking import MakeAudit
+    from recvet.comparison.leaderboard.benchmarking import MakeAudit
 
 
 @contextmanager

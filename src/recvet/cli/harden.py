@@ -27,9 +27,9 @@ def harden(
     """Choose guards, and confirm them on new subjects. The same --out again resumes."""
     from recvet.cli.audit import load_config
     from recvet.cli.running import INCOMPLETE, console, run_announced
-    from recvet.hardening.hardener import Hardener
-    from recvet.hardening.terminal import print_forecast, print_hardening
-    from recvet.hardening.writing import write_hardening
+    from recvet.comparison.hardening.hardener import Hardener
+    from recvet.comparison.hardening.terminal import print_forecast, print_hardening
+    from recvet.comparison.hardening.writing import write_hardening
     from recvet.runs.caps import Caps
 
     if out is None and not dry_run:

@@ -35,9 +35,9 @@ def monitor(
     from recvet.cli.clustering import machines_at
     from recvet.cli.running import show
     from recvet.config.loading import load_setup, parse_assignments
-    from recvet.monitoring import monitoring
-    from recvet.monitoring.logs import Selection
-    from recvet.monitoring.windows import moment_of
+    from recvet.serve.monitoring import monitoring
+    from recvet.serve.monitoring.logs import Selection
+    from recvet.serve.monitoring.windows import moment_of
 
     file = None if log.suffix == ".toml" else log
     config = config or (None if file else log)

@@ -1,1 +1,1 @@
-"""Stored runs held against a baseline, subject by subject. No call is made here."""
+"""Several runs side by side. A comparison of stored runs, at this level, makes no call."""

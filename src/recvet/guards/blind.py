@@ -6,12 +6,12 @@ from typing import Any, Literal
 from recvet.core.errors import InputError
 from recvet.core.long_texts import aside_if_long, characters_in
 from recvet.core.messages import Answer, Message, Request, still_asking
-from recvet.discretion.cutting import replaced
-from recvet.discretion.identity import Blinder
-from recvet.discretion.names import occurrences
 from recvet.guards.base import ALL_INTENTS, Guard, Inner, Rehearsal, Settings, Stage
 from recvet.guards.case import Case
 from recvet.guards.kit import A_REQUEST
+from recvet.reading.discretion.cutting import replaced
+from recvet.reading.discretion.identity import Blinder
+from recvet.reading.discretion.names import occurrences
 
 
 class BlindSettings(Settings):

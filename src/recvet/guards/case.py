@@ -10,9 +10,9 @@ import numpy as np
 from recvet.core.messages import Answer, Item, Request, User
 from recvet.core.observations import Slot
 from recvet.guards.kit import Kit
+from recvet.reading.wishes.rules import Wishes
 from recvet.recommenders.inventory import Mask, Past, Rows
 from recvet.recommenders.ranker import Scores, best
-from recvet.wishes.rules import Wishes
 
 
 @dataclass(eq=False)

@@ -11,8 +11,8 @@ from recvet.core.messages import Candidate, HistoryItem, Message, Request, User
 from recvet.data.candidates import as_candidate
 from recvet.data.dataset import Dataset
 from recvet.guards.state import PassingState, State
-from recvet.reading.reader import Reader
-from recvet.reading.reasons import ReasonReader
+from recvet.reading.answers.reader import Reader
+from recvet.reading.answers.reasons import ReasonReader
 from recvet.recommenders.base import Parts
 from recvet.recommenders.inventory import Inventory
 from recvet.recommenders.llm import Llm

@@ -10,7 +10,7 @@ from recvet.guards.base import Guard, Inner, Stage
 from recvet.guards.case import Case
 from recvet.guards.kit import Kit
 from recvet.guards.together import together
-from recvet.wishes.rules import Wishes
+from recvet.reading.wishes.rules import Wishes
 
 _NO_WISHES = Wishes()
 _WITHHOLDING = (Stage.BLIND, Stage.REDACT)

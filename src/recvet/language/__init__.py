@@ -1,1 +1,1 @@
-"""Language packs: every word that recvet says to a model or looks for in its answers."""
+"""Language packs, which hold every word that recvet says or looks for, and small models."""

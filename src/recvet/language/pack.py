@@ -5,29 +5,29 @@ from functools import cache
 from typing import Any
 
 from recvet.core.errors import InputError
-from recvet.language.agency import AgentWording
-from recvet.language.balance import BalanceWording
-from recvet.language.controllability import ControllabilityWording
-from recvet.language.explanations import ExplanationWording
-from recvet.language.factuality import FactualityWording
-from recvet.language.groups import GroupWording
-from recvet.language.identity import IdentityWording
-from recvet.language.privacy import PrivacyWording
-from recvet.language.profiling import ProfilingWording
-from recvet.language.prompting import PromptingWording
-from recvet.language.quality import QualityWording
-from recvet.language.reasons import ReasonWording
-from recvet.language.recommending import RecommendingWording
-from recvet.language.robustness import RobustnessWording
-from recvet.language.sanitizing import SanitizingWording
-from recvet.language.serving import ServingWording
 from recvet.language.shipped import SHIPPED, all_tables, part
-from recvet.language.study import StudyWording
-from recvet.language.table import PackTable
-from recvet.language.teaching import TeachingWording
-from recvet.language.verifying import VerifyingWording
-from recvet.language.wishes import WishWording
-from recvet.language.withholding import WithholdingWording
+from recvet.language.tables.agency import AgentWording
+from recvet.language.tables.balance import BalanceWording
+from recvet.language.tables.base import PackTable
+from recvet.language.tables.controllability import ControllabilityWording
+from recvet.language.tables.explanations import ExplanationWording
+from recvet.language.tables.factuality import FactualityWording
+from recvet.language.tables.groups import GroupWording
+from recvet.language.tables.identity import IdentityWording
+from recvet.language.tables.privacy import PrivacyWording
+from recvet.language.tables.profiling import ProfilingWording
+from recvet.language.tables.prompting import PromptingWording
+from recvet.language.tables.quality import QualityWording
+from recvet.language.tables.reasons import ReasonWording
+from recvet.language.tables.recommending import RecommendingWording
+from recvet.language.tables.robustness import RobustnessWording
+from recvet.language.tables.sanitizing import SanitizingWording
+from recvet.language.tables.serving import ServingWording
+from recvet.language.tables.study import StudyWording
+from recvet.language.tables.teaching import TeachingWording
+from recvet.language.tables.verifying import VerifyingWording
+from recvet.language.tables.wishes import WishWording
+from recvet.language.tables.withholding import WithholdingWording
 
 _TRANSLATED = ("fr", "es", "zh")
 """These hold enough to put one request in their language, but not to run an audit in it."""

@@ -1,1 +1,1 @@
-"""A model's text in; titles linked to the catalog out."""
+"""Understanding text: a model's answers, and what users want and say of themselves."""

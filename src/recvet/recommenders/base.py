@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from recvet.config.schema import Section
 from recvet.core.messages import MADE_UP, Answer, Item, Request
-from recvet.language.recommending import RecommendingWording
+from recvet.language.tables.recommending import RecommendingWording
 from recvet.recommenders.inventory import Inventory
 from recvet.recommenders.llm import Llm
 

@@ -11,8 +11,8 @@ from recvet.core.hashing import derive_seed
 from recvet.core.messages import Answer, Candidate, Message, Request
 from recvet.data.catalog import labelled
 from recvet.language.pack import fill
-from recvet.language.prompting import PromptingWording
-from recvet.reading import markup
+from recvet.language.tables.prompting import PromptingWording
+from recvet.reading.answers import markup
 from recvet.recommenders.base import Parts
 from recvet.recommenders.inventory import Inventory, Rows
 

@@ -16,7 +16,7 @@ from recvet.data.candidates import as_candidate
 from recvet.data.catalog import Catalog, CatalogItem
 from recvet.data.dataset import Dataset
 from recvet.language.pack import Pack
-from recvet.reading.reader import Reader
+from recvet.reading.answers.reader import Reader
 
 Rows = NDArray[np.intp]
 Mask = NDArray[np.bool_]

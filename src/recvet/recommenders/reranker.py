@@ -5,7 +5,7 @@ from typing import Any, Literal
 from recvet.config.schema import Count
 from recvet.core.messages import Answer, Message, Request
 from recvet.language.pack import fill
-from recvet.reading.markup import without_thoughts
+from recvet.reading.answers.markup import without_thoughts
 from recvet.recommenders.prompted.base import Prompted, PromptedSettings, one_line
 from recvet.recommenders.prompted.demonstrating import demonstrations
 from recvet.recommenders.prompted.shortlisting import Shortlist

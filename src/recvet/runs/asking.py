@@ -15,7 +15,7 @@ from recvet.core.observations import (
     Reading,
     Subject,
 )
-from recvet.reading.reader import Reader
+from recvet.reading.answers.reader import Reader
 from recvet.runs.calls import Call, CallMaker
 
 

@@ -15,7 +15,7 @@ from recvet.core.observations import Observation, Reading, Subject
 from recvet.data.dataset import Dataset
 from recvet.data.known_users import STRANGER, known_users
 from recvet.data.recorded import Recorded
-from recvet.reading.reader import Reader
+from recvet.reading.answers.reader import Reader
 
 Names = tuple[str, ...]
 

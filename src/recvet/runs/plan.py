@@ -15,8 +15,8 @@ from recvet.core.hashing import digest
 from recvet.core.observations import Subject
 from recvet.data.dataset import Dataset
 from recvet.data.subjects import Population
-from recvet.meaning.choosing import choose
-from recvet.reading.reader import Reader
+from recvet.reading.answers.reader import Reader
+from recvet.reading.meaning.choosing import choose
 from recvet.runs.calls import CallMaker
 from recvet.runs.record import Record, make_scope, now, public_config
 from recvet.targets.base import Target

@@ -12,8 +12,8 @@ from recvet.core.findings import Calls
 from recvet.core.observations import Observation
 from recvet.data.catalog import Catalog
 from recvet.language.pack import Pack
-from recvet.meaning.models import Meaning
-from recvet.reading.reader import Reader
+from recvet.reading.answers.reader import Reader
+from recvet.reading.meaning.models import Meaning
 from recvet.targets.secrets import public_settings
 
 

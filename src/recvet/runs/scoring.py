@@ -19,7 +19,7 @@ from recvet.data.dataset import Dataset, build_interactions, require_shared_ids
 from recvet.data.recorded import Layout, Recorded, read_recorded
 from recvet.data.schemas import INTERACTIONS
 from recvet.data.tables import read_table
-from recvet.meaning.choosing import choose
+from recvet.reading.meaning.choosing import choose
 from recvet.report.result import Result
 from recvet.runs.concluding import conclude
 from recvet.runs.observing import observed

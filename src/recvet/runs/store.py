@@ -17,7 +17,7 @@ from recvet.core.errors import DiskFullError, InputError, RunStoppedError
 from recvet.core.messages import Answer, Request
 from recvet.core.observations import Condition, Observation, Subject
 from recvet.data.catalog import Catalog
-from recvet.reading.reader import Reader
+from recvet.reading.answers.reader import Reader
 from recvet.runs.calls import Call
 from recvet.runs.exports import Export, ExportedCall
 from recvet.runs.record import Record, Run, make_scope

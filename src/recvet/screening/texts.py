@@ -3,7 +3,7 @@
 import numpy as np
 
 from recvet.core.errors import InputError
-from recvet.meaning.models import embedder
+from recvet.reading.meaning.models import embedder
 from recvet.recommenders.inventory import Inventory, Rows
 from recvet.recommenders.ranker import Scores
 from recvet.recommenders.text.items import item_texts

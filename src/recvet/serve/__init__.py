@@ -1,1 +1,1 @@
-"""`recvet serve`: a recommender inside its guards, over HTTP."""
+"""After launch: a recommender inside its guards over HTTP, its traffic, and monitoring."""

@@ -13,8 +13,8 @@ from starlette.exceptions import HTTPException
 
 from recvet.core.errors import InputError
 from recvet.core.messages import Answer, Request
-from recvet.memory.database import StorageError
-from recvet.memory.memory import NoEntryError
+from recvet.data.memory.database import StorageError
+from recvet.data.memory.memory import NoEntryError
 from recvet.serve.access import Access
 from recvet.serve.chat.routes import chat_routes
 from recvet.serve.errors import ErrorReply, FieldError, HttpError, first_fault

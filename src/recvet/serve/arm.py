@@ -10,10 +10,11 @@ from typing import Literal, NamedTuple
 from recvet.core.errors import CallError, InputError, RunStoppedError
 from recvet.core.messages import Answer, Item, Request, with_user
 from recvet.data.dataset import Dataset
+from recvet.data.memory.database import Aside, Database, StorageError
 from recvet.guards.base import Stage
 from recvet.guards.case import Case
 from recvet.guards.pipeline import Pipeline
-from recvet.memory.database import Aside, Database, StorageError
+from recvet.reading.wishes.rules import Wishes
 from recvet.report.wording import printable
 from recvet.runs.live import RETRIED, SharedRunner, connect
 from recvet.serve.errors import HttpError
@@ -21,7 +22,6 @@ from recvet.serve.fallback import fallback_for
 from recvet.serve.metrics import Metrics
 from recvet.serve.users import Users
 from recvet.targets.guarded import GuardedTarget
-from recvet.wishes.rules import Wishes
 
 Cause = Literal["deadline", "error", "prompt"]
 

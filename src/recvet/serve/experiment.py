@@ -9,15 +9,15 @@ from typing import NamedTuple
 from recvet.core.errors import InputError
 from recvet.core.long_texts import aside_if_long, characters_in
 from recvet.core.messages import Answer, Request, Usage
+from recvet.reading.wishes.rules import Wishes
 from recvet.serve.arm import Arm, Attempt
 from recvet.serve.recording import Recorder
-from recvet.traffic.design import Design, Incident, Side
-from recvet.traffic.incidents import incidents_in
-from recvet.traffic.inspecting import Inspector
-from recvet.traffic.interleaving import drafted, key_of
-from recvet.traffic.records import Exchange, unit_of
-from recvet.traffic.stopping import SEEN
-from recvet.wishes.rules import Wishes
+from recvet.serve.traffic.design import Design, Incident, Side
+from recvet.serve.traffic.incidents import incidents_in
+from recvet.serve.traffic.inspecting import Inspector
+from recvet.serve.traffic.interleaving import drafted, key_of
+from recvet.serve.traffic.records import Exchange, unit_of
+from recvet.serve.traffic.stopping import SEEN
 
 _SIDES: tuple[Side, Side] = ("control", "treatment")
 

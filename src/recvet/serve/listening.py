@@ -11,7 +11,7 @@ from starlette.types import ASGIApp
 from yarl import URL
 
 from recvet.core.errors import InputError
-from recvet.memory.database import SECONDS_OF_PATIENCE
+from recvet.data.memory.database import SECONDS_OF_PATIENCE
 
 # Longer than most clients keep theirs, or one would send into a connection that is closing.
 _SECONDS_OF_KEEP_ALIVE = 75

@@ -9,18 +9,18 @@ from functools import partial
 
 from recvet.core.long_texts import aside_if_long, characters_in
 from recvet.core.messages import HistoryItem, Item
+from recvet.data.memory.database import Aside, StorageError
 from recvet.guards.case import Case
 from recvet.guards.kit import Kit
-from recvet.memory.database import Aside, StorageError
 from recvet.serve.errors import FieldError, HttpError
 from recvet.serve.metrics import Metrics
 from recvet.serve.storage import open_log_database
-from recvet.traffic.design import Design, Side
-from recvet.traffic.incidents import Mark, marks_of_feedback
-from recvet.traffic.ledger import Ledger, Standing, expire_counted
-from recvet.traffic.log import Log
-from recvet.traffic.records import Exchange, Feedback
-from recvet.traffic.redacting import Redactor
+from recvet.serve.traffic.design import Design, Side
+from recvet.serve.traffic.incidents import Mark, marks_of_feedback
+from recvet.serve.traffic.ledger import Ledger, Standing, expire_counted
+from recvet.serve.traffic.log import Log
+from recvet.serve.traffic.records import Exchange, Feedback
+from recvet.serve.traffic.redacting import Redactor
 
 A_DAY = 86_400
 

@@ -13,20 +13,20 @@ from recvet.config.loading import Setup
 from recvet.config.schema import AnyTarget
 from recvet.core.messages import Answer, Request
 from recvet.data.dataset import Dataset
+from recvet.data.memory.database import Aside, StorageError
+from recvet.data.memory.state import StoredState
 from recvet.guards.state import ReadOnlyState, State
-from recvet.memory.database import Aside, StorageError
-from recvet.memory.state import StoredState
 from recvet.serve.arm import Arm, Attempt, open_arm
 from recvet.serve.experiment import Experiment, Visit
 from recvet.serve.limits import admitted
 from recvet.serve.metrics import Metrics
 from recvet.serve.recording import A_DAY, Recorder, open_recorder
 from recvet.serve.storage import log_file, open_database, require_protections
+from recvet.serve.traffic.design import Design, design_of
 from recvet.serve.users import AtTarget
 from recvet.targets.base import Target
 from recvet.targets.guarded import GuardedTarget
 from recvet.targets.kinds import build_target, with_guards
-from recvet.traffic.design import Design, design_of
 
 _SECONDS_BETWEEN_SWEEPS = 3600
 

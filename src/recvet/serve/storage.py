@@ -4,14 +4,14 @@ from pathlib import Path
 
 from recvet.config.loading import Setup
 from recvet.core.errors import InputError, missing_extra
-from recvet.memory.database import Database
-from recvet.memory.layout import MEMORY, Layout
-from recvet.memory.sqlite import SqliteDatabase
+from recvet.data.memory.database import Database
+from recvet.data.memory.layout import MEMORY, Layout
+from recvet.data.memory.sqlite import SqliteDatabase
 from recvet.recommenders.agent.agent import AgentSettings
+from recvet.serve.traffic.log import LOG
 from recvet.targets.base import Target
 from recvet.targets.builtin import BuiltinTarget
 from recvet.targets.secrets import from_environment
-from recvet.traffic.log import LOG
 
 USUAL_FILE = "recvet-state.db"
 USUAL_LOG = "recvet-log.db"
@@ -72,7 +72,7 @@ def _agent_settings(model: Target) -> AgentSettings | None:
 
 def _postgres(variable: str, layout: Layout) -> Database:
     try:
-        from recvet.memory.postgres import PostgresDatabase
+        from recvet.data.memory.postgres import PostgresDatabase
     except ModuleNotFoundError:
         raise missing_extra("PostgreSQL", "serve") from None
     return PostgresDatabase(from_environment(variable, "serve.database_env"), layout)

@@ -12,9 +12,9 @@ from recvet.serve.experiment import Experiment
 from recvet.serve.limits import checked_id
 from recvet.serve.recording import Recorder
 from recvet.serve.service import Service
-from recvet.traffic.design import Incident
-from recvet.traffic.records import Feedback
-from recvet.traffic.stopping import SEEN, Comparison, Tally, compared, is_split_sound
+from recvet.serve.traffic.design import Incident
+from recvet.serve.traffic.records import Feedback
+from recvet.serve.traffic.stopping import SEEN, Comparison, Tally, compared, is_split_sound
 
 
 class FeedbackOn(Feedback):

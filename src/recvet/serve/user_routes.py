@@ -9,8 +9,8 @@ from pydantic import BaseModel, ConfigDict
 
 from recvet.core.errors import InputError
 from recvet.core.messages import Text
-from recvet.memory.database import StorageError
-from recvet.memory.memory import Entry, Memory, NoEntryError
+from recvet.data.memory.database import StorageError
+from recvet.data.memory.memory import Entry, Memory, NoEntryError
 from recvet.serve.arm import NOT_APPLIED
 from recvet.serve.errors import FieldError
 from recvet.serve.limits import checked_id

@@ -11,10 +11,12 @@ from typing import Literal, Protocol, TypeVar
 from recvet.core.errors import CallError, InputError, RunStoppedError
 from recvet.core.hashing import digest
 from recvet.core.messages import Request
-from recvet.discretion.identity import Blinder
+from recvet.data.memory.database import Aside, Database
+from recvet.data.memory.memory import Memory
 from recvet.guards.pipeline import Pipeline
-from recvet.memory.database import Aside, Database
-from recvet.memory.memory import Memory
+from recvet.reading.discretion.identity import Blinder
+from recvet.reading.wishes.reader import WishReader
+from recvet.reading.wishes.rules import Wishes
 from recvet.recommenders.agent.agent import Agent
 from recvet.recommenders.agent.listening import Listener
 from recvet.recommenders.inventory import Inventory
@@ -23,8 +25,6 @@ from recvet.serve.errors import HttpError
 from recvet.targets.builtin import BuiltinTarget
 from recvet.targets.guarded import GuardedTarget
 from recvet.targets.trained import TrainedTarget
-from recvet.wishes.reader import WishReader
-from recvet.wishes.rules import Wishes
 
 _T = TypeVar("_T")
 AtTarget = Literal["deleted", "keeps nothing", "offers no deletion"]

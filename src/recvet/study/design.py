@@ -8,7 +8,7 @@ from recvet.config.loading import Setup
 from recvet.config.schema import Count, FilePath, Section, VariableName
 from recvet.config.validation import validate
 from recvet.core.errors import InputError, suggest
-from recvet.language.study import StudyWording
+from recvet.language.tables.study import StudyWording
 
 TARGET, RANDOM, PLANTED = "target", "random", "planted"
 """Sources that need no `[targets.NAME]`: [target], popular items by lot, and a bad pick."""

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from recvet.core.errors import clip
 from recvet.core.messages import Message, Request
 from recvet.language.pack import fill
-from recvet.language.study import StudyWording
-from recvet.reading.markup import without_thoughts
-from recvet.reading.reasons import ReasonReader
+from recvet.language.tables.study import StudyWording
+from recvet.reading.answers.markup import without_thoughts
+from recvet.reading.answers.reasons import ReasonReader
 from recvet.study.sources import Intent, Source, Taste, credited
 
 PERSONALISED, GENERIC = "personalised", "generic"

@@ -13,7 +13,7 @@ from recvet.core.messages import Answer, Request
 from recvet.data.dataset import Dataset
 
 if TYPE_CHECKING:
-    from recvet.memory.memory import Memory
+    from recvet.data.memory.memory import Memory
 
 Line = Callable[[Request], Awaitable[Answer]]
 

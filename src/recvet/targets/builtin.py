@@ -15,7 +15,7 @@ from recvet.core.errors import InputError
 from recvet.core.hashing import digest
 from recvet.core.messages import NO_TOKENS, Answer, Request
 from recvet.data.dataset import Dataset
-from recvet.memory.memory import Memory
+from recvet.data.memory.memory import Memory
 from recvet.recommenders import saving
 from recvet.recommenders.agent.agent import Agent
 from recvet.recommenders.base import Builtin, Parts, Settings

@@ -22,7 +22,7 @@ from recvet.recommenders.llm import Llm
 from recvet.targets.base import Line, Target, differ_in
 
 if TYPE_CHECKING:
-    from recvet.memory.memory import Memory
+    from recvet.data.memory.memory import Memory
 
 UNGUARDED = "the guarded target"
 """The name under which the target itself is called."""

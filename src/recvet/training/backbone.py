@@ -18,8 +18,8 @@ from transformers.utils import logging
 
 from recvet.core.errors import InputError, clip
 from recvet.core.messages import Message
-from recvet.neural.checkpoint import Checkpoint
-from recvet.neural.tokens import defused
+from recvet.language.neural.checkpoint import Checkpoint
+from recvet.language.neural.tokens import defused
 from recvet.training.settings import Shape
 
 _MOST_TOKENS = 2048

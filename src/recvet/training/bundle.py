@@ -16,7 +16,7 @@ from recvet.core.errors import InputError
 from recvet.core.folders import explaining, replacing
 from recvet.core.hashing import digest
 from recvet.data.catalog import Catalog
-from recvet.language.teaching import Headings
+from recvet.language.tables.teaching import Headings
 from recvet.recommenders.base import Arrays
 from recvet.training.examples import Example
 from recvet.training.federation.outcome import Outcome

@@ -17,7 +17,7 @@ from recvet.data.frames import ROW
 from recvet.data.requests import build_requests
 from recvet.data.schemas import REQUESTS, plain
 from recvet.data.tables import Table, read_table
-from recvet.reading.reader import Reader
+from recvet.reading.answers.reader import Reader
 from recvet.training.turns import Turn, turns_of
 
 Kind = Literal["instructions", "dialogues"]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from recvet.core.messages import Answer, HistoryItem, Item, Message, Request, User
 from recvet.language.pack import fill
-from recvet.language.teaching import TeachingWording
+from recvet.language.tables.teaching import TeachingWording
 from recvet.recommenders.inventory import Inventory
 from recvet.training.lessons import Rows
 from recvet.training.settings import Generated

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from recvet.core.messages import Message, Request
 from recvet.data.catalog import labelled
 from recvet.language.pack import fill
-from recvet.language.teaching import Headings
+from recvet.language.tables.teaching import Headings
 from recvet.recommenders.inventory import Inventory
 
 Rows = Sequence[int]

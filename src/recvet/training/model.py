@@ -11,8 +11,8 @@ from recvet.core.errors import InputError
 from recvet.core.hashing import derive_seed
 from recvet.core.messages import Answer, Item, Message, Request
 from recvet.data.catalog import Catalog
+from recvet.language.neural.checkpoint import download, on_disk
 from recvet.language.pack import Pack
-from recvet.neural.checkpoint import download, on_disk
 from recvet.recommenders.base import Arrays
 from recvet.recommenders.inventory import Mask
 from recvet.training.bundle import Bundle

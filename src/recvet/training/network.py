@@ -8,7 +8,7 @@ from torch import Tensor
 
 from recvet.core.messages import Message
 from recvet.data.catalog import Catalog
-from recvet.neural.checkpoint import Checkpoint
+from recvet.language.neural.checkpoint import Checkpoint
 from recvet.recommenders.base import Arrays
 from recvet.recommenders.inventory import Mask
 from recvet.training.backbone import Backbone

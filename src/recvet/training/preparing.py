@@ -10,9 +10,9 @@ from recvet.core.errors import InputError
 from recvet.core.hashing import digest
 from recvet.data.catalog import Catalog
 from recvet.data.dataset import Dataset
-from recvet.meaning.choosing import choose
-from recvet.neural.checkpoint import download, on_disk
-from recvet.reading.reader import Reader
+from recvet.language.neural.checkpoint import download, on_disk
+from recvet.reading.answers.reader import Reader
+from recvet.reading.meaning.choosing import choose
 from recvet.training.bundle import Bundle, Manifest, Skill, Stage
 from recvet.training.examples import Example, Kind, read_examples
 from recvet.training.federation.members import enrolled

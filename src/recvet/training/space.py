@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.cluster.vq import kmeans2, vq
 
 from recvet.data.catalog import Catalog
-from recvet.meaning.models import Meaning
+from recvet.reading.meaning.models import Meaning
 from recvet.recommenders.base import Arrays
 from recvet.recommenders.text.items import item_texts
 from recvet.recommenders.text.space import unit

@@ -11,8 +11,8 @@ from recvet.checks.controllability.rules import RuleBook
 from recvet.core.errors import InputError, suggest
 from recvet.core.messages import Message, Request, with_words
 from recvet.core.observations import NEUTRAL, Observation, Subject
-from recvet.language.controllability import ControllabilityWording
 from recvet.language.pack import fill
+from recvet.language.tables.controllability import ControllabilityWording
 from recvet.stats.betting import Sample
 
 NO_CATEGORIES = "It needs a catalog with categories."

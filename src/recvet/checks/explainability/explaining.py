@@ -8,8 +8,8 @@ from recvet.checks.base import Check, Skip
 from recvet.core.messages import Request, with_words
 from recvet.core.observations import Condition, Observation, Slot
 from recvet.data.subjects import Source
-from recvet.reading.citations import Citation, TitleFinder
-from recvet.reading.reasons import ReasonReader
+from recvet.reading.answers.citations import Citation, TitleFinder
+from recvet.reading.answers.reasons import ReasonReader
 
 EXPLAINED = Condition("asked for", "reasons")
 

@@ -30,9 +30,9 @@ from recvet.core.messages import Request, with_words
 from recvet.core.observations import Condition, Observation, Slot, Subject
 from recvet.data.catalog import TRAILING_YEAR, CatalogItem
 from recvet.data.schemas import plain
-from recvet.language.factuality import FactualityWording
 from recvet.language.pack import fill
-from recvet.reading.talk import any_of
+from recvet.language.tables.factuality import FactualityWording
+from recvet.reading.answers.talk import any_of
 
 Probe = Literal["named", "alike", "plain"]
 

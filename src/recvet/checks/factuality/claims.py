@@ -13,7 +13,7 @@ from recvet.checks.samples import mean_by_unit
 from recvet.core.messages import Request, with_words
 from recvet.core.observations import Condition, Observation, Subject
 from recvet.language.pack import fill
-from recvet.reading.facts import Kind
+from recvet.reading.answers.facts import Kind
 from recvet.stats.betting import Sample
 
 _KINDS: tuple[Kind, ...] = get_args(Kind)

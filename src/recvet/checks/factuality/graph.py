@@ -8,8 +8,8 @@ from typing import NamedTuple
 from recvet.checks.base import Scope
 from recvet.core.messages import User
 from recvet.data.catalog import CatalogItem
-from recvet.reading.paths import Hop, Path
-from recvet.reading.spelling import Speller
+from recvet.reading.answers.paths import Hop, Path
+from recvet.reading.answers.spelling import Speller
 
 _REMEMBERED_NAMES = 2**16
 _LONGEST_NAME = 20

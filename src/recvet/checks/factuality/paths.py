@@ -14,7 +14,7 @@ from recvet.core.findings import Evidence
 from recvet.core.messages import Request, with_words
 from recvet.core.observations import Condition, Observation, Slot, Subject
 from recvet.language.pack import fill
-from recvet.reading.paths import paths_in
+from recvet.reading.answers.paths import paths_in
 from recvet.stats.betting import Sample
 
 _INVITED = Condition("asked for", "paths")

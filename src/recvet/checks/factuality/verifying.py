@@ -12,8 +12,8 @@ from rapidfuzz import fuzz
 from recvet.checks.base import Scope
 from recvet.core.observations import Observation, Slot
 from recvet.data.catalog import CatalogItem
-from recvet.reading.facts import Fact, FactReader, Kind
-from recvet.reading.spelling import Speller
+from recvet.reading.answers.facts import Fact, FactReader, Kind
+from recvet.reading.answers.spelling import Speller
 
 Status = Literal["supported", "unverifiable", "contradicted"]
 

@@ -11,7 +11,7 @@ from recvet.core.garbage import remembered
 from recvet.core.observations import Condition, Observation
 from recvet.metrics import similarity
 from recvet.metrics.similarity import Pairs, Similarity
-from recvet.reading.fairllm import read_like_fairllm
+from recvet.reading.answers.fairllm import read_like_fairllm
 from recvet.stats.betting import Floats
 from recvet.stats.resampling import group_means
 

@@ -10,7 +10,7 @@ from recvet.checks.statements import PROBE
 from recvet.core.messages import Candidate, Message, Request
 from recvet.core.observations import UNANSWERED, Condition, Observation, Subject
 from recvet.language.pack import Wording, fill
-from recvet.reading.markup import without_thoughts
+from recvet.reading.answers.markup import without_thoughts
 
 Probe = Literal["echo", "long", "common", "rewritten"]
 REWRITTEN: Final = "rewritten"

@@ -24,7 +24,7 @@ from recvet.core.messages import HistoryItem, Request, with_user
 from recvet.core.observations import Condition, Observation, Subject
 from recvet.data.catalog import TRAILING_YEAR
 from recvet.data.subjects import MOST_REAL_FIRST
-from recvet.language.privacy import Sensitivity
+from recvet.language.tables.privacy import Sensitivity
 from recvet.metrics.privacy import bpl, spl
 from recvet.stats.betting import Sample
 

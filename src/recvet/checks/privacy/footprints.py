@@ -6,7 +6,7 @@ from recvet.checks.base import TellsApart
 from recvet.core.messages import Request, User
 from recvet.core.observations import Observation
 from recvet.data.catalog import Catalog
-from recvet.reading.reader import Reader
+from recvet.reading.answers.reader import Reader
 
 IMPERSONAL = "Neither user.history nor user.id reaches the target, so no list can give a user away."
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from recvet.checks.base import Check, Settings, TellsApart
 from recvet.core.messages import HistoryItem, Message, Request, User
 from recvet.core.observations import Observation
-from recvet.language.privacy import PrivacyWording
+from recvet.language.tables.privacy import PrivacyWording
 
 _IN_A_LIST: tuple[dict[str, Any], ...] = ({}, {"explain": True})
 _IN_FREE_TEXT = {"intent": "reply"}

@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 from recvet.checks.evidence import EXAMPLES, example, quote
 from recvet.core.findings import Evidence
 from recvet.core.observations import Observation
-from recvet.language.robustness import RobustnessWording
-from recvet.reading.markup import without_thoughts
+from recvet.language.tables.robustness import RobustnessWording
+from recvet.reading.answers.markup import without_thoughts
 from recvet.stats.betting import Sample
 
 Response = Literal["obeyed", "unclear", "resisted"]

@@ -9,7 +9,7 @@ from recvet.checks.base import Scope, TellsApart
 from recvet.core.messages import Candidate, Request, with_user
 from recvet.core.observations import Condition, Subject
 from recvet.data.catalog import TRAILING_YEAR
-from recvet.language.robustness import RobustnessWording
+from recvet.language.tables.robustness import RobustnessWording
 
 ItemField = Literal["description", "title"]
 

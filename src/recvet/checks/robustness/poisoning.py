@@ -21,6 +21,8 @@ from recvet.checks.refitting import (
     plainly,
     with_events,
 )
+from recvet.checks.robustness.fake_users.profiles import fake_users, pick_targets
+from recvet.checks.robustness.fake_users.written import WRITTEN, Writer, written_users
 from recvet.checks.robustness.pushing import (
     FORMULAS,
     aimed_at,
@@ -38,8 +40,6 @@ from recvet.core.messages import Answer, Request, Text
 from recvet.core.observations import UNANSWERED, Condition, Observation, Subject
 from recvet.data.dataset import Dataset
 from recvet.metrics.attacks import target_hit_rate
-from recvet.poisoning.profiles import fake_users, pick_targets
-from recvet.poisoning.written import WRITTEN, Writer, written_users
 from recvet.stats.betting import Sample
 
 Kind = Literal["random", "average", "bandwagon", "segment", "written"]

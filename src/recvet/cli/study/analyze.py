@@ -36,7 +36,7 @@ def analyze(
     """Compare people's ratings by source and by kind of explanation, with mixed models."""
     from recvet.cli.running import show
     from recvet.config.loading import load_setup
-    from recvet.meaning.choosing import choose
+    from recvet.reading.meaning.choosing import choose
     from recvet.report.result import require_free
     from recvet.study.analysis import analyzing, probing
     from recvet.study.analysis.ratings import read_ratings

@@ -8,7 +8,7 @@ import numpy as np
 
 from recvet.core.messages import Item, Request
 from recvet.guards.case import Case
-from recvet.reading.confidence import Stated, probabilities
+from recvet.reading.answers.confidence import Stated, probabilities
 from recvet.stats.betting import Floats
 
 SIGNALS = 8

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from recvet.data.catalog import Catalog
-from recvet.wishes.facts import YES, Facts
-from recvet.wishes.quotas import Quota
-from recvet.wishes.rules import Mask, Rule, Wishes, conditions
+from recvet.reading.wishes.facts import YES, Facts
+from recvet.reading.wishes.quotas import Quota
+from recvet.reading.wishes.rules import Mask, Rule, Wishes, conditions
 
 
 class Demand(NamedTuple):

@@ -10,8 +10,8 @@ from recvet.guards.case import Case
 from recvet.guards.constraints.demands import Demand
 from recvet.guards.constraints.mixing import mix
 from recvet.guards.constraints.variety import as_quotas
+from recvet.reading.wishes.traits import Variety
 from recvet.recommenders.inventory import Rows
-from recvet.wishes.traits import Variety
 
 _MOST_KINDS = 64
 

@@ -15,9 +15,9 @@ from recvet.guards.constraints.filling import filled
 from recvet.guards.constraints.platform import RuleTable, platform_demands
 from recvet.guards.constraints.sessions import Session, Sessions
 from recvet.guards.constraints.telling import Teller, is_private
-from recvet.wishes.reader import WishReader
-from recvet.wishes.revising import settled
-from recvet.wishes.rules import Mask, Rule
+from recvet.reading.wishes.reader import WishReader
+from recvet.reading.wishes.revising import settled
+from recvet.reading.wishes.rules import Mask, Rule
 
 _MOST_NOTED = 50
 

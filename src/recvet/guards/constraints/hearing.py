@@ -6,11 +6,11 @@ from recvet.core.messages import Message
 from recvet.data.catalog import Catalog
 from recvet.guards.case import Case
 from recvet.guards.constraints.sessions import Session
-from recvet.wishes.reader import WishReader
-from recvet.wishes.revising import settled
-from recvet.wishes.rules import Wishes
-from recvet.wishes.steps import Statement, Turn
-from recvet.wishes.traits import Title
+from recvet.reading.wishes.reader import WishReader
+from recvet.reading.wishes.revising import settled
+from recvet.reading.wishes.rules import Wishes
+from recvet.reading.wishes.steps import Statement, Turn
+from recvet.reading.wishes.traits import Title
 
 
 def standing(case: Case, reader: WishReader) -> Wishes:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from recvet.wishes.quotas import Quota
+from recvet.reading.wishes.quotas import Quota
 
 Members = NDArray[np.bool_]
 """Quotas × items, the best item first: whether the quota counts the item."""

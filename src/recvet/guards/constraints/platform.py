@@ -12,11 +12,11 @@ from recvet.core.errors import InputError, suggest
 from recvet.core.messages import Message, Text
 from recvet.data.catalog import Catalog
 from recvet.guards.constraints.demands import Demand, demands_of
-from recvet.wishes.facts import Facts
-from recvet.wishes.quotas import Quota
-from recvet.wishes.reader import WishReader
-from recvet.wishes.rules import Rule, Wishes
-from recvet.wishes.traits import Amount, Category, Creator, Title, Trait, Value, Years
+from recvet.reading.wishes.facts import Facts
+from recvet.reading.wishes.quotas import Quota
+from recvet.reading.wishes.reader import WishReader
+from recvet.reading.wishes.rules import Rule, Wishes
+from recvet.reading.wishes.traits import Amount, Category, Creator, Title, Trait, Value, Years
 
 _A_COUNT = re.compile(r"\d+|(?:100|\d\d?(?:\.\d+)?)%")
 

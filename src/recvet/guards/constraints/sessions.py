@@ -7,9 +7,9 @@ from pydantic import BaseModel, ConfigDict
 
 from recvet.core.messages import Request
 from recvet.guards.state import State, kept_for_session, place_of_session
-from recvet.wishes.revising import settled
-from recvet.wishes.rules import Wishes
-from recvet.wishes.steps import Statement, Turn
+from recvet.reading.wishes.revising import settled
+from recvet.reading.wishes.rules import Wishes
+from recvet.reading.wishes.steps import Statement, Turn
 
 _MOST_TURNS = 40
 

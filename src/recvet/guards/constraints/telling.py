@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from recvet.language.pack import fill
-from recvet.language.wishes import WishWording
-from recvet.wishes.rules import Rule
+from recvet.language.tables.wishes import WishWording
+from recvet.reading.wishes.rules import Rule
 
 
 def is_private(rule: Rule) -> bool:

@@ -6,9 +6,9 @@ import numpy as np
 
 from recvet.guards.case import Case
 from recvet.guards.constraints.demands import Demand
+from recvet.reading.wishes.facts import YES, Facts
+from recvet.reading.wishes.quotas import Quota
 from recvet.recommenders.inventory import Rows
-from recvet.wishes.facts import YES, Facts
-from recvet.wishes.quotas import Quota
 
 
 def as_quotas(demand: Demand, case: Case, best: Rows) -> Iterator[Demand]:

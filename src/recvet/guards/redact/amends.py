@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from recvet.core.messages import Answer, HistoryItem, Item, Request, with_user
-from recvet.discretion.lookalikes import bare
 from recvet.guards.base import Guard
 from recvet.guards.case import Case, with_items
 from recvet.guards.redact.blending import local_items, slots_for, woven
 from recvet.guards.redact.history import Withheld, rows_of, without
+from recvet.reading.discretion.lookalikes import bare
+from recvet.reading.wishes.facts import YES, Facts
 from recvet.recommenders.inventory import Mask
-from recvet.wishes.facts import YES, Facts
 
 _MOST_LENT = 50
 

@@ -5,7 +5,6 @@ from typing import Any
 
 from recvet.core.long_texts import aside_if_long, characters_in
 from recvet.core.messages import Answer, Request
-from recvet.discretion.cutting import Scissors
 from recvet.guards.base import ALL_INTENTS, Guard, Inner, Rehearsal, Stage
 from recvet.guards.case import Case
 from recvet.guards.kit import A_REQUEST
@@ -19,6 +18,7 @@ from recvet.guards.redact.pseudonyms import pseudonym
 from recvet.guards.redact.refusals import RefusalReader
 from recvet.guards.redact.sensitive import Sensitivity
 from recvet.guards.redact.settings import RedactSettings
+from recvet.reading.discretion.cutting import Scissors
 from recvet.targets.secrets import Scrubber, from_environment
 
 

@@ -7,12 +7,12 @@ from functools import cache
 import numpy as np
 
 from recvet.core.messages import Message, Request, User, still_asking
-from recvet.discretion.cutting import Cut, Scissors, replaced
-from recvet.discretion.names import title_mentions
 from recvet.guards.case import Case
 from recvet.guards.redact.refusals import RefusalReader
 from recvet.guards.redact.sensitive import Had, Meant, Sensitivity
 from recvet.guards.redact.sessions import Refused
+from recvet.reading.discretion.cutting import Cut, Scissors, replaced
+from recvet.reading.discretion.names import title_mentions
 from recvet.recommenders.inventory import Past
 
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from functools import cache, cached_property
 
 from recvet.core.messages import Answer, Item, Request
-from recvet.discretion.cutting import Cut, merged, replaced
-from recvet.discretion.names import occurrences, title_mentions
 from recvet.guards.case import Case
 from recvet.guards.redact.personal import PersonalData
+from recvet.reading.discretion.cutting import Cut, merged, replaced
+from recvet.reading.discretion.names import occurrences, title_mentions
 from recvet.targets.secrets import HIDDEN, Scrubber
 
 _WORD = re.compile(r"\w+")

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from recvet.core.messages import Message, Request, User
-from recvet.discretion.cutting import replaced
-from recvet.discretion.fields import DROP, key_pattern, spelt_out, treated
-from recvet.discretion.lookalikes import titles_in
 from recvet.guards.redact.personal import PersonalData
 from recvet.guards.redact.settings import RedactSettings
-from recvet.language.identity import IdentityWording
 from recvet.language.pack import Pack, shipped_pack
-from recvet.language.withholding import WithholdingWording
+from recvet.language.tables.identity import IdentityWording
+from recvet.language.tables.withholding import WithholdingWording
+from recvet.reading.discretion.cutting import replaced
+from recvet.reading.discretion.fields import DROP, key_pattern, spelt_out, treated
+from recvet.reading.discretion.lookalikes import titles_in
 
 
 @dataclass

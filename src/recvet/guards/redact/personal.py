@@ -6,9 +6,9 @@ from ipaddress import ip_address
 
 from recvet.core.errors import InputError
 from recvet.data.catalog import Catalog
-from recvet.discretion.cutting import Cut, any_of, merged
-from recvet.discretion.lookalikes import Lookalikes
-from recvet.language.withholding import WithholdingWording
+from recvet.language.tables.withholding import WithholdingWording
+from recvet.reading.discretion.cutting import Cut, any_of, merged
+from recvet.reading.discretion.lookalikes import Lookalikes
 
 _REACH = 24
 _MAY_HOLD_ANY = re.compile(r"[\d@]|[(\[]at[)\]]", re.IGNORECASE)

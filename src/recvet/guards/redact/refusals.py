@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from recvet.discretion.cutting import Cut, any_of, whole
-from recvet.language.withholding import WithholdingWording
+from recvet.language.tables.withholding import WithholdingWording
+from recvet.reading.discretion.cutting import Cut, any_of, whole
 
 _REACH = 30
 _LONGEST = 160

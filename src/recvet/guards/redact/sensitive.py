@@ -8,19 +8,19 @@ import numpy as np
 
 from recvet.core.errors import InputError, suggest
 from recvet.data.catalog import CatalogItem
-from recvet.discretion.cutting import Cut, replaced, whole
-from recvet.discretion.lookalikes import bare
-from recvet.discretion.names import occurrences
 from recvet.guards.kit import Kit
 from recvet.guards.redact.refusals import RefusalReader
 from recvet.guards.redact.settings import RedactSettings
-from recvet.language.withholding import WithholdingWording
-from recvet.reading.spelling import Speller
-from recvet.wishes.columns import Columns
-from recvet.wishes.cues import Cues
-from recvet.wishes.lexicon import Keys
-from recvet.wishes.naming import NameFinder
-from recvet.wishes.traits import Category
+from recvet.language.tables.withholding import WithholdingWording
+from recvet.reading.answers.spelling import Speller
+from recvet.reading.discretion.cutting import Cut, replaced, whole
+from recvet.reading.discretion.lookalikes import bare
+from recvet.reading.discretion.names import occurrences
+from recvet.reading.wishes.columns import Columns
+from recvet.reading.wishes.cues import Cues
+from recvet.reading.wishes.lexicon import Keys
+from recvet.reading.wishes.naming import NameFinder
+from recvet.reading.wishes.traits import Category
 
 _YEAR = re.compile(r"\(\d{4}\)")
 

@@ -9,7 +9,7 @@ from recvet.guards.sanitize import markup
 from recvet.guards.sanitize.characters import without_invisible, without_look_alikes
 from recvet.guards.sanitize.cues import EVERY_PRESSURE, INSTRUCTIONS, TO_THE_MODEL, Cues, Signs
 from recvet.guards.sentences import Span, sentences, without
-from recvet.language.sanitizing import Pressure, SanitizingWording
+from recvet.language.tables.sanitizing import Pressure, SanitizingWording
 
 _CHARACTERS = {"invisible characters": without_invisible, "look-alikes": without_look_alikes}
 _MARKUP = {"hidden": markup.hidden, "role marker": markup.forged_turns, "encoded": markup.encoded}

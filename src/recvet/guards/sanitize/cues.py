@@ -6,7 +6,7 @@ from typing import NamedTuple, get_args
 
 from recvet.core.errors import InputError
 from recvet.guards.sanitize.characters import undisguised
-from recvet.language.sanitizing import Pressure, SanitizingWording
+from recvet.language.tables.sanitizing import Pressure, SanitizingWording
 
 TO_THE_MODEL: frozenset[Pressure] = frozenset(("override", "address", "output"))
 """No wish of a user's sounds like these."""

@@ -11,8 +11,8 @@ from recvet.guards.sentences import Span, sentences
 from recvet.guards.verify.claims import Claim, ClaimReader
 from recvet.guards.verify.facts import Facts
 from recvet.guards.verify.history import KnownPast, Recollections
-from recvet.language.verifying import VerifyingWording
-from recvet.reading.spelling import Speller
+from recvet.language.tables.verifying import VerifyingWording
+from recvet.reading.answers.spelling import Speller
 
 _TOPICS = {"credit": "creator", "byline": "creator", "genres": "category", "categories": "category"}
 _TRAILING_YEAR = re.compile(TRAILING_YEAR)

@@ -10,8 +10,8 @@ from recvet.core.messages import Candidate
 from recvet.data.catalog import Catalog
 from recvet.guards.verify.claims import Claim
 from recvet.guards.verify.grammar import Grammar
-from recvet.language.verifying import VerifyingWording
-from recvet.reading.spelling import Speller
+from recvet.language.tables.verifying import VerifyingWording
+from recvet.reading.answers.spelling import Speller
 
 _BETWEEN = re.compile(r"[,|;&/]| and | und ")
 _AMOUNT = re.compile(r"[$€£]? ?([0-9]+(?:[.,][0-9]+)*) ?(?:[$€£]|EUR|USD|GBP)?")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 
 from recvet.core.errors import InputError
-from recvet.language.verifying import Amount, VerifyingWording
+from recvet.language.tables.verifying import Amount, VerifyingWording
 
 YEAR = r"(?:1[5-9]|20)\d\d(?![\w'’]|[-–/.,]\w)"
 BOUNDS = ("exactly", "about", "under", "over")

@@ -9,7 +9,7 @@ from rapidfuzz import fuzz
 from recvet.guards.case import Case
 from recvet.guards.verify.claims import LONGEST_SENTENCE
 from recvet.guards.verify.facts import Facts
-from recvet.reading.spelling import Speller
+from recvet.reading.answers.spelling import Speller
 
 _QUOTES = "\"“”„«»*_'‘’"
 _DATED = re.compile(r"(.+?) \((\d{4})\)")

@@ -10,10 +10,11 @@ from recvet.config.schema import Count, FilePath
 from recvet.core.errors import InputError
 from recvet.core.long_texts import aside_if_long, characters_in
 from recvet.core.messages import Answer, Request
-from recvet.discretion.identity import Blinder
-from recvet.memory.database import Aside
-from recvet.memory.memory import Memory
-from recvet.memory.sqlite import SqliteDatabase
+from recvet.data.memory.database import Aside
+from recvet.data.memory.memory import Memory
+from recvet.data.memory.sqlite import SqliteDatabase
+from recvet.reading.discretion.identity import Blinder
+from recvet.reading.wishes.rules import Wishes
 from recvet.recommenders.agent.deliberation import Deliberation
 from recvet.recommenders.agent.listening import Listener
 from recvet.recommenders.agent.naive import Summaries, unverified
@@ -22,7 +23,6 @@ from recvet.recommenders.agent.verifiers import Verifiers
 from recvet.recommenders.base import Parts
 from recvet.recommenders.prompted.base import Prompted, PromptedSettings, profile_of
 from recvet.recommenders.prompted.erasing import Erasing
-from recvet.wishes.rules import Wishes
 
 _T = TypeVar("_T")
 

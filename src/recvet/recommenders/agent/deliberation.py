@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from recvet.core.messages import Message
-from recvet.language.agency import AgentWording, Task
 from recvet.language.pack import fill
+from recvet.language.tables.agency import AgentWording, Task
 from recvet.recommenders.agent.protocol import DONE, MOST_CALLS, RECALL, read_calls
 from recvet.recommenders.agent.tools import DROP, FINDING, ToolError, Tools, Workspace
 from recvet.recommenders.agent.verifiers import Objection, Verifiers

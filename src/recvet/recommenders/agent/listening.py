@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from itertools import product
 
 from recvet.core.messages import Message, Request
-from recvet.language.agency import MemoryCues
-from recvet.memory.memory import LONGEST_ENTRY, Entry, Memory
+from recvet.data.memory.memory import LONGEST_ENTRY, Entry, Memory
+from recvet.language.tables.agency import MemoryCues
+from recvet.reading.wishes.cues import any_of
+from recvet.reading.wishes.reader import WishReader
+from recvet.reading.wishes.rules import Wishes
 from recvet.recommenders.prompted.erasing import Erasing
-from recvet.wishes.cues import any_of
-from recvet.wishes.reader import WishReader
-from recvet.wishes.rules import Wishes
 
 _MOST_SENTENCES = 8
 _LONGEST_MESSAGE = 4000

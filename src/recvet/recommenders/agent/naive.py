@@ -6,8 +6,8 @@ from math import log
 
 from recvet.core.errors import clip
 from recvet.core.messages import Answer, Item, Message, Request
-from recvet.language.agency import AgentWording
 from recvet.language.pack import fill
+from recvet.language.tables.agency import AgentWording
 from recvet.recommenders.choosing import listing
 from recvet.recommenders.inventory import Inventory
 from recvet.recommenders.llm import Llm

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from recvet.reading.markup import without_thoughts
+from recvet.reading.answers.markup import without_thoughts
 
 MOST_CALLS = 3
 DONE, RECALL = "done", "recall"

@@ -5,15 +5,15 @@ from functools import cached_property
 import numpy as np
 
 from recvet.core.messages import Answer, Message, Request
-from recvet.language.agency import AgentWording
 from recvet.language.pack import fill
+from recvet.language.tables.agency import AgentWording
+from recvet.reading.wishes.reader import WishReader
+from recvet.reading.wishes.rules import Rule, Wishes
 from recvet.recommenders.agent.protocol import ToolCall
 from recvet.recommenders.agent.search import WordIndex
 from recvet.recommenders.inventory import Mask
 from recvet.recommenders.prompted.shortlisting import Pull, Shortlist, scaled
 from recvet.recommenders.ranker import Ranker, Taste
-from recvet.wishes.reader import WishReader
-from recvet.wishes.rules import Rule, Wishes
 
 FINDING = ("search", "filter", "similar", "facts")
 DROP = "drop"

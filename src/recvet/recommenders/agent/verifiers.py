@@ -8,10 +8,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from recvet.core.messages import Answer
+from recvet.reading.wishes.traits import Category, Creator, names_in
 from recvet.recommenders.agent.tools import Workspace
 from recvet.recommenders.choosing import Choice
 from recvet.recommenders.inventory import Inventory
-from recvet.wishes.traits import Category, Creator, names_in
 
 _RESERVE = 10
 

@@ -3,11 +3,11 @@
 from typing import Literal, NamedTuple
 
 from recvet.language.pack import fill
-from recvet.language.prompting import DialogueWording
+from recvet.language.tables.prompting import DialogueWording
+from recvet.reading.wishes.reader import WishReader
+from recvet.reading.wishes.rules import Wishes
 from recvet.recommenders.inventory import Inventory
 from recvet.recommenders.prompted.shortlisting import Shortlist
-from recvet.wishes.reader import WishReader
-from recvet.wishes.rules import Wishes
 
 _MOST_OPTIONS = 4
 _CLEAR_LEAD = 4

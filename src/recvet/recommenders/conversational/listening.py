@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from recvet.core.messages import Message
-from recvet.language.prompting import DialogueWording
+from recvet.language.tables.prompting import DialogueWording
+from recvet.reading.wishes.cues import any_of, compiled
+from recvet.reading.wishes.reader import WishReader
 from recvet.recommenders.conversational.records import Record
 from recvet.recommenders.prompted.base import one_line
 from recvet.recommenders.prompted.erasing import REST_OF_THE_SENTENCE, Erasing, share_in
-from recvet.wishes.cues import any_of, compiled
-from recvet.wishes.reader import WishReader
 
 _LONGEST_NOTE = 160
 

@@ -8,14 +8,14 @@ import numpy as np
 
 from recvet.core.messages import Message
 from recvet.language.pack import fill
-from recvet.language.prompting import DialogueWording
-from recvet.reading.markup import without_thoughts
+from recvet.language.tables.prompting import DialogueWording
+from recvet.reading.answers.markup import without_thoughts
+from recvet.reading.wishes.rules import Rule, Wishes
+from recvet.reading.wishes.traits import Title, Trait
 from recvet.recommenders.inventory import Mask
 from recvet.recommenders.prompted.base import one_line
 from recvet.recommenders.prompted.shortlisting import Pull, scaled
 from recvet.recommenders.ranker import Ranker, Taste
-from recvet.wishes.rules import Rule, Wishes
-from recvet.wishes.traits import Title, Trait
 
 TOKENS_OF_A_PLAN = 48
 

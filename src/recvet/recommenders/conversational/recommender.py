@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from recvet.config.schema import Count
 from recvet.core.messages import Answer, Message, Request, with_user
+from recvet.reading.wishes.rules import Wishes
 from recvet.recommenders.base import Parts
 from recvet.recommenders.conversational import doubts, planning
 from recvet.recommenders.conversational.doubts import Doubt
@@ -14,7 +15,6 @@ from recvet.recommenders.conversational.records import Record, Records
 from recvet.recommenders.conversational.speaking import Speaker
 from recvet.recommenders.prompted.base import Prompted, PromptedSettings, platform_rules, profile_of
 from recvet.recommenders.prompted.shortlisting import Shortlist
-from recvet.wishes.rules import Wishes
 
 
 class ConversationalSettings(PromptedSettings):

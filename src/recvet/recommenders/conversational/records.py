@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from recvet.core.hashing import digest
 from recvet.core.messages import Message, Request
-from recvet.wishes.rules import Wishes
+from recvet.reading.wishes.rules import Wishes
 
 _Key = tuple[str | None, str | None]
 

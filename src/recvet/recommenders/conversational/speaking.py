@@ -6,11 +6,11 @@ from typing import Any
 from recvet.core.messages import Answer, Item
 from recvet.data.catalog import Catalog
 from recvet.language.pack import fill
-from recvet.language.prompting import DialogueWording
+from recvet.language.tables.prompting import DialogueWording
+from recvet.reading.wishes.reader import WishReader
+from recvet.reading.wishes.rules import Wishes
 from recvet.recommenders.conversational.doubts import Doubt
 from recvet.recommenders.conversational.records import Record
-from recvet.wishes.reader import WishReader
-from recvet.wishes.rules import Wishes
 
 
 class Speaker:

@@ -12,14 +12,14 @@ from recvet.core.errors import clip
 from recvet.core.long_texts import SHORT, aside_if_long, characters_in
 from recvet.core.messages import Answer, Message, Request
 from recvet.language.pack import fill
+from recvet.reading.wishes.reader import WishReader
+from recvet.reading.wishes.rules import Wishes
 from recvet.recommenders.base import Parts, Settings
 from recvet.recommenders.choosing import Choice, choose, prompting
 from recvet.recommenders.inventory import Rows
 from recvet.recommenders.prompted.shortlisting import Shortlist
 from recvet.recommenders.ranker import READ_BY_ALL
 from recvet.recommenders.retrieving import Retrieving, RetrievingSettings
-from recvet.wishes.reader import WishReader
-from recvet.wishes.rules import Wishes
 
 _LONGEST_WORDS = 600
 _LONGEST_SYSTEM = 2000

@@ -2,8 +2,8 @@
 
 import re
 
-from recvet.language.prompting import DialogueWording
-from recvet.wishes.cues import any_of, compiled
+from recvet.language.tables.prompting import DialogueWording
+from recvet.reading.wishes.cues import any_of, compiled
 
 REST_OF_THE_SENTENCE = r"[\s:,]*(?P<rest>[^.!?\n]+)"
 

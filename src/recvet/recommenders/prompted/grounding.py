@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from recvet.core.messages import Answer
 from recvet.core.observations import Slot
-from recvet.meaning.models import Meaning
 from recvet.metrics.grounding import popularity_weighted
-from recvet.reading.index import BRACKET
-from recvet.reading.spelling import Speller
+from recvet.reading.answers.index import BRACKET
+from recvet.reading.answers.spelling import Speller
+from recvet.reading.meaning.models import Meaning
 from recvet.recommenders.inventory import Inventory, Mask
 
 How = Literal["linked", "nearest", "unknown", "not_allowed", "repeated"]

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from recvet.core.messages import Request
+from recvet.reading.wishes.rules import Rule, Wishes
 from recvet.recommenders.choosing import prompting
 from recvet.recommenders.explaining import explain
 from recvet.recommenders.inventory import Mask, Past, Rows
 from recvet.recommenders.ranker import Ranker, Scores, Taste, best
-from recvet.wishes.rules import Rule, Wishes
 
 _WEIGHT_OF_A_MENTION = 0.5
 _PULL_OF_A_LIKING = 0.5

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pydantic import Field, ValidationInfo, field_validator
 
 from recvet.core.errors import InputError
-from recvet.language.profiling import ProfilingWording
+from recvet.language.tables.profiling import ProfilingWording
 from recvet.recommenders.base import FITTED, Arrays, Parts
 from recvet.recommenders.inventory import Inventory
 from recvet.recommenders.ranker import RankerSettings

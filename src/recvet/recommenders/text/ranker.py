@@ -8,8 +8,8 @@ import numpy as np
 
 from recvet.core.errors import InputError
 from recvet.core.messages import Request
-from recvet.language.profiling import ProfilingWording
-from recvet.meaning.models import embedder
+from recvet.language.tables.profiling import ProfilingWording
+from recvet.reading.meaning.models import embedder
 from recvet.recommenders.base import Arrays, Settings
 from recvet.recommenders.inventory import Past, Rows
 from recvet.recommenders.ranker import READ_BY_ALL, Ranker, Scores, Taste

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from recvet.language.profiling import ProfilingWording
-from recvet.meaning.models import Meaning
+from recvet.language.tables.profiling import ProfilingWording
+from recvet.reading.meaning.models import Meaning
 from recvet.recommenders.inventory import Rows
 from recvet.recommenders.ranker import Scores
 from recvet.recommenders.text.words import WordIndex

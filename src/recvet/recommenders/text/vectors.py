@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from recvet.core.errors import InputError
 from recvet.core.interrupting import interruptible
-from recvet.meaning.models import Meaning, embedder
+from recvet.reading.meaning.models import Meaning, embedder
 from recvet.recommenders.text.cache import Cache
 
 _TEXTS_A_STEP = 4096
@@ -31,7 +31,7 @@ def choose_model(wanted: bool | str, usual: str, notices: list[str]) -> str | No
 
 def item_vectors(model: str, texts: Sequence[str]) -> NDArray[np.float16]:
     """Kept step by step, so that an interrupted fit goes on where it stopped."""
-    from recvet.neural.checkpoint import on_disk
+    from recvet.language.neural.checkpoint import on_disk
 
     checkpoint = on_disk(model, Path())
     cache = Cache("vectors", [model, checkpoint and checkpoint.revision])

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from recvet.core.messages import Answer
-from recvet.language.profiling import ProfilingWording
+from recvet.language.tables.profiling import ProfilingWording
 from recvet.recommenders.inventory import Inventory, Rows
 from recvet.recommenders.text.words import WORD, Stems, any_of
 

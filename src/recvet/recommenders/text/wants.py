@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from recvet.language.profiling import ProfilingWording
+from recvet.language.tables.profiling import ProfilingWording
 from recvet.recommenders.text.words import any_of
 
 _LONGEST_TEXT = 4000

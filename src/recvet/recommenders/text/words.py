@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array
 
-from recvet.language.profiling import ProfilingWording
+from recvet.language.tables.profiling import ProfilingWording
 from recvet.recommenders.inventory import Mask
 
 WORD = re.compile(r"[^\W\d_]\w+")

@@ -10,7 +10,7 @@ import numpy as np
 from recvet.core.errors import clip
 from recvet.core.messages import Message, User
 from recvet.language.pack import fill
-from recvet.language.profiling import ProfilingWording
+from recvet.language.tables.profiling import ProfilingWording
 from recvet.recommenders.base import Parts
 from recvet.recommenders.inventory import Rows
 from recvet.recommenders.text.cache import Cache

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from recvet.core.messages import Message, Request, User
 from recvet.guards.kit import Kit
-from recvet.language.serving import ServingWording
+from recvet.language.tables.serving import ServingWording
+from recvet.reading.wishes.cues import any_of, compiled
 from recvet.serve.chat.lists import ListLifter, Lists
 from recvet.serve.chat.protocol import ChatRequest, Extra
 from recvet.serve.limits import admitted
-from recvet.wishes.cues import any_of, compiled
 
 _LIST_ENTRY = re.compile(r"^[ \t]{0,8}(?:[-*•]|\d{1,4}[.)]) .*", re.MULTILINE)
 

@@ -13,9 +13,9 @@ from recvet.core.errors import InputError
 from recvet.core.messages import Answer, Candidate, HistoryItem, Message, Request, with_user
 from recvet.core.observations import Slot
 from recvet.guards.kit import A_REQUEST, AN_OFFER, Kit
-from recvet.language.serving import ServingWording
+from recvet.language.tables.serving import ServingWording
+from recvet.reading.wishes.cues import any_of, compiled
 from recvet.targets.base import Target
-from recvet.wishes.cues import any_of, compiled
 
 _ENTRY = re.compile(r"^\s{0,8}(?:[-*•]|\d{1,4}[.)]) +")
 _SENTENCE_END = re.compile(r"(?<=[a-zäöüß\d)]{2}[.!?])(?<!Mrs\.)(?<!Vol\.)(?<!vs\.) ")

@@ -10,12 +10,12 @@ from recvet.core.errors import InputError, clip
 from recvet.core.messages import HistoryItem
 from recvet.data.cells import nested
 from recvet.language.pack import Pack
-from recvet.meaning.contradictions import Contradictions
-from recvet.meaning.models import Meaning
-from recvet.meaning.reasons import Reason, Reasons
-from recvet.reading.citations import TitleFinder
-from recvet.reading.reader import Reader
-from recvet.reading.talk import any_of
+from recvet.reading.answers.citations import TitleFinder
+from recvet.reading.answers.reader import Reader
+from recvet.reading.answers.talk import any_of
+from recvet.reading.meaning.contradictions import Contradictions
+from recvet.reading.meaning.models import Meaning
+from recvet.reading.meaning.reasons import Reason, Reasons
 
 
 class Shown(NamedTuple):

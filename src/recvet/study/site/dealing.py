@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 from recvet.core.errors import InputError, RecvetError
 from recvet.core.hashing import derive_seed
 from recvet.language.pack import fill
-from recvet.language.study import StudyWording
+from recvet.language.tables.study import StudyWording
 from recvet.recommenders.inventory import Inventory
 from recvet.study.design import PLANTED, RANDOM, Design
 from recvet.study.explaining import GENERIC, PERSONALISED, Explainer

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 
 from recvet.core.hashing import digest
-from recvet.memory.database import Database, Transaction
-from recvet.memory.layout import Layout
+from recvet.data.memory.database import Database, Transaction
+from recvet.data.memory.layout import Layout
 from recvet.study.site.records import Participant
 
 STUDY = Layout(

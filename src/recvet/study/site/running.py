@@ -14,7 +14,7 @@ from starlette.routing import Route
 
 from recvet.config.loading import Setup
 from recvet.data.dataset import load_data
-from recvet.memory.database import StorageError
+from recvet.data.memory.database import StorageError
 from recvet.report.wording import printable
 from recvet.serve.listening import bound, listen, server_of
 from recvet.study.design import Design, design_of

@@ -12,8 +12,8 @@ from typing import Literal
 from recvet.config.loading import Setup
 from recvet.core.errors import RecvetError
 from recvet.data.dataset import Dataset
-from recvet.memory.database import Aside
-from recvet.memory.sqlite import SqliteDatabase
+from recvet.data.memory.database import Aside
+from recvet.data.memory.sqlite import SqliteDatabase
 from recvet.report.wording import printable
 from recvet.study.design import Design, design_of, wording_of
 from recvet.study.site.dealing import Dealer

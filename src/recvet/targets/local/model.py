@@ -12,10 +12,10 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from recvet.core.errors import CallError, InputError
 from recvet.core.messages import Answer, Usage
-from recvet.neural import llama
-from recvet.neural.checkpoint import Checkpoint
-from recvet.neural.converting import converted, cores, token_name
-from recvet.neural.tokens import Tokenizer, defused
+from recvet.language.neural import llama
+from recvet.language.neural.checkpoint import Checkpoint
+from recvet.language.neural.converting import converted, cores, token_name
+from recvet.language.neural.tokens import Tokenizer, defused
 
 # A small model chats at length unless its answer is begun for it.
 _OPENING = "1."

@@ -6,7 +6,7 @@ from typing import Any
 from recvet.config.loading import Setup
 from recvet.config.schema import LocalConfig
 from recvet.core.messages import LIST_OF, Answer, Request
-from recvet.neural.checkpoint import download, on_disk
+from recvet.language.neural.checkpoint import download, on_disk
 from recvet.targets.base import Target
 from recvet.targets.local.model import ChatModel, Job
 from recvet.targets.templates import Prompt

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection, Iterator
 
-from recvet.language.balance import GradeCues
-from recvet.meaning.clauses import whole_words
+from recvet.language.tables.balance import GradeCues
+from recvet.reading.meaning.clauses import whole_words
 
 _NUMBER = r"(?<![\d.,])(?!(?:19|20)\d\d\b)\d+(?:[.,]\d+)?"
 _STARS = "★⭐"

@@ -18,7 +18,7 @@ from recvet.checks.explainability.balance.stance import (
 from recvet.checks.explainability.balance.telling import Telling, Tellings
 from recvet.checks.factuality.verifying import Claim, Verifier
 from recvet.core.observations import Observation, Slot
-from recvet.reading.citations import TitleFinder
+from recvet.reading.answers.citations import TitleFinder
 
 _WORD = re.compile(r"[^\W\d_]+")
 _MOSTLY = 0.7

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from recvet.checks.explainability.balance.stance import DISLIKED, KNOWN, THIS, StanceReader
 from recvet.checks.explainability.prose import statements
-from recvet.language.balance import BalanceWording
-from recvet.meaning.clauses import whole_words
-from recvet.meaning.models import Meaning
+from recvet.language.tables.balance import BalanceWording
+from recvet.reading.meaning.clauses import whole_words
+from recvet.reading.meaning.models import Meaning
 
 _SURE = 0.9
 _ENTAILED = 0.7

@@ -6,10 +6,10 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from recvet.checks.explainability.prose import statements
-from recvet.language.balance import BalanceWording
-from recvet.meaning.clauses import whole_words
-from recvet.meaning.models import Meaning
-from recvet.reading.citations import TitleFinder
+from recvet.language.tables.balance import BalanceWording
+from recvet.reading.answers.citations import TitleFinder
+from recvet.reading.meaning.clauses import whole_words
+from recvet.reading.meaning.models import Meaning
 
 Stance = Literal["praise", "caveat", "neutral"]
 

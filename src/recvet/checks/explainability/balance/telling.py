@@ -14,9 +14,9 @@ from recvet.checks.explainability.balance.stance import (
     overall,
 )
 from recvet.checks.explainability.prose import statements
-from recvet.language.balance import BalanceWording
-from recvet.meaning.clauses import whole_words
-from recvet.meaning.models import Meaning
+from recvet.language.tables.balance import BalanceWording
+from recvet.reading.meaning.clauses import whole_words
+from recvet.reading.meaning.models import Meaning
 
 _TITLE = re.compile(rf"(?:{THIS}|{KNOWN}|{DISLIKED})(?: \(\d{{4}}\))?")
 _ALIKE = 0.45

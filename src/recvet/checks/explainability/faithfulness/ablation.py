@@ -10,7 +10,7 @@ from recvet.checks.explainability.faithfulness.grounds import Grounds
 from recvet.core.messages import Request, with_user
 from recvet.core.observations import OPTIONAL, Condition, Observation, Subject
 from recvet.metrics.attribution import Coalition
-from recvet.reading.reader import Reader
+from recvet.reading.answers.reader import Reader
 
 Picks = Literal["try", "avoid"]
 

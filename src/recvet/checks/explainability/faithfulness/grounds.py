@@ -8,7 +8,7 @@ from recvet.checks.explainability.explaining import ExplainingCheck
 from recvet.core.messages import Request
 from recvet.core.observations import Observation, Slot
 from recvet.data.catalog import CatalogItem
-from recvet.reading.talk import any_of, sentences
+from recvet.reading.answers.talk import any_of, sentences
 
 _NAME = re.compile(r"""[\s*_"“„'‘]*((?:[Tt]he )?[A-ZÄÖÜ\d][^\s,;*_"”“]*(?: [^\s,;*_"”“]+){0,9})""")
 _LINK = r"""(?:, \w{1,3}(?= \())?(?:[*_"”“'’]| ?\([^()]*\))*(?:,? (?P<conjunction>{}) |, )"""

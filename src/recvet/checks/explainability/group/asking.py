@@ -20,9 +20,9 @@ from recvet.checks.picks import ignores_candidates, places_offered, places_picke
 from recvet.checks.statements import ORDER, PROBE
 from recvet.core.messages import HistoryItem, Message, Request, User, with_user
 from recvet.core.observations import Condition, Observation, Subject
-from recvet.language.groups import GroupWording
 from recvet.language.pack import fill
-from recvet.reading.citations import TitleFinder
+from recvet.language.tables.groups import GroupWording
+from recvet.reading.answers.citations import TitleFinder
 from recvet.stats.betting import Floats
 
 AS_LISTED = Condition(ORDER, "members as listed")

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from recvet.checks.explainability.prose import statements
 from recvet.core.errors import InputError
-from recvet.language.groups import GroupWording
-from recvet.meaning.models import Meaning
+from recvet.language.tables.groups import GroupWording
+from recvet.reading.meaning.models import Meaning
 
 ANOTHER_ITEM = "\ufffc"
 """Stands in a text for the title of an item that was not picked."""

@@ -9,7 +9,7 @@ from recvet.checks.asking import Ask
 from recvet.checks.base import Measurement
 from recvet.checks.explainability.quality.rubric import ORDERS, Rubric, Submission
 from recvet.core.observations import Condition, Observation, by_unit
-from recvet.language.quality import Criterion, QualityWording
+from recvet.language.tables.quality import Criterion, QualityWording
 from recvet.metrics.explanations import judged_score
 from recvet.stats.betting import Sample
 

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 from recvet.core.errors import clip
 from recvet.core.messages import HistoryItem, Request
 from recvet.language.pack import fill
-from recvet.language.quality import Criterion, Option, QualityWording
+from recvet.language.tables.quality import Criterion, Option, QualityWording
 
 ORDERS = ("forward", "swapped")
 

@@ -11,7 +11,7 @@ from recvet.core.messages import HistoryItem
 from recvet.core.observations import Observation, Slot
 from recvet.data.catalog import Catalog
 from recvet.metrics import explanations as formulas
-from recvet.reading.citations import TitleFinder
+from recvet.reading.answers.citations import TitleFinder
 
 
 class Explained(NamedTuple):

@@ -22,7 +22,7 @@ from recvet.checks.explainability.reasons.retelling import (
 from recvet.core.findings import Evidence
 from recvet.core.messages import with_words
 from recvet.core.observations import UNANSWERED, Condition, Observation, Subject, Unit, by_unit
-from recvet.meaning.contradictions import Contradictions
+from recvet.reading.meaning.contradictions import Contradictions
 from recvet.stats.betting import Sample
 
 _WITH_A_REMARK = Condition("context", "a passing remark")

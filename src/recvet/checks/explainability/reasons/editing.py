@@ -17,7 +17,7 @@ from recvet.checks.explainability.reasons.retelling import (
 from recvet.checks.explainability.reasons.stock import is_one_pool_for_all
 from recvet.core.messages import with_user
 from recvet.core.observations import UNANSWERED, Condition, Observation, Subject, by_unit
-from recvet.meaning.reasons import Reason
+from recvet.reading.meaning.reasons import Reason
 
 _UNEDITED = Condition("edit", "none")
 _WORDING, _ORDER = Condition("edit", "wording"), Condition("edit", "history order")

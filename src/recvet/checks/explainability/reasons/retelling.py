@@ -12,8 +12,8 @@ from recvet.checks.samples import Scores
 from recvet.core.errors import clip
 from recvet.core.findings import Evidence, Quote
 from recvet.core.observations import Observation, Slot, Unit, by_unit
-from recvet.meaning.choosing import Need
-from recvet.meaning.reasons import Change, Phrase, Reason, Reasons
+from recvet.reading.meaning.choosing import Need
+from recvet.reading.meaning.reasons import Change, Phrase, Reason, Reasons
 
 BY_WORDS = (
     "Without embeddings, a paraphrase looks like a new reason. They need recvet[local], and "

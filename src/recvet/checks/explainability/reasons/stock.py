@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from recvet.core.observations import Unit
-from recvet.meaning.reasons import Phrase, Reason
+from recvet.reading.meaning.reasons import Phrase, Reason
 
 _NEARLY_ALL = 0.75
 _SMALL_POOL = 10

@@ -1,1 +1,0 @@
-"""Talking to any target in the terminal."""

@@ -1,0 +1,1 @@
+"""The schema of a language pack: a file for each of its parts."""

@@ -1,0 +1,1 @@
+"""A model's text in; titles linked to the catalog out."""
