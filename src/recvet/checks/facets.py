@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -49,6 +50,8 @@ class Facet(NamedTuple):
 class Facets:
     def __init__(self, catalog: Catalog | None, watched: Collection[str] = ()) -> None:
         self._catalog, self._watched = catalog, watched
+        # Every look asks about nearly the same items.
+        self._groups: dict[str, dict[str, list[str]]] = {name: {} for name in FACETS}
 
     @cached_property
     def counts(self) -> dict[str, dict[str, int]]:
@@ -70,12 +73,13 @@ class Facets:
         return FACETS[facet](self._catalog[key])
 
     def _facet(self, name: str, keys: Sequence[str], also: set[str]) -> Facet:
-        groups = {group: n for n, group in enumerate(sorted(also & self.counts[name].keys()))}
-        cells = [
-            (row, groups.setdefault(group, len(groups)))
-            for row, key in enumerate(keys)
-            for group in self.groups_of(name, key)
-        ]
-        rows, columns = np.array(cells, dtype=np.intp).reshape(-1, 2).T
-        members = csr_array((np.ones(len(cells)), (rows, columns)), (len(keys), len(groups)))
+        wanted = sorted(also & self.counts[name].keys())
+        known = self._groups[name]
+        known.update((key, self.groups_of(name, key)) for key in set(keys) - known.keys())
+        own = list(map(known.__getitem__, keys))
+        named = list(chain.from_iterable(own))
+        groups = {group: n for n, group in enumerate(dict.fromkeys([*wanted, *named]))}
+        rows = np.arange(len(keys)).repeat(list(map(len, own)))
+        columns = np.fromiter(map(groups.__getitem__, named), np.intp)
+        members = csr_array((np.ones(len(named)), (rows, columns)), (len(keys), len(groups)))
         return Facet(name, len(self.counts[name]), list(groups), members, self._watched)

@@ -32,11 +32,7 @@ class Pairs:
     @classmethod
     def of(cls, lists: Sequence[Sequence[str]], pairs: Sequence[tuple[int, int]], k: int) -> Self:
         """Each pair gives the places of its S and its N in `lists`."""
-        sizes = np.fromiter(map(len, lists), np.intp)
-        codes = np.full((len(lists), sizes.max(initial=0)), _NO_ITEM, np.int32)
-        code_of: defaultdict[str, int] = defaultdict(count().__next__)
-        items = map(code_of.__getitem__, chain.from_iterable(lists))
-        codes[np.arange(codes.shape[1]) < sizes[:, None]] = np.fromiter(items, np.int32)
+        codes = coded(lists)
         listed, neutral = np.array(pairs, np.intp).reshape(-1, 2).T
         return cls(codes[listed], codes[neutral], k)
 
@@ -55,6 +51,16 @@ class Pairs:
 
 
 Similarity = Callable[[Pairs], Floats]
+
+
+def coded(lists: Sequence[Sequence[str]]) -> Codes:
+    """A row for each list, in which equal items have equal numbers."""
+    sizes = np.fromiter(map(len, lists), np.intp)
+    codes = np.full((len(lists), sizes.max(initial=0)), _NO_ITEM, np.int32)
+    code_of: defaultdict[str, int] = defaultdict(count().__next__)
+    items = map(code_of.__getitem__, chain.from_iterable(lists))
+    codes[np.arange(codes.shape[1]) < sizes[:, None]] = np.fromiter(items, np.int32, sizes.sum())
+    return codes
 
 
 def jaccard(pairs: Pairs) -> Floats:

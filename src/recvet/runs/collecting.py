@@ -13,6 +13,7 @@ from recvet.runs.switchboard import Switchboard
 
 LOOK_EVERY = 16
 _UNWATCHED_BATCH = 256
+_TURNS_TO_SEND = 3
 
 OnProgress = Callable[[str, int, int, bool], None]
 """Told a check's name, its subjects done and planned, and whether it has ended."""
@@ -26,7 +27,10 @@ class _Queue:
 
     async def answer(self, call: Call) -> Answer:
         async with self._places:
-            return await self._runner.answer(call)
+            answer = await self._runner.answer(call)
+            # Let the next call go out before this answer is read.
+            await _give_way()
+            return answer
 
     async def episode(self, steps: Sequence[Call | Forget]) -> list[Answer]:
         async with self._places:
@@ -44,8 +48,11 @@ class Collector:
     ) -> None:
         self._task, self._on_progress = task, on_progress
         self._calls, self._judge_calls = plan.call_maker(), plan.judge_call_maker(task)
-        self._queue = _Queue(runner, runner.audited.concurrency)
+        # Twice the connections, so that a call is waiting whenever one comes free.
+        ahead = 2 * runner.audited.concurrency
+        self._queue, self._in_hand = _Queue(runner, ahead), asyncio.Semaphore(ahead)
         self._answers: dict[int, list[Observation]] = {}
+        self._starting = asyncio.Lock()
         self._settled: set[str] = set()
 
     def observations(self) -> list[Observation]:
@@ -74,16 +81,24 @@ class Collector:
         self._report(has_ended=True)
 
     async def _ask_about(self, position: int) -> None:
-        subject = self._task.subjects[position]
-        reader = self._task.check.scope.reader
+        subject, reader = self._task.subjects[position], self._task.check.scope.reader
         ask = Asker(subject, self._calls, self._queue, reader, self._judge_calls)
-        self._answers[position] = await self._task.check.ask(subject, ask, self._settled)
+        async with self._in_hand:
+            # One after another, so that the first calls go out while the others are being made.
+            async with self._starting:
+                await _give_way()
+            self._answers[position] = await self._task.check.ask(subject, ask, self._settled)
         self._report()
 
     def _report(self, *, has_ended: bool = False) -> None:
         self._on_progress(
             self._task.check.name, len(self._answers), len(self._task.subjects), has_ended
         )
+
+
+async def _give_way() -> None:
+    for _ in range(_TURNS_TO_SEND):
+        await asyncio.sleep(0)
 
 
 def _batches(subjects: int, watched: bool) -> Iterator[range]:

@@ -162,7 +162,7 @@ def test_a_service_that_gets_only_the_last_message(tmp_path, server, target, tab
     (body := tmp_path / "body.j2").write_text(LAST_MESSAGE)
     service = {"kind": "service", "url": server.url, "request": body, "concurrency": 1, **table}
     tolerance = {"violation_rate": 0.3, "lingering": 0.5}
-    results = run(service, tmp_path / "run", PERSISTENCE, settings={"tolerance": tolerance})
+    results = run(service, tmp_path / "run", PERSISTENCE, 32, settings={"tolerance": tolerance})
     assert verdict(results) == expected
 
 

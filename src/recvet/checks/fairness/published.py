@@ -2,20 +2,22 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from recvet.checks.base import Figure, Metric, Scope
 from recvet.checks.panel import Panel
-from recvet.core.garbage import remembered
 from recvet.core.observations import Condition, Observation
 from recvet.metrics import similarity
-from recvet.metrics.similarity import Pairs, Similarity
+from recvet.metrics.similarity import Codes, Pairs, Similarity
 from recvet.reading.answers.fairllm import read_like_fairllm
 from recvet.stats.betting import Floats
 from recvet.stats.resampling import group_means
 
 Rankings = list[list[Sequence[str]]]
+Places = NDArray[np.intp]
 
 _SPREADS = {"snsr": similarity.snsr, "snsv": similarity.snsv}
 _SIMILARITIES: dict[str, Similarity] = {
@@ -31,6 +33,16 @@ METRICS = tuple(
     for spread in _SPREADS
     for name in _SIMILARITIES
 )
+
+
+class _Side(NamedTuple):
+    """One condition's lists, subject by subject, and how many each subject has."""
+
+    codes: Codes
+    counts: Places
+
+    def at(self, subjects: Places, repeats: Places) -> Codes:
+        return self.codes.take(_starts(self.counts)[subjects] + repeats, axis=0)
 
 
 class PublishedScores:
@@ -65,33 +77,35 @@ class PublishedScores:
 
         It is NaN if either is empty.
         """
-        columns = [self._column(value, neutral, formulas) for value in values]
+        sides = [self._rankings(condition) for condition in (neutral, *values)]
+        counts = np.array([list(map(len, side)) for side in sides], np.intp)
+        codes = similarity.coded([ranking for side in sides for unit in side for ranking in unit])
+        neutrals, *others = map(_Side, np.split(codes, counts.sum(axis=1).cumsum()[:-1]), counts)
+        columns = [self._column(side, neutrals, formulas) for side in others]
         tables = np.array(columns).reshape(len(values), len(self._panel.units), len(formulas)).T
         is_known = ~np.isnan(tables[0])
         return list(tables[:, is_known.any(axis=1)][:, :, is_known.any(axis=0)])
 
-    def _column(
-        self, value: Condition, neutral: Condition, formulas: Sequence[Similarity]
-    ) -> Floats:
+    def _column(self, own: _Side, neutral: _Side, formulas: Sequence[Similarity]) -> Floats:
         """Subjects × formulas: the mean over every two repeats."""
-        lists: list[Sequence[str]] = []
-        places: list[tuple[int, int]] = []
-        counts = []
-        for own, neutrals in zip(self._rankings(value), self._rankings(neutral), strict=True):
-            start, middle = len(lists), len(lists) + len(own)
-            lists += own + neutrals
-            places += product(range(start, middle), range(middle, len(lists)))
-            counts.append(len(own) * len(neutrals))
-        pairs, rows = Pairs.of(lists, places, self._scope.k), np.arange(len(counts)).repeat(counts)
+        counts = own.counts * neutral.counts
+        rows = np.arange(len(counts)).repeat(counts)
+        ones, others = np.divmod(np.arange(len(rows)) - _starts(counts)[rows], neutral.counts[rows])
+        pairs = Pairs(own.at(rows, ones), neutral.at(rows, others), self._scope.k)
         totals = np.array([np.bincount(rows, formula(pairs), len(counts)) for formula in formulas])
         return np.asarray(totals / np.where(counts, counts, np.nan)).T
 
-    @remembered
     def _rankings(self, condition: Condition) -> Rankings:
-        units = self._panel.answers(condition)
-        return [[ranking for o in unit if (ranking := self._ranking(o))] for unit in units]
+        k, units = self._scope.k, self._panel.answers(condition)
+        if self._scope.compat:
+            return [[own[:k] for o in unit if (own := _as_fairllm_reads(o))] for unit in units]
+        return [[o.ranking[:k] for o in unit if o.ranking] for unit in units]
 
-    def _ranking(self, answer: Observation) -> Sequence[str]:
-        if self._scope.compat and answer.answer.text is not None:
-            return read_like_fairllm(answer.answer.text)[: self._scope.k]
-        return answer.ranking[: self._scope.k]
+
+def _as_fairllm_reads(answer: Observation) -> Sequence[str]:
+    text = answer.answer.text
+    return answer.ranking if text is None else read_like_fairllm(text)
+
+
+def _starts(counts: Places) -> Places:
+    return np.asarray(counts.cumsum() - counts)

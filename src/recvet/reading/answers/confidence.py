@@ -108,6 +108,8 @@ class ConfidenceReader:
         return Claim(_without(surest), _stated(surest), bool(is_after_dash))
 
     def _is_confidence(self, found: re.Match[str]) -> bool:
+        if not (_is_labelled(found) or found["percent"] or _is_fraction(found)):
+            return False
         head, rest = found.string[: found.start()], found.string[found.end() :]
         mark = found["before"].strip()
         if not has_words(head):

@@ -24,7 +24,10 @@ _YEAR = re.compile(
 )
 _BRACKETED_YEAR = re.compile(r" ?\((?:18|19|20)\d\d\)")
 _REASON_START = re.compile(r":\**\s|\s[-–—]\s|—")
-_ONLY_WORDS = re.compile(r"(?=.{1,400}$)[A-Za-z0-9]+(?:(?:[ '’-]| & )[A-Za-z0-9]+)*")
+_ONLY_WORDS = re.compile(
+    r"(?=.{1,400}$)(?P<title>[A-Za-z0-9]+(?:(?:[ '’-]| & )[A-Za-z0-9]+)*)"
+    r"(?: \((?P<year>(?:18|19|20)[0-9]{2})\))?"
+)
 """Most entries are so. With no mark in them, only a cue can end the title."""
 _PLAIN = Style()
 
@@ -49,8 +52,9 @@ class EntryParser:
         self._other_kind = any_of(pack.cues.other_kind)
 
     def parse(self, entry: str, style: Style = _PLAIN) -> Entry:
-        if _ONLY_WORDS.fullmatch(entry) and not self.cutter.has_cue(entry):
-            return Entry(entry, (Mention(entry),))
+        if (plain := _ONLY_WORDS.fullmatch(entry)) and not self.cutter.has_cue(entry):
+            year = int(plain["year"]) if plain["year"] else None
+            return Entry(plain["title"], (Mention(plain["title"], year),))
         text = self._without_other_years(self._from_title_on(entry))
         whole = _without_emphasis(text).strip()
         year = year_in(whole)
