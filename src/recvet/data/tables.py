@@ -136,8 +136,9 @@ def _refuse_long_cells(frame: pl.DataFrame, source: str) -> None:
 
 def _tidy(cells: pl.Series, keep_padding: bool) -> pl.Series:
     # Most cells of a large file are plain ids and numbers, on which this slow step is wasted.
-    if cells.str.contains(r"[^\t\n -~]").any():
-        cells = cells.str.replace_all(_TERMINAL_COLOUR, "").str.normalize("NFC")
+    if len(odd := cells.str.contains(r"[^\t\n -~]").arg_true()):
+        tidied = cells[odd].str.replace_all(_TERMINAL_COLOUR, "").str.normalize("NFC")
+        cells = cells.clone().scatter(odd, tidied)
     return cells if keep_padding else cells.str.strip_chars(PADDING).replace("", None)
 
 
