@@ -115,6 +115,18 @@ def test_named_columns_go_into_the_config(recvet):
     assert json.loads(read)["items"] == [{"title": "Welder", "id": "J2", "match": "linked"}]
 
 
+def test_a_file_is_found_by_the_columns_that_are_named(recvet):
+    write("export.csv", "Article No.,Label,Aisle,Status\n1,Milk,Dairy,Low stock\n2,Rye,Bread,0\n")
+    write("lines.csv", "Customer No,Article No.\n7,1\n7,2\n")
+    out = recvet("init", "--column", "title=Label", "--column", "available=Status").out
+    assert "interactions: lines.csv" in out
+    catalog = load_data(load_setup(CONFIG)).catalog.frame
+    assert catalog.select("categories", "available").rows() == [
+        (["Dairy"], True),
+        (["Bread"], False),
+    ]
+
+
 def test_an_existing_config_is_replaced_only_on_request(recvet):
     write(CONFIG, "k = 3")
     assert (recvet("init").code, load_setup(CONFIG).config.k) == (2, 3)

@@ -37,7 +37,7 @@ def init(
         raise InputError("recvet.toml exists already. Add --force to replace it.")
     require_known_roles(columns := options.columns_in(column))
     named = zip(_ROLES, (catalog, interactions, users, requests), strict=True)
-    files = discover(Path(), {role: file for role, file in named if file is not None})
+    files = discover(Path(), {role: file for role, file in named if file is not None}, columns)
     domain = domain or likely_domain(files.get("catalog"))
     lines = list(_about(files, columns))
     write_text(path, starter_config(files, domain, columns))

@@ -15,7 +15,7 @@ _NO_VALUE = ["na", "n/a", "#n/a", "nan", "nat", "null", "none", "unknown", "\\n"
 _YES = ["true", "yes", "y", "t", "x", "ja", "wahr", "in stock", "available"]
 _NO = ["false", "no", "n", "f", "nein", "falsch", "out of stock", "unavailable"]
 # A catalog's column of statuses.
-_YES += ["open", "active", "live"]
+_YES += ["open", "active", "live", "low stock", "limited stock"]
 _NO += ["closed", "filled", "inactive", "expired", "discontinued", "sold out"]
 _NO_CATEGORY = {"(no genres listed)", *_NO_VALUE}
 _POINT_ZERO = r"[.,]0+$"

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from recvet.core.errors import InputError
 from recvet.core.files import read_bytes
+from recvet.data.columns import Columns, with_columns
 from recvet.data.schemas import CATALOG, INTERACTIONS, REQUESTS, USERS, Schema
 from recvet.data.tables import read_table
 
@@ -18,7 +19,9 @@ _USUAL_NAMES = {
 }
 
 
-def discover(folder: Path, given: Mapping[str, Path]) -> dict[str, Path]:
+def discover(
+    folder: Path, given: Mapping[str, Path], columns: Columns | None = None
+) -> dict[str, Path]:
     """A file for each role that one fits, by its columns; its name decides between several."""
     for path in given.values():
         if not path.is_file():
@@ -34,7 +37,8 @@ def discover(folder: Path, given: Mapping[str, Path]) -> dict[str, Path]:
     for schema in (INTERACTIONS, CATALOG, USERS, REQUESTS):
         if schema.name in found:
             continue
-        if fitting := next((p for p in _options(files, schema) if _fits(p, schema)), None):
+        options = (path for path in _options(files, schema) if _fits(path, schema, columns or {}))
+        if fitting := next(options, None):
             found[schema.name] = fitting
             files.remove(fitting)
     return found
@@ -65,9 +69,9 @@ def _lacks_header(path: Path) -> bool:
         return False
 
 
-def _fits(path: Path, schema: Schema) -> bool:
+def _fits(path: Path, schema: Schema, columns: Columns) -> bool:
     try:
-        table = read_table(path, schema)
+        table = read_table(path, with_columns(schema, columns))
     except InputError:
         return False
     if schema in (INTERACTIONS, USERS):

@@ -29,6 +29,8 @@ USER_NAMES = (
     "kundennummer",
     "kunde",
     *(f"{person}id" for person in ("applicant", "candidate", "member", "shopper", "visitor")),
+    "customerno",
+    "customernumber",
 )
 
 
@@ -91,7 +93,7 @@ CATALOG = Schema(
         "id": ("id", *ITEM_ID_NAMES, "item", "isbn", "ean"),
         "categories": (
             *("categories", "category", "genres", "genre", "class"),
-            *("kategorien", "kategorie", "tags", "department"),
+            *("kategorien", "kategorie", "tags", "department", "aisle"),
         ),
         "year": (
             *("year", "releaseyear", "publicationyear", "originalpublicationyear"),
