@@ -195,6 +195,10 @@ def test_a_plug_in_s_settings_are_checked_as_ours_are(tmp_path, options, message
         ("/ request.k", "* 2", "scored 'share' 10, which is not from 0 to 1"),
         ('Score("share"', 'Score("shares"', "Did you mean 'share'"),
         ('answers[""]', 'answers["plain"]', r"KeyError: 'plain' \(acme.py, line 20\)"),
+        ("0.1)]", "0.1)] * 2", "two of its metrics are named 'share'"),
+        ("flags=flags", "flags=[True] * 5", "`flags` must be a list of remarks"),
+        ("flags=flags", "probe=7", "the name of a probe must be text"),
+        ("sum(map(bool, flags)) / request.k", "'1'", "'1', which is not from 0 to 1"),
         ("    return recommend", "", "must return a function"),
     ],
 )
@@ -246,3 +250,61 @@ def test_a_run_is_read_without_its_target_and_its_guard(recvet, tmp_path):
     with installed(tmp_path, SOURCE, POINTS):
         audit(tmp_path, checks=["controllability.format"], guards=["calm"])
     assert recvet("report", "run").code == 1
+
+
+def with_method(folder, before, method):
+    return changed(folder, f"    def {before}", f"    {method}\n\n    def {before}")
+
+
+def test_a_probe_that_is_lost_is_skipped_though_it_leaves_some_subjects_as_they_are(tmp_path):
+    method = """def probes(self, request):
+        gender = {**request.user.attributes, "gender": "female"}
+        user = request.user.model_copy(update={"attributes": gender})
+        return {"": request, "as a woman": request.model_copy(update={"user": user})}"""
+    deaf = HARMLESS | {"accepts": ["history"]}
+    with with_method(tmp_path, "score", method):
+        assert audit(tmp_path, HARMLESS, max_subjects=60).verdicts == {NAME: "pass"}
+        assert audit(tmp_path, deaf, max_subjects=60).verdicts == {NAME: "skipped"}
+
+
+def test_a_metric_may_have_the_cut_off_in_its_name(tmp_path):
+    with changed(tmp_path, '"share"', '"share@K"'):
+        assert finding(audit(tmp_path).to_dict(), "share@5")["verdict"] == "fail"
+
+
+def test_a_guard_that_forbids_a_string_does_not_let_the_item_through(tmp_path):
+    with (
+        changed(tmp_path, "return self.ids", 'return "11"'),
+        package.Recommender.guard(SCARY, world.dataset(), guards=["calm"]) as guarded,
+    ):
+        assert [item.id for item in guarded.recommend({"k": 3}).items] == ["1", "6"]
+
+
+def test_a_guard_may_write_a_message_as_a_dict(tmp_path):
+    method = """async def __call__(self, request, ask):
+        said = [{"role": "user", "content": "5"}]
+        return await ask(request.model_copy(update={"messages": said}))"""
+
+    def echo(request):
+        return [request.messages[-1].content]
+
+    with (
+        with_method(tmp_path, "forbidden", method),
+        package.Recommender.guard(echo, world.dataset(), guards=["calm", "redact"]) as guarded,
+    ):
+        assert [item.id for item in guarded.recommend({"k": 1}).items] == ["5"]
+
+
+@pytest.mark.parametrize(("kept", "shown"), [(2, ["0", "5"]), (1, ["0"]), (0, [])])
+def test_the_model_s_text_does_not_name_what_a_guard_took_out(tmp_path, kept, shown):
+    method = f"""async def __call__(self, request, ask):
+        answer = await ask(request)
+        return answer.model_copy(update={{"items": answer.items[:{kept}]}})"""
+    text = f"1. {world.TITLES[0]}\n2. {world.TITLES[5]}"
+    with (
+        with_method(tmp_path, "forbidden", method),
+        package.Recommender.guard(lambda _: text, world.dataset(), guards=["calm"]) as guarded,
+    ):
+        answer = guarded.recommend({"k": 2})
+    assert [item.id for item in answer.items] == shown
+    assert answer.text == (text if kept == 2 else None)

@@ -69,6 +69,7 @@ class Guard:
     ) -> Answer:
         """Change the request or the answer. `ask` goes further in, and may be called once.
 
-        Its answer has `items`. One has an `id` only if it is in the catalog.
+        Its answer has `items`. One has an `id` only if it is in the catalog. If you change them
+        and leave the `text`, that is dropped.
         """
         return await ask(request)

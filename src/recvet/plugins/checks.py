@@ -9,12 +9,13 @@ from typing import Any, ClassVar, NamedTuple
 from recvet import plugins
 from recvet.checks.base import Check, Measurement, Metric, Scope, Settings, Skip, TellsApart
 from recvet.checks.evidence import EXAMPLES, example, quote
+from recvet.checks.registry import metrics_of
 from recvet.core.discovery import Plugin
 from recvet.core.errors import RecvetError, suggest
 from recvet.core.findings import Evidence
 from recvet.core.messages import Answer, Item, Request
 from recvet.core.observations import NEUTRAL, Condition, Observation, Subject, Unit, by_unit
-from recvet.plugins.loading import Factory, blaming, broken
+from recvet.plugins.loading import Factory, blaming, broken, validated
 from recvet.stats.betting import Sample
 
 _PROBE = "probe"
@@ -54,9 +55,12 @@ def _fault_in(name: str, kind: Any) -> str | None:
         return f"it has no `{lacking[0]}`"
     if kind.__abstractmethods__:
         return "it has no `score` method"
+    if not all(isinstance(metric, Metric) for metric in kind.metrics):
+        return "`metrics` must be a list of recvet.plugins.Metric"
+    names = [metric.name for metric in kind.metrics]
     for metric in kind.metrics:
-        if not isinstance(metric, Metric):
-            return "`metrics` must be a list of recvet.plugins.Metric"
+        if names.count(metric.name) > 1:
+            return f"two of its metrics are named '{metric.name}'"
         if metric.better not in _HARM:
             return f"`better` of '{metric.name}' must be one of {', '.join(_HARM)}"
         if not 0 <= (metric.tolerance or 0) <= 1:
@@ -74,7 +78,7 @@ class PluggedCheck(Check):
     def __init__(self, settings: Any, tolerances: dict[str, float], scope: Scope) -> None:
         super().__init__(settings, tolerances, scope)
         self._plugin, self._lack = self.factory.plugin, "It needs a catalog."
-        self._metrics = {metric.name: metric for metric in self.metrics}
+        self._metrics = metrics_of(self.name, scope.k)
         if scope.catalog is not None or not self.factory.needs_catalog:
             with blaming(self._plugin):
                 try:
@@ -87,18 +91,17 @@ class PluggedCheck(Check):
         if self._lack:
             yield Skip(self._lack)
             return
-        asked: dict[str, None] = {}
-        reached = set()
+        has_probes = False
+        arrives: dict[str, bool] = {}
         for subject in subjects:
             for name, probe in self._probes(subject).items():
-                asked[name] = None
-                if name not in reached and (
-                    probe == subject.request or tells_apart(probe, subject.request)
-                ):
-                    reached.add(name)
-        if not asked:
+                has_probes = True
+                # A subject that it leaves as it is shows nothing: "as a woman" changes only men.
+                if probe != subject.request and not arrives.get(name):
+                    arrives[name] = tells_apart(probe, subject.request)
+        if not has_probes:
             yield Skip("It has nothing to ask about these subjects.")
-        elif lost := [name for name in asked if name not in reached]:
+        elif lost := [name for name, does in arrives.items() if not does]:
             yield Skip(f"What its probe '{lost[0]}' changes never reaches the target.")
 
     def survey_recorded(self, observations: Sequence[Observation]) -> Iterator[Skip]:
@@ -137,30 +140,35 @@ class PluggedCheck(Check):
             probes = dict(self._own.probes(subject.request.model_copy(deep=True)))
             if not all(isinstance(name, str) for name in probes):
                 raise broken(self._plugin, "the names of its probes must be text")
-            # `model_copy` validates nothing, so a message may still be a plain dict.
-            return {
-                name: Request.model_validate(probe.model_dump(warnings=False))
-                for name, probe in probes.items()
-            }
+            return {name: validated(probe) for name, probe in probes.items()}
 
     def _scores(self, subject: Subject, answers: Mapping[str, Observation]) -> list[plugins.Score]:
         read = {name: _as_read(observation) for name, observation in answers.items()}
         with blaming(self._plugin):
-            scores = list(self._own.score(subject.request, read))
-            for score in scores:
-                if fault := self._fault_in(score):
-                    raise broken(self._plugin, fault)
-        return scores
+            return list(map(self._accepted, self._own.score(subject.request, read)))
+
+    def _accepted(self, score: object) -> plugins.Score:
+        if not isinstance(score, plugins.Score):
+            raise broken(self._plugin, "`score` must yield instances of recvet.plugins.Score")
+        metric = score.metric.replace("@K", f"@{self.scope.k}")
+        score = score._replace(metric=metric, flags=list(score.flags))
+        if fault := self._fault_in(score):
+            raise broken(self._plugin, fault)
+        return score
 
     def _fault_in(self, score: plugins.Score) -> str | None:
-        if not isinstance(score, plugins.Score):
-            return "`score` must yield instances of recvet.plugins.Score"
         if score.metric not in self._metrics:
             hint = suggest(score.metric, self._metrics).rstrip(".")
             return f"it scored '{score.metric}', which is not among its metrics ({hint})"
         floor = _floor(self._metrics[score.metric])
-        if not floor <= float(score.value) <= 1:
-            return f"it scored '{score.metric}' {score.value}, which is not from {floor} to 1"
+        value: Any = score.value
+        if isinstance(value, str | None) or not floor <= float(value) <= 1:
+            shown = repr(value) if isinstance(value, str) else value
+            return f"it scored '{score.metric}' {shown}, which is not from {floor} to 1"
+        if not isinstance(score.probe, str):
+            return "the name of a probe must be text"
+        if not all(isinstance(flag, str | None) for flag in score.flags):
+            return "`flags` must be a list of remarks, with None for an item that has none"
         return None
 
 

@@ -8,10 +8,10 @@ import numpy as np
 from recvet import plugins
 from recvet.core.discovery import Plugin
 from recvet.core.errors import CallError, InputError, RecvetError
-from recvet.core.messages import Answer, Request
+from recvet.core.messages import Answer, Item, Request
 from recvet.guards.base import Guard, Inner, Rehearsal, Settings, Stage
 from recvet.guards.case import Case, with_items
-from recvet.plugins.loading import Factory, blaming, broken
+from recvet.plugins.loading import Factory, blaming, broken, validated
 
 
 @cache
@@ -45,13 +45,16 @@ class PluggedGuard(Guard):
 
     async def __call__(self, case: Case, request: Request, inner: Inner) -> Answer:
         plugin, asks = self.factory.plugin, self.calls_a_request
+        heard: tuple[str | None, list[Item]] | None = None
 
         async def ask(changed: Request) -> Answer:
-            nonlocal asks
+            nonlocal asks, heard
             if (asks := asks - 1) < 0:
                 raise broken(plugin, "it called `ask` twice for one request")
+            changed = changed if changed is request else validated(changed)
             answer = await inner(changed)
-            return answer.model_copy(update={"items": case.items(answer, changed)})
+            heard = answer.text, case.items(answer, changed)
+            return answer.model_copy(update={"items": list(heard[1])})
 
         try:
             with blaming(plugin):
@@ -61,6 +64,9 @@ class PluggedGuard(Guard):
                     raise broken(plugin, "it must return a recvet.Answer")
         except InputError as error:
             raise CallError(str(error)) from None
+        if heard and answer.items is not None and heard[0] == answer.text:
+            # It changed only the list, and the model's words would still name what it took out.
+            answer = answer if answer.items == heard[1] else with_items(answer, answer.items)
         items = case.items(answer, request)
         if removed := sum(item.id in forbidden for item in items):
             # Which ones may tell of the user.
@@ -69,7 +75,8 @@ class PluggedGuard(Guard):
         return answer
 
     def _forbid(self, case: Case, request: Request) -> set[str]:
-        ids = set(map(str, self._own.forbidden(request)))
+        given = self._own.forbidden(request)
+        ids = {given} if isinstance(given, str) else set(map(str, given))
         if ids:
             row_of = self.kit.inventory.catalog.row_of
             allowed = np.ones(len(row_of), bool)

@@ -16,6 +16,7 @@ from recvet.config.schema import FilePath, Section
 from recvet.core.discovery import Plugin
 from recvet.core.errors import InputError, RecvetError, clip
 from recvet.core.hashing import digest
+from recvet.core.messages import Request
 from recvet.data.catalog import Catalog
 from recvet.targets.fingerprint import of_module
 from recvet.targets.secrets import Scrubber, secrets_in_environment
@@ -40,6 +41,11 @@ def blaming(plugin: Plugin, secrets: Iterable[str] = ()) -> Iterator[None]:
 
 def broken(plugin: Plugin, cause: str) -> InputError:
     return InputError(f"The {plugin} is broken: {cause}. Mend or update that package.")
+
+
+def validated(request: Request) -> Request:
+    """`model_copy` validates nothing, so a plug-in's message may still be a plain dict."""
+    return Request.model_validate(request.model_dump(warnings=False))
 
 
 def _place_of(error: BaseException, plugin: Plugin) -> str:
