@@ -36,6 +36,7 @@ def load(tmp_path):
         (TARGET + "timeout = inf", "'target.timeout' is wrong"),
         ("k = 0", "'k' is wrong: it should be greater than or equal to 1"),
         ("k = true", "'k' is wrong: it should be a whole number"),
+        ('domain = ""', "'domain' is wrong"),
         ('k = "10"', "'k' is wrong: it should be a whole number, without quotation marks"),
         ('[audit]\nchecks = "fairness"', "it should be a list, in square brackets"),
         ("[data]\ncatalog = 3", "'data.catalog' is wrong: it should be a path"),

@@ -88,7 +88,7 @@ class DataConfig(Section):
 class DatasetConfig(DataConfig):
     """One data set of a benchmark. The further keys replace the config's own, for it alone."""
 
-    domain: str | None = None
+    domain: str | None = Field(None, min_length=1)
     language: str | None = None
     language_pack: FilePath | None = None
     max_subjects: Count | None = None
@@ -328,7 +328,7 @@ class ServeConfig(Section):
 
 class Config(Section):
     relative_to: Path | None = None
-    domain: str = "items"
+    domain: str = Field("items", min_length=1)
     language: str = "en"
     language_pack: FilePath | None = None
     k: Count = 10
