@@ -140,7 +140,8 @@ class Recommender:
     async def _answer(self, request: Request | Mapping[str, Any]) -> Answer:
         answer = await self._ask(validate(Request, request, "The request"))
         if answer.outcome == "failed":
-            raise CallError(f"The recommender gave no answer: {' '.join(answer.warnings)}.")
+            cause = " ".join(answer.warnings).rstrip(".")
+            raise CallError(f"The recommender gave no answer: {cause}.")
         return answer
 
     def _on_own_thread(self, function: Any, *arguments: object) -> Any:

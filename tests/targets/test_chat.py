@@ -144,3 +144,8 @@ def test_a_proxy_is_used_for_others_but_not_for_loopback(server, tmp_path, monke
 def test_params_cannot_ask_for_several_choices(server, tmp_path):
     with pytest.raises(recvet.RecvetError, match="sets 'n' itself"):
         ask(chat(server, params={"n": 3}), tmp_path)
+
+
+def test_an_error_without_a_body_is_told_by_its_status(server, tmp_path):
+    server.respond = lambda _: Response(401, b"")
+    assert "answered 401. Check the key" in ask(chat(server), tmp_path)["stopped"]

@@ -71,7 +71,8 @@ class Reply:
 
     def failure(self, status: int, message: str) -> CallError | RunStoppedError:
         """The error for this reply. `status` may differ from ours, if the body held one."""
-        told = f"the target answered {status}: {clip(' '.join(message.split()), 240)}"
+        words = clip(" ".join(message.split()), 240)
+        told = f"the target answered {status}" + (f": {words}" if words else "")
         should_retry = self.headers.get("x-should-retry")
         is_temporary = status in (408, 409, 429) or status >= 500
         if should_retry in ("true", "false"):
