@@ -29,7 +29,7 @@ def cpu(bench: Bench) -> None:
     header = "Client", "CPU ms a further call", "Against aiohttp", "CPU s once a run"
     floor = costs["bare aiohttp"][0]
     rows = (
-        (name, f"{each * 1000:.2f}", f"{each / floor:.1f}×", f"{once:.1f}")
+        (name, f"{each * 1000:.2f}", f"{each / floor:.1f}×", f"{max(once, 0):.1f}")
         for name, (each, once) in costs.items()
     )
     publish(PAGE, "calls", header, rows)
@@ -41,8 +41,8 @@ def throughput(bench: Bench) -> None:
         audit = partial(_audit, bench, url, _FEW_CONNECTIONS)
         clients: dict[str, _Client] = {
             "bare aiohttp": partial(_peer, bench, url, _FEW_CONNECTIONS, "bare_aiohttp.py"),
-            "recvet": audit,
-            "recvet, looking whether it may stop": partial(audit, early_stop=True),
+            "recvet, `early_stop = false`": audit,
+            "recvet, one check that may stop early (the default)": partial(audit, early_stop=True),
         }
         for name, client in clients.items():
             client(6000)

@@ -6,11 +6,14 @@ import string
 import sys
 import time
 from collections.abc import Callable, Sequence
+from functools import cache, partial
 from pathlib import Path
 from statistics import fmean
+from unittest.mock import patch
 
 import polars as pl
 from rapidfuzz import fuzz, process
+from rapidfuzz.distance import OSA
 
 from benchmarks.speed.processes import PAGE, Bench, measured
 from benchmarks.speed.titles import invented_titles
@@ -18,8 +21,10 @@ from benchmarks.tables import publish
 from recvet import Answer, Dataset
 from recvet.language.pack import shipped_pack
 from recvet.reading.answers.reader import Reader
+from recvet.reading.answers.spelling import Speller, numbers_in
+from recvet.reading.answers.typos import LETTERS_PER_TYPO, TypoIndex
 
-_ITEMS, _QUERIES, _SCANNED = 1_000_000, 10_000, 500
+_ITEMS, _QUERIES = 1_000_000, 1000
 _CUT_OFFS = 90, 93, 95
 
 _Link = Callable[[str], str | None]
@@ -34,19 +39,9 @@ def run(bench: Bench) -> None:
     misspelt = [_with_a_typo(title, rng) for title in titles[:_QUERIES]]
     (bench.folder / "queries.json").write_text(json.dumps([misspelt, absent]), "utf-8")
     used = measured(sys.executable, "-m", __name__, bench.folder)
-    once, *ours = json.loads(used.printed)
-    lowered = [title.lower() for title in titles]
-
-    def scan(cut_off: int) -> list[float]:
-        def link(title: str) -> str | None:
-            best = process.extractOne(
-                title.lower(), lowered, scorer=fuzz.ratio, score_cutoff=cut_off
-            )
-            return best and str(best[2])
-
-        return _trial(link, misspelt[:_SCANNED], absent[:_SCANNED])
-
-    trials = {"recvet": ours} | {f"scan, ratio ≥ {cut_off}": scan(cut_off) for cut_off in _CUT_OFFS}
+    once, ours, exhaustive = json.loads(used.printed)
+    trials = {"recvet": ours, "its rules on a full scan": exhaustive}
+    trials |= _best_ratios(titles, misspelt, absent)
     header = "", "ms a title", "Against recvet", "Right", "Wrong", "Absent titles linked", "Once"
     rows = (
         (
@@ -59,6 +54,42 @@ def run(bench: Bench) -> None:
         for name, (seconds, *shares) in trials.items()
     )
     publish(PAGE, "linking", header, rows)
+
+
+def _best_ratios(
+    titles: list[str], misspelt: list[str], absent: list[str]
+) -> dict[str, list[float]]:
+    spelt = Speller(shipped_pack("en").titles).keys
+    keys = [spelt(title)[0] for title in titles]
+
+    @cache
+    def best(title: str) -> tuple[str, float, int] | None:
+        lowest = min(_CUT_OFFS)
+        return process.extractOne(spelt(title)[0], keys, scorer=fuzz.ratio, score_cutoff=lowest)
+
+    def link(cut_off: int, title: str) -> str | None:
+        return str(found[2]) if (found := best(title)) and found[1] >= cut_off else None
+
+    trials = [_trial(partial(link, cut_off), misspelt, absent) for cut_off in _CUT_OFFS]
+    # Only the first has scanned.
+    return {
+        f"the best ratio, if ≥ {cut_off}": [trials[0][0], *trial[1:]]
+        for cut_off, trial in zip(_CUT_OFFS, trials, strict=True)
+    }
+
+
+def _scan(index: TypoIndex, key: str) -> dict[str, int]:
+    """What `TypoIndex.near` finds, the slow way."""
+    allowed = min(len(key) // LETTERS_PER_TYPO, 2)
+    found = process.extract(
+        key, _all_keys(index), scorer=OSA.distance, score_cutoff=allowed, limit=None
+    )
+    return {o: edits for o, edits, _ in found if allowed and numbers_in(o) == numbers_in(key)}
+
+
+@cache
+def _all_keys(index: TypoIndex) -> list[str]:
+    return list(index._keys)
 
 
 def _with_a_typo(title: str, rng: random.Random) -> str:
@@ -81,14 +112,20 @@ def _trial(link: _Link, misspelt: Sequence[str], absent: Sequence[str]) -> list[
 def _link_with_recvet(folder: Path) -> None:
     """In a process of its own, whose memory is then measured."""
     started = time.process_time()
-    reader = Reader(Dataset.load(folder / "catalog.csv").catalog, shipped_pack("en"))
+    catalog = Dataset.load(folder / "catalog.csv").catalog
+    reader = Reader(catalog, shipped_pack("en"))
 
     def link(title: str) -> str | None:
         return next((slot.id for slot in reader.read(Answer(items=[{"title": title}])).slots), None)
 
     link("A title that builds every index")
     once = time.process_time() - started
-    print(json.dumps([once, *_trial(link, *json.loads((folder / "queries.json").read_text()))]))
+    queries = json.loads((folder / "queries.json").read_text("utf-8"))
+    ours = _trial(link, *queries)
+    # Or the second trial would find the first one's links remembered.
+    reader._resolver.from_entry.cache_clear()
+    with patch.object(TypoIndex, "near", _scan):
+        print(json.dumps([once, ours, _trial(link, *queries)]))
 
 
 if __name__ == "__main__":

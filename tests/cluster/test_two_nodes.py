@@ -1,6 +1,5 @@
 """Each command on a real Ray cluster of two nodes, one of which is killed in mid-run."""
 
-import json
 from collections import defaultdict
 from itertools import count, islice
 
@@ -147,4 +146,24 @@ def test_rows_come_back_in_order_from_both_nodes(cluster):
 def test_a_target_that_kills_every_worker_leaves_the_run_incomplete(recvet, tmp_path, cluster):
     write_config(tmp_path, NOTING.replace("noting", "crashing"))
     assert recvet("benchmark", "--out", "out", "--cluster", cluster.address).code == 3
-    assert "every worker has died" in json.dumps(rows_of(tmp_path / "out")["own"])
+    assert "died" in rows_of(tmp_path / "out")["own"]["stopped"]
+
+
+@pytest.mark.not_in_ci
+def test_a_variable_that_only_the_driver_has_is_refused(recvet, tmp_path, cluster, monkeypatch):
+    monkeypatch.setenv("RECVET_TEST_MODEL", "a secret")
+    write_config(tmp_path, NOTING.replace("noting", "blocking"))
+    finished = recvet("benchmark", "--out", "out", "--cluster", cluster.address)
+    assert (finished.code, "'RECVET_TEST_MODEL'" in finished.out) == (3, True)
+    assert "a secret" not in finished.out + finished.err
+
+
+@pytest.mark.not_in_ci
+def test_waiting_in_a_worker_is_no_timeout_and_any_trace_comes_back(recvet, tmp_path, cluster):
+    write_config(tmp_path, NOTING.replace("noting", "blocking"), "timeout = 1\nconcurrency = 8")
+    assert recvet("benchmark", "--out", "out", "--cluster", cluster.address).code == 0
+    assert read_results(tmp_path / "out/data/own")["calls"] == {
+        "sent": 10,
+        "reused": 0,
+        "failed": 0,
+    }

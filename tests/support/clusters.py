@@ -2,9 +2,12 @@
 
 import os
 import secrets
+import threading
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
+from recvet import Answer
 from simulation import world
 
 _TESTS = Path(__file__).parents[1]
@@ -57,6 +60,12 @@ async def noting(request):
     note(request.user.id)
     is_dreaming = request.seed % 3 == 0
     return [*world.TITLES[request.seed % 50 :][:4], "Zzyzx Qwerty" if is_dreaming else "7"]
+
+
+async def blocking(request):
+    time.sleep(0.4)
+    model = os.environ.get("RECVET_TEST_MODEL")
+    return Answer(items=world.TITLES[:5], model=model, trace=[threading.Lock()])
 
 
 async def crashing(request):

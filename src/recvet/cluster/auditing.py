@@ -4,7 +4,7 @@ import asyncio
 from itertools import starmap
 from pathlib import Path
 
-from recvet.cluster.crew import Crew
+from recvet.cluster.crew import Crew, Way
 from recvet.cluster.joining import Cluster
 from recvet.cluster.worker import Recipe
 from recvet.config.schema import HttpConfig, LocalConfig, TrainedConfig
@@ -55,11 +55,10 @@ class ClusterAudit(Audit):
         return super()._runner(target, store, budget)
 
     async def _before_asking(self, runner: Switchboard) -> None:
-        plan = self._plan
         starts = (
-            crew.start(Recipe(plan.setup, name, plan.training_data, own.description(), Path.cwd()))
-            for name, own in plan.targets.items()
-            if (crew := self._crews.get(own))
+            crew.start(Recipe.of(self._plan, name))
+            for name, target in self._plan.targets.items()
+            if (crew := self._crews.get(target))
         )
         try:
             await asyncio.gather(*starts)
@@ -75,13 +74,21 @@ class _CrewRunner(Runner):
         own = target.config.concurrency
         super().__init__(target, store, budget, crew.size * max(own, _QUEUED_A_WORKER))
         self._crew, self._here = crew, asyncio.Semaphore(own)
+        self._ways: dict[str, Way] = {}
 
     async def _attempt(self, call: Call) -> Answer:
         if call.in_episode or call.send:
             async with self._here:
                 return await super()._attempt(call)
-        async with self._crew.way_for(call) as send:
-            return await super()._attempt(call._replace(send=send))
+        async with self._crew.way_for(call) as self._ways[call.key]:
+            return await super()._attempt(call)
+
+    async def _timed(self, call: Call) -> tuple[Answer, float]:
+        if (way := self._ways.pop(call.key, None)) is None:
+            return await super()._timed(call)
+        answer, seconds = await way(call)
+        self.latencies.append(seconds)
+        return answer, seconds
 
 
 def _why_it_stays(target: Target) -> str | None:

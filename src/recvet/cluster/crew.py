@@ -1,24 +1,28 @@
 """The workers that answer for one target."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 import ray
-from ray.exceptions import RayActorError, RayError, RayTaskError
+from ray.exceptions import RayActorError, RayTaskError
 
 from recvet.cluster.joining import PATIENCE_SECONDS, Cluster
 from recvet.cluster.worker import Recipe, Worker
 from recvet.config.schema import TargetConfig
-from recvet.core.errors import ClusterLostError, ResendError
+from recvet.core.errors import ClusterLostError, ResendError, RunStoppedError
 from recvet.core.hashing import digest
-from recvet.core.messages import Answer, Request
-from recvet.runs.calls import Call, Send
+from recvet.core.messages import Answer
+from recvet.runs.calls import Call
+
+Way = Callable[[Call], Awaitable[tuple[Answer, float]]]
+"""It gives the seconds too."""
 
 _T = TypeVar("_T")
 _LOOK_EVERY_SECONDS = 2
+_FATAL = "two workers died at the same call. See whether the target crashes or lacks memory."
 _Actor: Any = ray.remote(num_cpus=1, scheduling_strategy="SPREAD")(Worker)
 
 
@@ -33,6 +37,7 @@ class Crew:
     def __init__(self, cluster: Cluster, config: TargetConfig, size: int) -> None:
         self._cluster, self._config, self.size = cluster, config, size
         self._members: dict[int, _Member] = {}
+        self._resent: set[str] = set()
         # A concurrency that the user has set may protect something that all workers call.
         is_set = "concurrency" in config.model_fields_set
         self._places = asyncio.Semaphore(config.concurrency * (1 if is_set else size))
@@ -53,7 +58,7 @@ class Crew:
         self._members.clear()
 
     @asynccontextmanager
-    async def way_for(self, call: Call) -> AsyncIterator[Send]:
+    async def way_for(self, call: Call) -> AsyncIterator[Way]:
         """To the subject's worker, once that has room."""
         subject = call.request.user.id or call.request.session or call.key
         while self._members:
@@ -72,17 +77,17 @@ class Crew:
         except (TimeoutError, RayActorError):
             self._members.pop(number, None)
 
-    async def _send(self, number: int, actor: Any, payload: Any, request: Request) -> Answer:
-        task: Awaitable[Answer] = actor.send.remote(payload, request)
+    async def _send(self, number: int, actor: Any, call: Call) -> tuple[Answer, float]:
+        task: Awaitable[tuple[str, float]] = actor.send.remote(call.payload, call.request)
         try:
-            return await self._awaited(task)
-        except asyncio.CancelledError:
-            with suppress(RayError):
-                ray.cancel(task)
-            raise
+            answer, seconds = await self._awaited(task)
         except RayActorError:
             self._members.pop(number, None)
+            if call.key in self._resent:
+                raise RunStoppedError(_FATAL) from None
+            self._resent.add(call.key)
             raise ResendError("its worker died") from None
+        return Answer.model_validate_json(answer), seconds
 
     async def _awaited(self, task: Awaitable[_T]) -> _T:
         reply = asyncio.ensure_future(task)

@@ -24,7 +24,7 @@ class Call(NamedTuple):
     refit: str | None = None
     """What tells the fit that it asks from all others, if that is not the target's own."""
     send: Send | None = None
-    """The way to that fit, or to a copy of the target."""
+    """The way to that fit."""
 
 
 class Cast:

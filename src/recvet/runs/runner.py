@@ -6,16 +6,15 @@ import time
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from functools import partial
 from itertools import count
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from recvet.core.errors import CallError, ResendError, RunStoppedError, UnreachableError
 from recvet.core.messages import Answer
 from recvet.core.observations import Forget
 from recvet.runs.budget import Budget, Receipt, worst_case
 from recvet.runs.calls import Call, Cast
-from recvet.targets.base import Target
+from recvet.targets.base import Target, in_time
 
-_T = TypeVar("_T")
 Attempt = Callable[[], Awaitable[list[Answer]]]
 
 _FIRST_PAUSE = 0.5
@@ -114,7 +113,7 @@ class Runner:
         cast, answers = Cast(), []
         for step in steps:
             if isinstance(step, Forget):
-                await self._in_time(self._target.forget(cast.user(step.user)))
+                await in_time(self._target, self._target.forget(cast.user(step.user)))
             else:
                 request = cast.request(step.request)
                 call = step._replace(request=request, payload=self._target.prepare(request))
@@ -165,17 +164,10 @@ class Runner:
 
     async def _timed(self, call: Call) -> tuple[Answer, float]:
         started = time.monotonic()
-        answer = await self._in_time((call.send or self._target.send)(call.payload, call.request))
+        send = call.send or self._target.send
+        answer = await in_time(self._target, send(call.payload, call.request))
         self.latencies.append(took := time.monotonic() - started)
         return answer, took
-
-    async def _in_time(self, work: Awaitable[_T]) -> _T:
-        timeout = self._target.config.timeout
-        try:
-            async with asyncio.timeout(timeout):
-                return await work
-        except TimeoutError:
-            raise CallError(f"there was no answer within {timeout:g} s", retry=True) from None
 
     async def _wait_for_turn(self) -> None:
         while self.stopped is None and (wait := self._not_before - time.monotonic()) > 0:

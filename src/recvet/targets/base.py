@@ -1,20 +1,22 @@
 """What every target is."""
 
+import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
 from contextlib import asynccontextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import polars as pl
 
 from recvet.config.schema import TargetConfig
-from recvet.core.errors import InputError
+from recvet.core.errors import CallError, InputError
 from recvet.core.messages import Answer, Request
 from recvet.data.dataset import Dataset
 
 if TYPE_CHECKING:
     from recvet.data.memory.memory import Memory
 
+_T = TypeVar("_T")
 Line = Callable[[Request], Awaitable[Answer]]
 
 
@@ -41,6 +43,8 @@ class Target(ABC):
     def __init__(self, config: TargetConfig) -> None:
         self.config = config
         self.notices: list[str] = []
+        self.variables: set[str] = set()
+        """The environment variables that its code may read."""
         self.callees: dict[str, Target] = {}
         """The other targets that it calls, by name."""
 
@@ -112,6 +116,15 @@ class Target(ABC):
         if self.config.accepts is not None and not differ_in(self.config.accepts, one, other):
             return False
         return bool(self.prepare(one) != self.prepare(other))
+
+
+async def in_time(target: Target, work: Awaitable[_T]) -> _T:
+    timeout = target.config.timeout
+    try:
+        async with asyncio.timeout(timeout):
+            return await work
+    except TimeoutError:
+        raise CallError(f"there was no answer within {timeout:g} s", retry=True) from None
 
 
 def differ_in(fields: Iterable[str], one: Request, other: Request) -> bool:

@@ -5,6 +5,7 @@ This sees code and plain settings, not weights or files. For those there is `ver
 
 import dis
 import inspect
+import re
 import sys
 from pathlib import Path
 from types import ModuleType
@@ -18,6 +19,16 @@ _ORIGINS: dict[str, str] = {}
 
 def of_module(module: ModuleType, folder: Path) -> str:
     """The module's source, and that of the team's other modules that it draws on."""
+    return digest(_sources(module, folder))
+
+
+def variables_named(module: ModuleType, folder: Path) -> set[str]:
+    """Whatever in those sources may be the name of an environment variable."""
+    code = b"".join(_sources(module, folder).values()).decode(errors="replace")
+    return set(re.findall(r"""["']([A-Za-z_]\w*)(?=["'])""", code))
+
+
+def _sources(module: ModuleType, folder: Path) -> dict[str, bytes]:
     sources: dict[str, bytes] = {}
     waiting = [module]
     while waiting:
@@ -29,7 +40,7 @@ def of_module(module: ModuleType, folder: Path) -> str:
         if is_ours and current.__name__ not in sources and path.is_file():
             sources[current.__name__] = path.read_bytes()
             waiting += _modules_used_by(current)
-    return digest(sources)
+    return sources
 
 
 def _modules_used_by(module: ModuleType) -> list[ModuleType]:

@@ -12,6 +12,7 @@ from dataclasses import replace
 from functools import reduce
 from itertools import islice
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from recvet.config.loading import Setup
@@ -23,7 +24,7 @@ from recvet.data.catalog import Catalog
 from recvet.data.dataset import Dataset
 from recvet.targets.answers import as_answer
 from recvet.targets.base import Target
-from recvet.targets.fingerprint import keep_identity, of_callable, of_module
+from recvet.targets.fingerprint import keep_identity, of_callable, of_module, variables_named
 from recvet.targets.secrets import Scrubber, secrets_in_environment
 
 Recommender = Callable[[Request], Any]
@@ -39,7 +40,9 @@ class FunctionTarget(Target):
         self._name = config.function
         self._is_named = function is None
         if function is None:
-            function, self._code = _load(config.function, setup.folder)
+            function, module = _load(config.function, setup.folder)
+            self._code = of_module(module, home := setup.folder.resolve())
+            self.variables = variables_named(module, home)
         else:
             self._code = of_callable(function)
         self._function = function
@@ -139,8 +142,8 @@ async def _in_thread(
     return await asyncio.wrap_future(result)
 
 
-def _load(name: str, folder: Path) -> tuple[Recommender, str]:
-    """Import "module:function" from beside the config, and fingerprint its code."""
+def _load(name: str, folder: Path) -> tuple[Recommender, ModuleType]:
+    """Import "module:function" from beside the config."""
     module_name, _, attribute = name.rpartition(":")
     if not module_name or not attribute:
         raise InputError(f"target.function is '{name}'. Write it as \"my_module:recommend\".")
@@ -160,4 +163,4 @@ def _load(name: str, folder: Path) -> tuple[Recommender, str]:
         raise InputError(
             f"target.function '{name}' is not a function. Name one that takes a Request."
         )
-    return function, of_module(module, folder.resolve())
+    return function, module

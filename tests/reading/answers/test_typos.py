@@ -43,21 +43,26 @@ def test_it_finds_what_a_scan_of_all_keys_finds(key, variations):
         ("Lord fo the Flies", "Lord of the Flies"),
         ("Lord of th Flies", "Lord of the Flies"),
         ("Teh Last Emperor", "The Last Emperor"),
-        ("Kis of the Dragon", "Kiss of the Dragon"),
-        ("Lost in ranslation", "Lost in Translation"),
-        ("While oYu Were Sleeping", "While You Were Sleeping"),
+        ("Raider of the Lost Ark", "Raiders of the Lost Ark"),
         ("Lord on the Flies", None),
         ("She Last Emperor", None),
         ("Vitamin D Tablets", None),
         ("Cotton Shirt XXL Blue", None),
-        ("Leather Boots Tin Size", None),
+        ("Battery AA Pack Long Life", None),
+        ("Organic Pea Juice", None),
+        ("Organic Oat Yogurt", None),
+        ("Organic Goat Yogrut", "Organic Goat Yogurt"),
+        ("Senior SPA Consultant", None),
+        ("ER Nurse Practitioner", None),
+        ("Unsalted Roasted Cashew Nuts", None),
     ],
 )
-def test_a_short_word_is_misspelt_only_if_it_is_no_word(written, meant):
+def test_a_short_word_or_an_affix_is_seldom_a_typo(written, meant):
     titles = [
-        *("Lord of the Flies", "The Last Emperor", "Kiss of the Dragon", "Lost in Translation"),
-        *("While You Were Sleeping", "She Devil", "Vitamin A Tablets", "Cotton Shirt XXXL Blue"),
-        "Leather Boots Tan Size",
+        *("Lord of the Flies", "The Last Emperor", "Vitamin A Tablets", "Cotton Shirt XXXL Blue"),
+        *("Battery AAA Pack Long Life", "Organic Pear Juice", "Organic Goat Yogurt"),
+        *("Senior SAP Consultant", "OR Nurse Practitioner", "Salted Roasted Cashew Nuts"),
+        "Raiders of the Lost Ark",
     ]
     reader = Reader(Dataset.load([{"title": t} for t in titles]).catalog, shipped_pack("en"))
     assert reader.read(Answer(items=[{"title": written}])).slots[0].id == meant

@@ -25,7 +25,7 @@ class Linker:
         self.index = TitleIndex(catalog, speller)
         self._speller = speller
         self._subtitle_openers = set(words.subtitle_openers)
-        self._slips = Slips(catalog, speller, words)
+        self._slips = Slips(speller, words)
 
     def named(self, title: str, year: int | None) -> list[CatalogItem]:
         """The items that have this very title, spelling aside."""
