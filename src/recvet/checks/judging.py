@@ -81,13 +81,7 @@ class Judge:
             yield self._new(next(iter(self._metrics)), {}, None, "skipped", reason=reason)
             return
         if observations:
-            costs, subjects = _calls_per_unit(observations), len(by_unit(observations))
-            one_subject = observations[0].subject.replica is not None
-            for judged in self._judge(observations, skips):
-                # A score may take several subjects, as one for a pair of unlike users does.
-                subjects_a_score = subjects / max(len(judged.measurement.sample), 1)
-                cost = subjects_a_score * (costs.get(judged.measurement.part) or costs[""])
-                yield self._finding(judged, cost, one_subject)
+            yield from self._measured(observations, skips)
             for figure in self._check.describe(observations):
                 low, high = figure.interval
                 fields: dict[str, Any] = {"n": figure.n, "details": figure.details}
@@ -99,6 +93,18 @@ class Judge:
 
     def judge(self, observations: Sequence[Observation]) -> list[Judged]:
         return self._judge(observations, self.skips(observations))
+
+    def _measured(
+        self, observations: Sequence[Observation], skips: Sequence[Skip]
+    ) -> Iterator[Finding]:
+        """Measurements hold on to the check's matrices, which are let go when this ends."""
+        costs, subjects = _calls_per_unit(observations), len(by_unit(observations))
+        one_subject = observations[0].subject.replica is not None
+        for judged in self._judge(observations, skips):
+            # A score may take several subjects, as one for a pair of unlike users does.
+            subjects_a_score = subjects / max(len(judged.measurement.sample), 1)
+            cost = subjects_a_score * (costs.get(judged.measurement.part) or costs[""])
+            yield self._finding(judged, cost, one_subject)
 
     def _judge(self, observations: Sequence[Observation], skips: Sequence[Skip]) -> list[Judged]:
         skipped = {skip.metric for skip in skips if not skip.slice}

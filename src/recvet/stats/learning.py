@@ -15,9 +15,10 @@ def along_learned_signs(rows: csr_array, teachers: csr_array | None = None) -> F
     yet share one sign, learned in the same way. With `teachers`, the signs come from those rows.
     """
     # As complex numbers, both matrices share one pattern of cells.
-    cells = ((rows if teachers is None else teachers) + 1j * rows).tocsc()
+    cells = (rows if teachers is None else teachers + 1j * rows).tocsc()
     cells.sort_indices()
-    taught, scored, row_of = cells.data.real, cells.data.imag, cells.indices
+    taught, row_of = cells.data.real, cells.indices
+    scored = taught if teachers is None else cells.data.imag
     signs = _signs_so_far(taught, cells.indptr)
     unsigned = np.bincount(row_of, taught * (signs == 0), minlength=rows.shape[0])
     shared_signs = np.sign((np.cumsum(unsigned) - unsigned).round(9))

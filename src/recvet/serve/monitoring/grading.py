@@ -1,6 +1,8 @@
 """From an exchange to the few numbers that the checks need of it."""
 
+import sys
 from collections.abc import Mapping
+from functools import lru_cache
 from statistics import fmean
 from typing import NamedTuple
 
@@ -22,8 +24,24 @@ FAULTS = ("off_catalog", "broken_rule", "refused", "failed", "unexplained")
 _LONGEST_QUOTE = 400
 
 
+class Excerpt(NamedTuple):
+    """A quote in a fraction of its memory. A log may hold a million, and few are shown."""
+
+    label: str
+    asked: str
+    text: str | None
+    titles: tuple[str, ...]
+    flags: tuple[str | None, ...]
+
+    def quote(self, outcome: str) -> Quote:
+        items = [Entry(title=t, flag=flag) for t, flag in zip(self.titles, self.flags, strict=True)]
+        return Quote(
+            label=self.label, asked=self.asked, text=self.text, outcome=outcome, items=items
+        )
+
+
 class Graded(NamedTuple):
-    """A score is missing where it does not apply. Only a faulty answer keeps a `quote`."""
+    """A score is missing where it does not apply. Only a faulty answer keeps an `excerpt`."""
 
     id: str
     unit: str
@@ -35,7 +53,7 @@ class Graded(NamedTuple):
     keys: tuple[str, ...]
     reason: tuple[str, str] | None
     """The first explained title, and what is said of it."""
-    quote: Quote | None
+    excerpt: Excerpt | None
 
 
 class Grader:
@@ -64,12 +82,12 @@ class Grader:
             exchange.unit,
             exchange.time,
             _arm(exchange),
-            request.user.attributes,
+            _shared(*request.user.attributes.items()),
             found.outcome,
             scores,
             tuple(dict.fromkeys(slot.key for slot in found.slots)) if is_advice else (),
             next((pair for pair in said if pair[1]), None),
-            _quote(exchange, found, self._wishes) if any(map(scores.get, FAULTS)) else None,
+            _excerpt(exchange, found, self._wishes) if any(map(scores.get, FAULTS)) else None,
         )
 
     def _scores(self, exchange: Exchange, found: Inspection) -> dict[str, float]:
@@ -96,16 +114,22 @@ def _arm(exchange: Exchange) -> str:
     return f"{exchange.experiment}: {exchange.arm or 'interleaved'}{shadow}"
 
 
-def _quote(exchange: Exchange, found: Inspection, wishes: WishWording | None) -> Quote:
+@lru_cache(2**12)
+def _shared(*attributes: tuple[str, str]) -> Mapping[str, str]:
+    return dict(attributes)
+
+
+def _excerpt(exchange: Exchange, found: Inspection, wishes: WishWording | None) -> Excerpt:
     flags = dict.fromkeys(found.off_catalog or (), "not in the catalog")
     if wishes and found.breaches:
-        flags |= {slot: f"breaks: {rule.in_words(wishes.echoes)}" for slot, rule in found.breaches}
+        for slot, rule in found.breaches:
+            flags[slot] = sys.intern(f"breaks: {rule.in_words(wishes.echoes)}")
     words = " ".join(each.content for each in exchange.request.messages if each.role == "user")
     answer = exchange.answer
-    return Quote(
-        label="The fallback's list" if answer.fallback else "As logged",
-        asked=clip(words, _LONGEST_QUOTE),
-        text=clip(answer.text or " ".join(answer.warnings), _LONGEST_QUOTE) or None,
-        outcome=found.outcome,
-        items=[Entry(title=slot.title, flag=flags.get(slot)) for slot in found.slots],
+    return Excerpt(
+        "The fallback's list" if answer.fallback else "As logged",
+        clip(words, _LONGEST_QUOTE),
+        clip(answer.text or " ".join(answer.warnings), _LONGEST_QUOTE) or None,
+        tuple(slot.title for slot in found.slots),
+        tuple(map(flags.get, found.slots)),
     )

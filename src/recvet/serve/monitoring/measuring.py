@@ -43,7 +43,11 @@ def unit_means(score: str, rows: Iterable[Graded]) -> dict[str, float]:
 def worst_answers(score: str, rows: Rows) -> list[Evidence]:
     faulty = {row.unit: row for row in rows if row.scores.get(score)}
     worst = nlargest(_EXAMPLES, faulty.values(), lambda row: row.scores[score])
-    return [Example(subject=row.id, answers=[row.quote]) for row in worst if row.quote]
+    return [
+        Example(subject=row.id, answers=[row.excerpt.quote(row.outcome)])
+        for row in worst
+        if row.excerpt
+    ]
 
 
 def _rate(score: str, rows: Rows) -> Sample:

@@ -1,6 +1,7 @@
 """Anyone's log: a table with a row for each answered request, or for each of its items."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 
 import polars as pl
@@ -53,11 +54,17 @@ def read_foreign(
     if "text" not in table and "items" not in table:
         raise _SCHEMA.missing(table.source, "text", table.own_names)
     notices += [*table.notices, *_unread(table, groups)]
-    exchanges = list(_exchanges(table, groups, data.date_format))
-    if "items" not in table or any(len(each.answer.items or ()) > 1 for each in exchanges):
+    exchanges = _exchanges(table, groups, data.date_format)
+    if "items" not in table:
         return exchanges
-    joined = _joined(exchanges, table.column("request_id"))
-    if len(joined) < len(exchanges):
+    # They are held only until one shows that a row is a whole list.
+    held = []
+    for each in exchanges:
+        held.append(each)
+        if len(each.answer.items or ()) > 1:
+            return chain(held, exchanges)
+    joined = _joined(held, table.column("request_id"))
+    if len(joined) < len(held):
         notices.append(f"Each row holds one item, and they were joined into {len(joined):,} lists.")
     return joined
 
