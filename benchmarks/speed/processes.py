@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import sys
-import time
 from collections.abc import Iterable
 from itertools import count
 from operator import attrgetter
@@ -15,7 +14,7 @@ RECVET = Path(sys.executable).with_name("recvet")
 PAGE = "speed.md"
 
 _FOLDERS = count()
-_BYTES_A_UNIT = 1 if sys.platform == "darwin" else 1024
+_METER = sys.executable, "-IS", Path(__file__).with_name("meter.py")
 
 
 class Used(NamedTuple):
@@ -45,17 +44,16 @@ class Bench(NamedTuple):
 def measured(*command: object) -> Used:
     # An installed package is compiled once, and so should ours be.
     environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
-    words, started = list(map(str, command)), time.perf_counter()
-    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True, env=environment) as process:
-        assert process.stdout is not None
-        printed = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
+    words = list(map(str, command))
+    done = subprocess.run(
+        [*_METER, *words], stdout=subprocess.PIPE, text=True, env=environment, check=False
+    )
+    printed, _, figures = done.stdout.rpartition("\n")
     # 1 says that a check failed.
-    if process.returncode not in ((0, 1) if command[0] == RECVET else (0,)):
-        raise SystemExit(f"{' '.join(words)} ended with {process.returncode}:\n{printed}")
-    cpu, seconds = usage.ru_utime + usage.ru_stime, time.perf_counter() - started
-    return Used(cpu, seconds, usage.ru_maxrss * _BYTES_A_UNIT / 1e9, printed)
+    if done.returncode not in ((0, 1) if command[0] == RECVET else (0,)):
+        raise SystemExit(f"{' '.join(words)} ended with {done.returncode}:\n{printed}")
+    cpu, seconds, peak = map(float, figures.split())
+    return Used(cpu, seconds, peak / 1e9, printed)
 
 
 def median(runs: Iterable[Used]) -> Used:
