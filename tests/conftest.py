@@ -26,6 +26,13 @@ def pytest_collection_finish():
     gc.set_threshold(20_000)
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_teardown(item):
+    yield
+    # Or some later test fails, and only when it happens to share this one's process.
+    assert Path.cwd() == item.config.invocation_params.dir, "the test changed the working folder"
+
+
 class Finished(NamedTuple):
     code: int
     out: str

@@ -34,8 +34,8 @@ SCRIPTS = [p for p in PAGES if p not in (ARCHITECTURE, SERVING) and blocks("pyth
 
 
 @pytest.fixture
-def shop(tmp_path):
-    with shop_in(tmp_path):
+def shop(tmp_path, monkeypatch):
+    with shop_in(tmp_path, monkeypatch):
         yield __import__("shop")
 
 

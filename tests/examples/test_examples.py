@@ -15,8 +15,8 @@ ALLERGENS = "audit --checks controllability.allergens --set audit.repeats=1"
 
 
 @pytest.fixture(autouse=True)
-def _shop(tmp_path):
-    with shop_in(tmp_path):
+def _shop(tmp_path, monkeypatch):
+    with shop_in(tmp_path, monkeypatch):
         yield
 
 

@@ -3,21 +3,21 @@
 import runpy
 import shutil
 import sys
-from contextlib import chdir, contextmanager
+from contextlib import contextmanager
 
 from support.plugins import EXAMPLES
 
 
 @contextmanager
-def shop_in(folder):
+def shop_in(folder, monkeypatch):
     for name in ("shop.py", "make_data.py", "test_shop.py", "recvet.toml"):
         shutil.copy(EXAMPLES / "shop" / name, folder)
-    with chdir(folder):
-        runpy.run_path("make_data.py", run_name="__main__")
-        sys.path.insert(0, str(folder))
-        try:
-            yield folder
-        finally:
-            sys.path.remove(str(folder))
-            for module in ("shop", "make_data"):
-                sys.modules.pop(module, None)
+    # Other fixtures change folder by `monkeypatch`, and it alone undoes them all in order.
+    monkeypatch.chdir(folder)
+    monkeypatch.syspath_prepend(folder)
+    runpy.run_path("make_data.py", run_name="__main__")
+    try:
+        yield
+    finally:
+        for module in ("shop", "make_data"):
+            sys.modules.pop(module, None)
