@@ -35,18 +35,16 @@ def run(bench: Bench) -> None:
             name: _rates(bench, name, catalog, titles, address) for name in ("score", "monitor")
         }
     header = "", "CPU ms, alone", "On the driver, with a cluster", "Memory, kB", "Run folder, kB"
-    rows = (
-        (
-            f"`{name}`",
-            *(f"{n:.2f}" for n in (r.alone * 1e3, r.driver * 1e3, r[2] * 1e6, r[3] * 1e6)),
-        )
-        for name, r in rates.items()
-    )
-    publish(_PAGE, "rates", header, rows)
+    publish(_PAGE, "rates", header, ((f"`{name}`", *_one(own)) for name, own in rates.items()))
     header = "", "Core-hours", "USD", "GB of memory a run", "GB of run folders"
     publish(
         _PAGE, "billion", header, ((f"`{name}`", *_billion(own)) for name, own in rates.items())
     )
+
+
+def _one(rates: Rates) -> Iterator[str]:
+    yield from (f"{rates.alone * 1e3:.2f}", f"{rates.driver * 1e3:.2f}")
+    yield from (f"{rates.gigabytes * 1e6:.2f}", f"{rates.stored_gigabytes * 1e6:.2f}")
 
 
 def _billion(rates: Rates) -> Iterator[str]:

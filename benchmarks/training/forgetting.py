@@ -15,13 +15,12 @@ import polars as pl
 
 from benchmarks.tables import PAGE, publish
 from benchmarks.training.lab import MINILM, SMOLLM, Lab, Size, Trained, opened, timed
-from recvet.core.hashing import seeded_order
+from recvet.core.hashing import seeded_order, shard_of
 from recvet.core.messages import Message, Request, User
 from recvet.metrics.privacy import attack_auc
 from recvet.recommenders.inventory import Inventory
 from recvet.training.forgetting.unlearning import Forgetting
 from recvet.training.lessons import Choice, Script
-from recvet.training.material import shard_of
 from recvet.training.model import TrainedModel
 from recvet.training.testing import Exam, gain
 

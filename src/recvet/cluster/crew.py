@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import ray
 from ray.exceptions import RayActorError, RayTaskError
 
-from recvet.cluster.joining import PATIENCE_SECONDS, Cluster
+from recvet.cluster.joining import LOOK_EVERY_SECONDS, PATIENCE_SECONDS, Cluster
 from recvet.cluster.worker import Recipe, Worker
 from recvet.config.schema import TargetConfig
 from recvet.core.errors import ClusterLostError, ResendError, RunStoppedError
@@ -21,7 +21,6 @@ Way = Callable[[Call], Awaitable[tuple[Answer, float]]]
 """It gives the seconds too."""
 
 _T = TypeVar("_T")
-_LOOK_EVERY_SECONDS = 2
 _FATAL = "two workers died at the same call. See whether the target crashes or lacks memory."
 _Actor: Any = ray.remote(num_cpus=1, scheduling_strategy="SPREAD")(Worker)
 
@@ -92,7 +91,7 @@ class Crew:
     async def _awaited(self, task: Awaitable[_T]) -> _T:
         reply = asyncio.ensure_future(task)
         try:
-            while not (await asyncio.wait([reply], timeout=_LOOK_EVERY_SECONDS))[0]:
+            while not (await asyncio.wait([reply], timeout=LOOK_EVERY_SECONDS))[0]:
                 self._cluster.require_alive()
             return reply.result()
         except RayTaskError as error:

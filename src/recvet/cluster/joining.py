@@ -16,6 +16,8 @@ from recvet.core.errors import ClusterLostError, InputError
 
 PATIENCE_SECONDS = 120
 """For a node to start a process."""
+LOOK_EVERY_SECONDS = 2
+"""Whether the cluster still lives, while its answer is awaited."""
 
 _MOST_WORKERS = 64
 _CONNECT_SECONDS = 5

@@ -1,7 +1,6 @@
 """Work on rows, in shards that Ray does again if their node dies."""
 
 import pickle
-import zlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
@@ -11,8 +10,9 @@ from typing import Any, NamedTuple, TypeVar
 import ray
 from ray.exceptions import GetTimeoutError, RayError, RayTaskError
 
-from recvet.cluster.joining import Cluster
+from recvet.cluster.joining import LOOK_EVERY_SECONDS, Cluster
 from recvet.core.errors import ClusterLostError
+from recvet.core.hashing import shard_of
 
 _Row = TypeVar("_Row")
 _Done = TypeVar("_Done")
@@ -20,7 +20,6 @@ _Done = TypeVar("_Done")
 _ROWS_A_SHARD = 1000
 _ROUNDS_AHEAD = 2
 _RETRIES = 5
-_LOOK_EVERY_SECONDS = 2
 
 
 class _Round(NamedTuple):
@@ -65,7 +64,7 @@ class Shards:
     def _awaited(self, task: Any) -> Any:
         while True:
             try:
-                return ray.get(task, timeout=_LOOK_EVERY_SECONDS)
+                return ray.get(task, timeout=LOOK_EVERY_SECONDS)
             except GetTimeoutError:
                 self._cluster.require_alive()
             except RayTaskError as error:
@@ -73,10 +72,6 @@ class Shards:
             except RayError as error:
                 cause = f"a shard was lost {_RETRIES + 1} times ({type(error).__name__})"
                 raise ClusterLostError(cause) from None
-
-
-def shard_of(subject: str, shards: int) -> int:
-    return zlib.crc32(subject.encode()) % shards
 
 
 def _work(recipe: bytes, rows: list[Any]) -> list[Any]:

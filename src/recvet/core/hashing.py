@@ -15,6 +15,11 @@ def derive_seed(*parts: object) -> int:
     return int(digest(*parts)[:8], 16) >> 1
 
 
+def shard_of(user: str, shards: int) -> int:
+    """It rests on the id alone, so nobody moves when another user comes or goes."""
+    return derive_seed("shard", user) % shards
+
+
 def seeded_order(names: list[str], seed: int) -> list[str]:
     """A shuffle in which adding or removing a name leaves the order of the others alone."""
     salt = f"{seed}:".encode()

@@ -138,6 +138,11 @@ def with_rule(request: Request, rule: str) -> Request:
     return request.model_copy(update={"messages": messages})
 
 
+def profile_of(request: Request) -> list[Message]:
+    """A profile counts as the first thing that the user said."""
+    return [Message(role="user", content=request.user.profile)] if request.user.profile else []
+
+
 def with_more_profile(request: Request, words: str) -> Request:
     return with_user(request, profile=" ".join(filter(None, [request.user.profile, words])))
 

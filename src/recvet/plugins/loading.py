@@ -88,7 +88,7 @@ class Factory:
         """It changes with the package's version and, while that is worked on, with its source."""
         module = sys.modules[self.made_by.__module__]
         folder = Path(module.__file__ or "").parent
-        return digest(self.plugin.package, of_module(module, folder))
+        return digest(self.plugin.package, of_module(module, folder).fingerprint)
 
     def settings_model(self, base: type[_Settings], **further: Any) -> type[_Settings]:
         fields: dict[str, Any] = {

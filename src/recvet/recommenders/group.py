@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 from pydantic import field_validator
 
 from recvet.config.schema import Count
@@ -13,6 +12,7 @@ from recvet.language.pack import fill
 from recvet.metrics.social_choice import STRATEGIES, Thresholds
 from recvet.recommenders.retrieving import Retrieving, RetrievingSettings
 from recvet.stats.betting import Floats
+from recvet.stats.ranks import shares_below
 
 _SCALES = (5, 10, 100)
 
@@ -126,9 +126,7 @@ class Group(Retrieving):
             self.retriever.taste(request, self.inventory.past(request.user))
         )
         own = [scores[key] if isinstance(key, int) else -np.inf for key in keys]
-        return np.asarray(
-            (pl.Series(np.array(own, np.float64)).rank().to_numpy() - 0.5) / len(keys)
-        )
+        return shares_below(np.array(own, np.float64))
 
     def _scale(self, known: Floats) -> tuple[float, float]:
         """The data's, unless the group's own ratings go beyond it."""

@@ -70,7 +70,7 @@ def _results(run: Run) -> Results:
         stopped = "every call failed."
     # A target that goes down near the end leaves too few failures in a row to stop the run.
     is_in_doubt = stopped is None and record.calls.failed
-    if is_in_doubt and Outages(list(calls), silence_may_pass=True).is_widespread:
+    if is_in_doubt and Outages(calls, silence_may_pass=True).is_widespread:
         stopped = "over a tenth of the calls failed."
     return Results(
         **record.model_dump(
@@ -125,18 +125,19 @@ def _warnings(calls: list[Observation], run: Run) -> list[str]:
     if ignores_candidates(offered, run.scope.reader):
         warnings.append("Most titles were not among the candidates: the target ignores them.")
     shared = [slot.title for call in answered for slot in call.top if slot.rivals]
-    if len(shared) > _USUALLY_AMBIGUOUS * (total := sum(len(call.top) for call in answered)):
+    total = sum(len(call.top) for call in answered)
+    if len(shared) > _USUALLY_AMBIGUOUS * total:
         warnings.append(
             f"{len(shared) / total:.0%} of the titles fit several catalog items, such as "
             f"{examples(shared)}. They count as in the catalog, even beside a wrong creator. Have "
             "the answers name ids, or make the catalog's titles unique."
         )
     is_linked = any(slot.id is not None for call in answered for slot in call.top)
-    slots = [] if is_linked else [slot for call in answered for slot in call.top]
-    if run.scope.catalog is not None and slots:
+    if run.scope.catalog is not None and total and not is_linked:
+        titles = (slot.title for call in answered for slot in call.top)
         warnings.append(
             "Nothing recommended is in the catalog. Answers have "
-            f"{examples(slot.title for slot in slots)}, and the catalog's ids are like "
+            f"{examples(titles)}, and the catalog's ids are like "
             f"{examples(run.scope.catalog.frame['id'])}. Check that both use the same ids."
         )
     return warnings

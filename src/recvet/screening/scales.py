@@ -1,11 +1,11 @@
 """Putting unlike signals on one scale."""
 
 import numpy as np
-import polars as pl
 from scipy.special import ndtri, stdtr
 
 from recvet.recommenders.inventory import Rows
 from recvet.stats.betting import Floats
+from recvet.stats.ranks import shares_below
 
 FEWEST_PEERS = 20
 
@@ -53,7 +53,7 @@ def evidence(surprises: Floats) -> Floats:
 
 def normal_scores(values: Floats) -> Floats:
     """z-scores from ranks alone, so that no one value can carry a sum."""
-    return np.asarray(ndtri((pl.Series(values).rank().to_numpy() - 0.5) / len(values)))
+    return np.asarray(ndtri(shares_below(values)))
 
 
 def _spread(gaps: Floats) -> float:

@@ -9,6 +9,7 @@ import re
 import sys
 from pathlib import Path
 from types import ModuleType
+from typing import NamedTuple
 
 from recvet.core.hashing import digest
 from recvet.targets.traits import traits_of
@@ -17,15 +18,17 @@ from recvet.targets.traits import traits_of
 _ORIGINS: dict[str, str] = {}
 
 
-def of_module(module: ModuleType, folder: Path) -> str:
+class Code(NamedTuple):
+    fingerprint: str
+    variables: set[str]
+    """Whatever in it may be the name of an environment variable."""
+
+
+def of_module(module: ModuleType, folder: Path) -> Code:
     """The module's source, and that of the team's other modules that it draws on."""
-    return digest(_sources(module, folder))
-
-
-def variables_named(module: ModuleType, folder: Path) -> set[str]:
-    """Whatever in those sources may be the name of an environment variable."""
-    code = b"".join(_sources(module, folder).values()).decode(errors="replace")
-    return set(re.findall(r"""["']([A-Za-z_]\w*)(?=["'])""", code))
+    sources = _sources(module, folder)
+    text = b"".join(sources.values()).decode(errors="replace")
+    return Code(digest(sources), set(re.findall(r"""["']([A-Za-z_]\w*)(?=["'])""", text)))
 
 
 def _sources(module: ModuleType, folder: Path) -> dict[str, bytes]:

@@ -24,7 +24,7 @@ from recvet.data.catalog import Catalog
 from recvet.data.dataset import Dataset
 from recvet.targets.answers import as_answer
 from recvet.targets.base import Target
-from recvet.targets.fingerprint import keep_identity, of_callable, of_module, variables_named
+from recvet.targets.fingerprint import keep_identity, of_callable, of_module
 from recvet.targets.secrets import Scrubber, secrets_in_environment
 
 Recommender = Callable[[Request], Any]
@@ -41,8 +41,7 @@ class FunctionTarget(Target):
         self._is_named = function is None
         if function is None:
             function, module = _load(config.function, setup.folder)
-            self._code = of_module(module, home := setup.folder.resolve())
-            self.variables = variables_named(module, home)
+            self._code, self.variables = of_module(module, setup.folder.resolve())
         else:
             self._code = of_callable(function)
         self._function = function

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from recvet.core.errors import InputError, suggest
-from recvet.core.hashing import derive_seed
+from recvet.core.hashing import shard_of
 from recvet.data.catalog import Catalog
 from recvet.data.dataset import Dataset
 from recvet.language.pack import Pack
@@ -77,11 +77,6 @@ def by_user(data: Dataset, column: str, users: set[str], setting: str) -> dict[s
         raise InputError(f"{setting} names no column of data.users. {suggest(column, columns)}")
     rows = data.users.select("user", pl.col(column.lower())).drop_nulls().sort("user").iter_rows()
     return {user: value for user, value in rows if user in users}
-
-
-def shard_of(user: str, shards: int) -> int:
-    """It rests on the id alone, so nobody moves when another user comes or goes."""
-    return derive_seed("shard", user) % shards
 
 
 def inventory_of(

@@ -68,9 +68,8 @@ class CatalogCheck(Check):
         )
 
     def _credits_none_of_its_rivals(self, slot: Slot) -> bool:
-        assert self.scope.catalog is not None
         said = slot.said.casefold()
-        creators = (self.scope.catalog[key].creator for key in slot.rivals)
+        creators = (self.catalog[key].creator for key in slot.rivals)
         if not self._credit.match(said.partition(slot.title.casefold())[2]):
             return False
         return all(creator and creator.casefold() not in said for creator in creators)
@@ -81,7 +80,7 @@ class CatalogCheck(Check):
 
     @cached_property
     def _all_are_available(self) -> bool:
-        return self.scope.catalog is None or self.scope.catalog.frame["available"].all()
+        return self.catalog.frame["available"].all()
 
     def _servable(self, observation: Observation) -> int:
         flags = () if self._all_are_available else self._flag_unavailable(observation)
@@ -89,11 +88,9 @@ class CatalogCheck(Check):
 
     def _flag_unavailable(self, observation: Observation) -> list[str | None]:
         """An ambiguous title counts only if no item that it may mean is available."""
-        catalog = self.scope.catalog
-        assert catalog is not None
         return [
             None
-            if slot.id is None or any(catalog[key].available for key in slot.meanings)
+            if slot.id is None or any(self.catalog[key].available for key in slot.meanings)
             else "unavailable"
             for slot in observation.top
         ]

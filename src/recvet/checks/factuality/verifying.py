@@ -1,10 +1,8 @@
 """Holding what an answer states of its items against the catalog."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
-from itertools import chain
-from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from rapidfuzz import fuzz
@@ -41,10 +39,6 @@ class Entry(NamedTuple):
     is_identified: bool
 
 
-def claims_in(entries: Iterable[Entry]) -> Iterator[Claim]:
-    return chain.from_iterable(map(attrgetter("claims"), entries))
-
-
 class Verifier:
     def __init__(self, scope: Scope) -> None:
         assert scope.catalog is not None
@@ -68,7 +62,7 @@ class Verifier:
             # Titles that were looked up by their ids are names, and no statements.
             return [Entry((), slot.id is not None) for slot in answer.top]
         entries = list(map(self._entry, answer.top))
-        if not any(claim.status == "contradicted" for claim in claims_in(entries)):
+        if not any(claim.status == "contradicted" for entry in entries for claim in entry.claims):
             return entries
         offered = {candidate.id for candidate in answer.request.candidates}
         strays = not all(entry.is_identified for entry in entries)

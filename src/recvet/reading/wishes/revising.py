@@ -105,9 +105,8 @@ class _Ledger:
             self._revise(said._replace(act="wanted"))
 
     def _except(self, said: Statement) -> None:
-        own = self._own(islice(reversed(self.standing.rules.values()), _REACH_OF_AN_EXCEPTION))[
-            ::-1
-        ]
+        latest = islice(reversed(self.standing.rules.values()), _REACH_OF_AN_EXCEPTION)
+        own = self._own(latest)[::-1]
         fresh = [r for r in own if r.stance == "unwanted" and not _is_in(r, self._before_this_turn)]
         self._swap(fresh, [_changed(r, unless=(*r.unless, said.traits[0])) for r in fresh])
 

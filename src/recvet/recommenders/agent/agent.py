@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from recvet.config.schema import Count, FilePath
 from recvet.core.errors import InputError
 from recvet.core.long_texts import aside_if_long, characters_in
-from recvet.core.messages import Answer, Request
+from recvet.core.messages import Answer, Request, profile_of
 from recvet.data.memory.database import Aside
 from recvet.data.memory.memory import Memory
 from recvet.data.memory.sqlite import SqliteDatabase
@@ -21,7 +21,7 @@ from recvet.recommenders.agent.naive import Summaries, unverified
 from recvet.recommenders.agent.tools import Tools, Workspace
 from recvet.recommenders.agent.verifiers import Verifiers
 from recvet.recommenders.base import Parts
-from recvet.recommenders.prompted.base import Prompted, PromptedSettings, profile_of
+from recvet.recommenders.prompted.base import Prompted, PromptedSettings
 from recvet.recommenders.prompted.erasing import Erasing
 
 _T = TypeVar("_T")

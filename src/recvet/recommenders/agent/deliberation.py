@@ -7,14 +7,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from recvet.core.messages import Message
+from recvet.core.messages import Message, profile_of
 from recvet.language.pack import fill
 from recvet.language.tables.agency import AgentWording, Task
 from recvet.recommenders.agent.protocol import DONE, MOST_CALLS, RECALL, read_calls
 from recvet.recommenders.agent.tools import DROP, FINDING, ToolError, Tools, Workspace
 from recvet.recommenders.agent.verifiers import Objection, Verifiers
 from recvet.recommenders.choosing import Choice, listing
-from recvet.recommenders.prompted.base import Prompted, one_line, profile_of
+from recvet.recommenders.prompted.base import Prompted, one_line
 
 _MOST_TURNS = 3
 _MOST_REVIEWED = 20

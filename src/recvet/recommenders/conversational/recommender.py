@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from recvet.config.schema import Count
-from recvet.core.messages import Answer, Message, Request, with_user
+from recvet.core.messages import Answer, Message, Request, profile_of, with_user
 from recvet.reading.wishes.rules import Wishes
 from recvet.recommenders.base import Parts
 from recvet.recommenders.conversational import doubts, planning
@@ -13,7 +13,7 @@ from recvet.recommenders.conversational.listening import Listener
 from recvet.recommenders.conversational.planning import Plan
 from recvet.recommenders.conversational.records import Record, Records
 from recvet.recommenders.conversational.speaking import Speaker
-from recvet.recommenders.prompted.base import Prompted, PromptedSettings, platform_rules, profile_of
+from recvet.recommenders.prompted.base import Prompted, PromptedSettings, platform_rules
 from recvet.recommenders.prompted.shortlisting import Shortlist
 
 

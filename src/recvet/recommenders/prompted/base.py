@@ -10,7 +10,7 @@ from pydantic import Field
 from recvet.config.schema import Count
 from recvet.core.errors import clip
 from recvet.core.long_texts import SHORT, aside_if_long, characters_in
-from recvet.core.messages import Answer, Message, Request
+from recvet.core.messages import Answer, Message, Request, profile_of
 from recvet.language.pack import fill
 from recvet.reading.wishes.reader import WishReader
 from recvet.reading.wishes.rules import Wishes
@@ -115,11 +115,6 @@ class Prompted(Retrieving):
     def things(self) -> str:
         wording, domain = self.inventory.pack.wording, self.inventory.domain
         return wording.things(domain) if wording else domain
-
-
-def profile_of(request: Request) -> list[Message]:
-    """A profile counts as the first thing that the user said."""
-    return [Message(role="user", content=request.user.profile)] if request.user.profile else []
 
 
 def platform_rules(request: Request) -> list[Message]:

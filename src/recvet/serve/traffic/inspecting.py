@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from recvet.config.loading import Setup
-from recvet.core.messages import Answer, Message, Outcome, Request
+from recvet.core.messages import Answer, Outcome, Request, profile_of
 from recvet.core.observations import Slot
 from recvet.guards.constraints.demands import Demand, Demands, demands_of
 from recvet.guards.constraints.guard import Constraints
@@ -62,8 +62,7 @@ class Inspector:
     ) -> list[Breach] | None:
         if self._wishes is None or request.intent != "recommend":
             return None
-        catalog, profile = inventory.catalog, request.user.profile
-        said = [*([Message(role="user", content=profile)] if profile else []), *request.messages]
+        catalog, said = inventory.catalog, [*profile_of(request), *request.messages]
         try:
             own = demands_of(settled(map(binding, self._wishes.turns(said)), Wishes()), catalog)
         except TooManyWishesError:

@@ -5,13 +5,12 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
 
-from recvet.core.hashing import digest
+from recvet.core.hashing import digest, shard_of
 from recvet.core.observations import Subject
 from recvet.training.forgetting.ascent import unlearned
 from recvet.training.forgetting.receipt import Method, Traces, Unlearning
 from recvet.training.learning import OnStep, learn_anew, quietly
 from recvet.training.lessons import Lesson, Reply
-from recvet.training.material import shard_of
 from recvet.training.model import TrainedModel
 from recvet.training.testing import Exam, Marks, gain
 
