@@ -15,6 +15,7 @@ from recvet.recommenders.tuning import Choice, TunableSettings
 RIDGES = (15, 30, 60)
 
 _PATTERNS_KEPT = 10
+_ROWS_AT_ONCE = 50_000
 
 
 class FactorSettings(TunableSettings):
@@ -70,7 +71,7 @@ class Folding:
     """Solves for a user's factors from the history at hand, so that none need be kept."""
 
     def __init__(self, factors: Scores, settings: FactorSettings) -> None:
-        self._gram = factors.T @ factors + settings.regularization * np.eye(factors.shape[1])
+        self._gram = _gram(factors) + settings.regularization * np.eye(factors.shape[1])
         self._confidence = settings.confidence
 
     def user(self, known: Scores, weights: Scores) -> Scores:
@@ -86,3 +87,9 @@ class Folding:
 
         system = self._gram + known.T * ((self._confidence - 1) * weights) @ known
         return np.asarray(solve(system, right, assume_a="pos"))
+
+
+def _gram(factors: Scores) -> Scores:
+    """In single precision it would vary with the number of threads, and so would near ties."""
+    blocks = np.array_split(factors, len(factors) // _ROWS_AT_ONCE + 1)
+    return np.asarray(sum((wide := block.astype(np.float64)).T @ wide for block in blocks))
